@@ -1,0 +1,1 @@
+"""The risk models: frames in, frames out."""
