@@ -1,0 +1,21 @@
+"""Expected failures. Each message gives the cause and the cure, and names no patient."""
+
+
+class WardcastError(Exception):
+    """The work failed or was blocked."""
+
+    exit_status = 1
+
+
+class ConfigurationError(WardcastError):
+    """The command or the site's settings are wrong."""
+
+    exit_status = 2
+
+
+class InputError(WardcastError):
+    """An input file cannot be loaded as it stands."""
+
+
+class PassingFaultError(WardcastError):
+    """A fault that may clear by itself, such as a database restart, and so is worth a retry."""

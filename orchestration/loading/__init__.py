@@ -1,0 +1,1 @@
+"""Loading: input files to append-only raw tables."""

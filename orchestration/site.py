@@ -1,0 +1,71 @@
+"""A site: the folder that holds one hospital's settings and state."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from orchestration.errors import ConfigurationError
+from orchestration.settings import Settings
+
+SETTINGS_FILE = "wardcast.toml"
+
+
+@dataclass(frozen=True)
+class Site:
+    folder: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, folder: Path) -> "Site":
+        path = folder / SETTINGS_FILE
+        try:
+            document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except (FileNotFoundError, NotADirectoryError):
+            raise ConfigurationError(
+                f"There is no {SETTINGS_FILE} in {folder.resolve()}. "
+                "Name a site with --site, or make one with `wardcast init` or `wardcast demo`."
+            ) from None
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise ConfigurationError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+        return cls(folder.resolve(), parse_settings(document, str(path)))
+
+    @property
+    def input_folder(self) -> Path:
+        return self.folder / Path(self.settings.input.path).expanduser()
+
+    @property
+    def codes_file(self) -> Path:
+        return self.folder / "codes.csv"
+
+    @property
+    def state_folder(self) -> Path:
+        """Logs, caches and scratch files: nothing that a run cannot make again."""
+        return self.folder / "state"
+
+    @property
+    def duckdb_file(self) -> Path:
+        return self.folder / "warehouse.duckdb"
+
+    @property
+    def published_folder(self) -> Path:
+        """What readers of a DuckDB site open."""
+        return self.folder / "published"
+
+
+def parse_settings(document: dict[str, Any], origin: str) -> Settings:
+    try:
+        return Settings.model_validate(document)
+    except ValidationError as error:
+        problems = "; ".join(
+            f"{'.'.join(map(str, problem['loc']))}: "
+            + (
+                "no such setting"
+                if problem["type"] == "extra_forbidden"
+                else problem["msg"].removeprefix("Value error, ")
+            )
+            for problem in error.errors()
+        )
+        raise ConfigurationError(f"Wrong setting in {origin}. {problems}.") from None

@@ -1,0 +1,89 @@
+"""The DuckDB warehouse, a file inside the site."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from orchestration.errors import PassingFaultError
+from orchestration.site import Site
+from orchestration.warehouse.base import PARAMETER, Row, Warehouse, quoted
+
+# Connections in one process share a database only if their options are equal, so dbt gets these.
+_OPTIONS: dict[str, Any] = {"autoinstall_known_extensions": False}
+
+
+def open_duckdb(site: Site, database: str = ":memory:") -> duckdb.DuckDBPyConnection:
+    """Connect, with the site's memory limit and its own folder for what spills to disk."""
+    connection = duckdb.connect(database, config=_OPTIONS)
+    site.state_folder.mkdir(exist_ok=True)
+    for name, value in {
+        "memory_limit": f"{site.settings.warehouse.memory_limit_gb}GB",
+        "temp_directory": site.state_folder / "spill",
+        "preserve_insertion_order": False,
+        "TimeZone": "UTC",
+    }.items():
+        connection.execute(f"set global {name} = {quoted(value)}")
+    connection.execute("set enable_progress_bar = false")
+    return connection
+
+
+class DuckDBWarehouse(Warehouse):
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        try:
+            self.connection = open_duckdb(site, str(site.duckdb_file))
+        except duckdb.IOException as error:
+            if "lock" not in str(error):
+                raise
+            raise PassingFaultError(
+                f"Another program has {site.duckdb_file} open. Close it there, and read "
+                f"{site.published_folder / 'wardcast.duckdb'} instead, which never blocks a run."
+            ) from None
+
+    def _native(self, sql: str, parameters: dict[str, Any]) -> str:
+        return self.qualify(PARAMETER.sub(r"$\1", sql) if parameters else sql)
+
+    def execute(self, sql: str, **parameters: Any) -> list[Row]:
+        result = self.connection.execute(self._native(sql, parameters), parameters)
+        names = [column[0] for column in result.description or ()]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def read(self, sql: str, **parameters: Any) -> pa.Table:
+        query = self.connection.sql(self._native(sql, parameters), params=parameters or None)
+        return query.to_arrow_table()
+
+    def append(self, table: str, rows: pa.Table | pa.RecordBatchReader) -> None:
+        self.connection.register("appended_rows", rows)
+        self.append_query(table, self.connection, "select * from appended_rows")
+        self.connection.unregister("appended_rows")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.connection.begin()
+        try:
+            yield
+        except BaseException:
+            self.connection.rollback()
+            raise
+        self.connection.commit()
+
+    def create_index(self, table: str, *columns: str) -> None:
+        """DuckDB scans columns faster than it keeps an index."""
+
+    def analyze(self, table: str) -> None:
+        """DuckDB keeps its statistics as it writes."""
+
+    def workbench(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+        return nullcontext(self.connection)
+
+    def append_query(self, table: str, bench: duckdb.DuckDBPyConnection, sql: str) -> None:
+        bench.execute(f"insert into {self.qualify(table)} by name {sql}")
+
+    def dbt_target(self) -> dict[str, Any]:
+        return {"type": "duckdb", "path": str(self.site.duckdb_file), "config_options": _OPTIONS}
+
+    def close(self) -> None:
+        self.connection.close()

@@ -1,0 +1,124 @@
+"""The PostgreSQL warehouse."""
+
+import io
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import duckdb
+import psycopg
+import pyarrow as pa
+import pyarrow.csv
+import sqlalchemy
+
+from orchestration.site import Site
+from orchestration.warehouse.base import BATCH_ROWS, PARAMETER, Row, Warehouse
+from orchestration.warehouse.embedded import open_duckdb
+from orchestration.warehouse.server import connect_to_server, server_address
+
+_ARROW_TYPES = {
+    "bool": pa.bool_(),
+    "int2": pa.int16(),
+    "int4": pa.int32(),
+    "int8": pa.int64(),
+    "float8": pa.float64(),
+    "numeric": pa.float64(),
+    "date": pa.date32(),
+    "timestamp": pa.timestamp("us"),
+}
+
+
+class PostgresWarehouse(Warehouse):
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self._driver = connect_to_server(site)
+        self._connection = sqlalchemy.create_engine(
+            "postgresql+psycopg://",
+            creator=lambda: self._driver,
+            poolclass=sqlalchemy.NullPool,
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+        ).connect()
+
+    def execute(self, sql: str, **parameters: Any) -> list[Row]:
+        sql = self.qualify(sql if parameters else sql.replace(":", r"\:"))
+        result = self._connection.execute(sqlalchemy.text(sql), parameters)
+        return [dict(row) for row in result.mappings()] if result.returns_rows else []
+
+    def read(self, sql: str, **parameters: Any) -> pa.Table:
+        cursor = psycopg.ClientCursor(self._driver)
+        sql = self.qualify(sql)
+        if parameters:
+            sql = cursor.mogrify(PARAMETER.sub(r"%(\1)s", sql.replace("%", "%%")), parameters)
+        cursor.execute(f"select * from ({sql}) as query limit 0")
+        types = {
+            column.name: _ARROW_TYPES.get(column.type_display, pa.string())
+            for column in cursor.description or ()
+        }
+        text = io.BytesIO()
+        with cursor.copy(f"copy ({sql}) to stdout (format csv, header)") as copy:
+            text.writelines(copy)
+        text.seek(0)
+        return pyarrow.csv.read_csv(
+            text,
+            parse_options=pyarrow.csv.ParseOptions(
+                newlines_in_values=True, ignore_empty_lines=False
+            ),
+            convert_options=pyarrow.csv.ConvertOptions(
+                column_types=types,
+                null_values=[""],
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=False,
+                true_values=["t"],
+                false_values=["f"],
+            ),
+        )
+
+    def append(self, table: str, rows: pa.Table | pa.RecordBatchReader) -> None:
+        columns = ", ".join(f'"{name}"' for name in rows.schema.names)
+        batches = rows.to_batches(BATCH_ROWS) if isinstance(rows, pa.Table) else rows
+        statement = f"copy {self.qualify(table)} ({columns}) from stdin (format csv)"
+        with self._driver.cursor().copy(statement) as copy:
+            for batch in batches:
+                text = pa.BufferOutputStream()
+                pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
+                copy.write(memoryview(text.getvalue()).cast("B"))
+
+    def transaction(self) -> AbstractContextManager[object]:
+        return self._driver.transaction()
+
+    def create_index(self, table: str, *columns: str) -> None:
+        name = "_".join([table.rpartition(".")[2], *columns])
+        self.execute(f"create index if not exists {name} on {table} ({', '.join(columns)})")
+
+    def analyze(self, table: str) -> None:
+        self.execute(f"analyze {table}")
+
+    @contextmanager
+    def workbench(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        with open_duckdb(self.site) as bench:
+            yield bench
+
+    def append_query(self, table: str, bench: duckdb.DuckDBPyConnection, sql: str) -> None:
+        self.append(table, bench.sql(sql).to_arrow_reader(BATCH_ROWS))
+
+    def dbt_target(self) -> dict[str, Any]:
+        info = self._driver.info
+        address = server_address(self.site)
+        return {
+            "type": "postgres",
+            "host": info.host,
+            "port": info.port,
+            "user": info.user,
+            "dbname": info.dbname,
+            # dbt keeps variables with this prefix out of its logs.
+            "password": "{{ env_var('DBT_ENV_SECRET_WAREHOUSE_PASSWORD', '') }}",
+            **{
+                name: address[name]
+                for name in ("sslmode", "sslcert", "sslkey", "sslrootcert")
+                if name in address
+            },
+        }
+
+    def close(self) -> None:
+        self._connection.close()

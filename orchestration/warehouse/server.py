@@ -1,0 +1,47 @@
+"""Reaching a PostgreSQL server, for the job and for readers alike."""
+
+import os
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from orchestration.errors import ConfigurationError, PassingFaultError
+from orchestration.site import Site
+
+PASSWORD_VARIABLE = "WARDCAST_WAREHOUSE_PASSWORD"
+
+
+def server_address(site: Site) -> dict[str, Any]:
+    url = (site.settings.warehouse.url or "").replace("postgresql+psycopg:", "postgresql:", 1)
+    try:
+        address = conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        raise ConfigurationError(
+            "warehouse.url cannot be read. Use postgresql://USER@HOST:PORT/DATABASE."
+        ) from None
+    if "password" in address:
+        raise ConfigurationError(
+            f"The warehouse URL holds a password. Take it out, and set {PASSWORD_VARIABLE} instead."
+        )
+    return address
+
+
+def connect_to_server(site: Site) -> psycopg.Connection[Any]:
+    options = {"connect_timeout": 10, "application_name": "wardcast", **server_address(site)}
+    try:
+        connection = psycopg.connect(
+            autocommit=True,
+            client_encoding="utf8",
+            password=os.environ.get(PASSWORD_VARIABLE),
+            **options,
+        )
+    except psycopg.OperationalError as error:
+        cause = str(error).splitlines()[0].rpartition("failed: ")[2]
+        raise PassingFaultError(
+            f"PostgreSQL cannot be reached: {cause}. Check that the server is up, and check "
+            f"warehouse.url in wardcast.toml and the password in {PASSWORD_VARIABLE}."
+        ) from None
+    # Bulk reads parse the server's text, which these settings shape.
+    connection.execute("set timezone = 'UTC'; set datestyle = 'ISO'; set extra_float_digits = 3")
+    return connection

@@ -1,0 +1,66 @@
+"""A throwaway PostgreSQL server on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+
+import psycopg
+
+ROOT = Path(__file__).parent.parent
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+def programs_folder():
+    found = [*Path("/usr/lib/postgresql").glob("*/bin/initdb"), *ROOT.glob(".postgres/bin/initdb")]
+    initdb = found[0] if found else shutil.which("initdb")
+    assert initdb, "PostgreSQL is not installed: `make test` installs it"
+    return Path(initdb).resolve().parent
+
+
+class PostgresServer:
+    def __init__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="wardcast-postgres-"))
+        self.port = free_port()
+        # PostgreSQL refuses to run as root.
+        self.user = "nobody" if os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        self._run("initdb", "-U", "wardcast", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
+        self.start()
+
+    def _run(self, program, *arguments):
+        command = [programs_folder() / program, "-D", self.folder / "data", *arguments]
+        subprocess.run(command, check=True, capture_output=True, user=self.user, cwd=self.folder)
+
+    def start(self):
+        # A zone that no test's site uses, to show that the server's own changes nothing.
+        options = (
+            f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off"
+            " -c timezone=Pacific/Auckland"
+        )
+        self._run("pg_ctl", "-w", "-l", self.folder / "log", "-o", options, "start")
+
+    def stop(self):
+        self._run("pg_ctl", "-w", "-m", "fast", "stop")
+
+    def remove(self):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def url(self, database):
+        return f"postgresql://wardcast@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self, template="template1"):
+        name = f"site_{uuid.uuid4().hex[:12]}"
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"create database {name} template {template}")
+        return self.url(name)
