@@ -1,0 +1,31 @@
+"""A model's arithmetic on every row, before any row's status is decided."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from scoring.design import Floats, Mask
+from scoring.notes import Notes
+from scoring.terms import Variable
+
+
+@dataclass
+class Calculation:
+    length: int
+    # Every variable that the model depends on, and those of them that it can do without.
+    values: dict[Variable, Floats] = field(default_factory=dict)
+    optional: set[Variable] = field(default_factory=set)
+    # The lines of the explanation by name: the value shown, and its contribution.
+    lines: dict[str, tuple[Floats, Floats]] = field(default_factory=dict)
+    # Whichever of risk, linear_predictor and points the model gives.
+    results: dict[str, Floats] = field(default_factory=dict)
+    band: pd.Series | None = None
+
+    def __post_init__(self) -> None:
+        self.missing = Notes(self.length)
+        self.rank_only = Notes(self.length)
+        self.assumptions = Notes(self.length)
+
+    def everywhere(self) -> Mask:
+        return np.ones(self.length, bool)

@@ -1,0 +1,1 @@
+"""Each model's candidate terms, in clinical words. Nothing here imports NumPy or pandas."""

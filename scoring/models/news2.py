@@ -1,0 +1,46 @@
+"""The items of NEWS2 (© Royal College of Physicians 2017). SQL computes their points."""
+
+from scoring.models.measures import measure
+from scoring.terms import Caveat, Item, Variable
+
+RESPIRATORY_RATE = measure("respiratory_rate", "set_respiratory_rate")
+SPO2 = measure(
+    "spo2",
+    "set_spo2",
+    optional_feeds=("spo2_scale",),
+    caveats=(Caveat("set_spo2_scale", "SpO2 scored on scale 2", value=2),),
+)
+ON_OXYGEN = Variable(
+    "on_oxygen",
+    "set_on_oxygen",
+    "on oxygen",
+    is_flag=True,
+    feeds=("oxygen",),
+    caveats=(Caveat("news2_oxygen_assumed", "air assumed"),),
+)
+SYSTOLIC_BP = measure("systolic_bp", "set_systolic_bp")
+HEART_RATE = measure("heart_rate", "set_heart_rate")
+ALERTNESS = Variable(
+    "alertness",
+    "set_alertness",
+    "alertness",
+    feeds=("consciousness",),
+    levels=("alert", "baseline_confusion", "new_confusion", "voice", "pain", "unresponsive"),
+)
+TEMPERATURE = measure("temperature", "set_temperature")
+
+ITEMS = (
+    Item(RESPIRATORY_RATE, "respiratory_rate_points"),
+    Item(SPO2, "spo2_points"),
+    Item(ON_OXYGEN, "oxygen_points"),
+    Item(SYSTOLIC_BP, "systolic_bp_points"),
+    Item(HEART_RATE, "heart_rate_points"),
+    Item(ALERTNESS, "alertness_points"),
+    Item(TEMPERATURE, "temperature_points"),
+)
+
+NO_INDEX_SET = "no complete set of vital signs within 24 hours of admission"
+NO_RECENT_SET = "no complete set of vital signs in the last 12 hours"
+
+# Each band's lowest total. A low total with 3 points in one item is "low-medium".
+BANDS = {"low": 0, "medium": 5, "high": 7}
