@@ -1,0 +1,44 @@
+name: wardcast
+config-version: 2
+profile: wardcast
+
+flags:
+  send_anonymous_usage_stats: false
+
+# The job sets all of these on each run. The defaults describe a first build.
+vars:
+  source: native
+  schema_prefix: ""
+  timezone: UTC
+  population: covid
+  laboratory_delay_minutes: 0
+  code_lists: {}
+  run_id: 0
+  clock: null
+  requested_as_of: null
+  published_as_of: null
+  published_load_id: null
+
+seeds:
+  wardcast:
+    +schema: staging
+    mimic_iv:
+      +enabled: "{{ var('source', 'native') == 'mimic-iv' }}"
+
+models:
+  wardcast:
+    +schema: staging
+    +materialized: table
+    +unlogged: true
+    +pre_hook: "{{ tune_session() }}"
+    +post_hook: "{{ analyze_table() }}"
+    sources:
+      +materialized: view
+      mimic_iv:
+        +enabled: "{{ var('source', 'native') == 'mimic-iv' }}"
+    marts:
+      +schema: marts
+      +unlogged: false
+      +persist_docs:
+        relation: true
+        columns: true

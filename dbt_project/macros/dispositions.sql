@@ -1,0 +1,68 @@
+{#
+    Gives each row of `rows` its fate. `rows` has the loader's columns, `is_cancelled`, `problem`
+    (why it is rejected) and `remark` (worth counting, though the row is used). On a key, the later
+    file wins, and within it the first row by `order`.
+#}
+{% macro with_disposition(rows, key, order='_line desc') -%}
+    select
+        ranked.*,
+        case
+            when ranked._unused is not null then 'not_needed'
+            when ranked.problem is not null then 'rejected'
+            when ranked._file_id < ranked.last_file_id then 'superseded'
+            when ranked.place > 1 then 'duplicate'
+            when ranked.is_cancelled then 'not_needed'
+            else 'used'
+        end as disposition,
+        coalesce(
+            ranked._unused, ranked.problem,
+            case when ranked.is_cancelled then 'cancellation' end, ranked.remark
+        ) as reason
+    from (
+        select
+            *,
+            max(_file_id) over same_key as last_file_id,
+            row_number() over (same_key order by _file_id desc, {{ order }}) as place
+        from {{ rows }}
+        window same_key as (partition by {{ key }}, problem is null and _unused is null)
+    ) as ranked
+{%- endmacro %}
+
+{# Every staged row of every table, with its fate and the owner that it is rebuilt with. #}
+{% macro staged_rows() -%}
+    {% set owners = {
+        'patients': 'patient', 'admissions': 'admission', 'observations': 'patient',
+        'ward_stays': 'admission', 'diagnoses': 'patient', 'medications': 'admission',
+        'interventions': 'patient', 'wards': none,
+    } -%}
+    {% for table, kind in owners.items() %}
+        select
+            '{{ table }}' as table_name,
+            '{{ kind or "wards" }}:' as owner_kind,
+            {{ kind ~ '_id' if kind else "''" }} as owner_id,
+            {{ 'code' if table == 'observations' else 'cast(null as varchar)' }} as code,
+            disposition,
+            reason,
+            _file_id,
+            _line
+        from {{ ref('stg_' ~ table) }}
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+{%- endmacro %}
+
+{# Joins `rows` to its stay: by its admission id or, when it has none, by `time`. #}
+{% macro join_stay(rows, time) -%}
+    left join {{ ref('stg_stays') }} as named
+        on {{ rows }}.admission_id = named.admission_id
+            and {{ rows }}.patient_id = named.patient_id
+    left join {{ ref('stg_stay_catchments') }} as catchment
+        on case when {{ rows }}.admission_id is null then {{ rows }}.patient_id end = catchment.patient_id
+            and {{ time }} >= catchment.starts_at and {{ time }} < catchment.ends_at
+{%- endmacro %}
+
+{% macro is_known_admission(admission_id) -%}
+    exists (
+        select 1 from {{ ref('stg_admissions') }} as admissions
+        where admissions.admission_id = {{ admission_id }}
+    )
+{%- endmacro %}

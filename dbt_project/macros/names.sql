@@ -1,0 +1,56 @@
+{# Lists that several models must agree on. #}
+
+{% macro summarised_vital_signs() %}
+    {{ return(['heart_rate', 'mean_arterial_pressure', 'temperature', 'respiratory_rate', 'sf_ratio', 'pf_ratio']) }}
+{% endmacro %}
+
+{% macro blood_tests() %}
+    {{ return([
+        'wcc', 'neutrophils', 'lymphocytes', 'monocytes', 'eosinophils', 'platelets', 'haemoglobin',
+        'albumin', 'urea', 'potassium', 'lactate', 'creatinine', 'bilirubin', 'alt', 'alp', 'ldh',
+        'il6', 'il10', 'il1b', 'tnf_alpha', 'ifn_gamma', 'pt', 'aptt', 'crp', 'ferritin',
+        'procalcitonin', 'd_dimer', 'troponin', 'rdw', 'sodium', 'ph',
+    ]) }}
+{% endmacro %}
+
+{% macro trended_tests() %}
+    {{ return(['crp', 'wcc', 'platelets', 'haemoglobin', 'creatinine', 'sodium', 'potassium']) }}
+{% endmacro %}
+
+{% macro admission_bloods() %}
+    {{ return(['albumin', 'creatinine', 'haemoglobin', 'potassium', 'sodium', 'urea', 'wcc']) }}
+{% endmacro %}
+
+{% macro comorbidities() %}
+    {{ return([
+        'hypertension', 'diabetes', 'liver_disease', 'asthma', 'other_respiratory_disease',
+        'heart_disease', 'stroke', 'renal_disease', 'non_haematological_malignancy',
+        'haematological_malignancy', 'immunocompromise', 'dementia',
+    ]) }}
+{% endmacro %}
+
+{% macro treatments() %}
+    {{ return(['icu', 'invasive_ventilation', 'renal_replacement', 'cardiovascular_support', 'steroid']) }}
+{% endmacro %}
+
+{% macro round_concepts() %}
+    {{ return(['respiratory_rate', 'spo2', 'systolic_bp', 'diastolic_bp', 'heart_rate', 'temperature', 'alertness', 'gcs']) }}
+{% endmacro %}
+
+{% macro oxygen_concepts() %}
+    {{ return(['oxygen_device', 'oxygen_flow', 'fio2', 'spo2_scale']) }}
+{% endmacro %}
+
+{% macro isaric_items() %}
+    {{ return(['age', 'sex', 'comorbidities', 'respiratory_rate', 'spo2', 'gcs', 'urea', 'crp']) }}
+{% endmacro %}
+
+{% macro news2_columns() %}
+    {{ return([
+        'news2', 'news2_at', 'news2_oxygen_assumed', 'set_respiratory_rate', 'set_spo2',
+        'set_on_oxygen', 'set_systolic_bp', 'set_heart_rate', 'set_alertness', 'set_temperature',
+        'set_spo2_scale', 'set_diastolic_bp', 'set_oxygen_flow', 'respiratory_rate_points',
+        'spo2_points', 'oxygen_points', 'systolic_bp_points', 'heart_rate_points',
+        'alertness_points', 'temperature_points',
+    ]) }}
+{% endmacro %}

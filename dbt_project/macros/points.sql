@@ -1,0 +1,52 @@
+{#
+    Repeats each row of `facts` at the prediction times of its stay from `known_from` up to, but
+    not including, `needed_until`. Arithmetic from each series' anchor finds them, because a range
+    join to the landmarks is quadratic in the length of stay. Adds `point_id` and `seconds_old`,
+    which is measured from `observed_at`.
+#}
+{% macro at_points(facts, columns, known_from, needed_until, observed_at='facts.observed_at') -%}
+    select
+        {% for column in columns %}reached.{{ column }}, {% endfor %}
+        reached.first_point_id + reached.step as point_id,
+        reached.seconds_before_anchor + reached.step * 86400 as seconds_old
+    from (
+        select
+            {% for column in columns %}facts.{{ column }}, {% endfor %}
+            series.first_point_id,
+            {{ seconds_between(observed_at, 'series.anchor_at') }} as seconds_before_anchor,
+            {{ each_integer(
+                'greatest(0, ' ~ first_step_from(known_from) ~ ')',
+                'least(series.last_step, ' ~ first_step_from(needed_until) ~ ' - 1)'
+            ) }} as step
+        from {{ facts }} as facts
+        inner join {{ ref('int_series') }} as series on facts.stay_number = series.stay_number
+    ) as reached
+{%- endmacro %}
+
+{% macro first_step_from(time) -%}
+    cast(ceil({{ seconds_between('series.anchor_at', time) }} / 86400) as bigint)
+{%- endmacro %}
+
+{# At each prediction time t: the versions in force at t that were observed in (t − minutes, t]. #}
+{% macro observations_at_points(concepts, minutes) -%}
+    {{ at_points(
+        "(select * from " ~ ref('int_observations') ~ " where concept in " ~ quoted_list(concepts) ~ ")",
+        ['concept', 'specimen', 'value', 'observed_at'],
+        'facts.available_at',
+        "least(facts.superseded_at, facts.observed_at + interval '" ~ minutes ~ "' minute)"
+    ) }}
+{%- endmacro %}
+
+{# Aggregate: the value of `concept` among simultaneous readings. #}
+{% macro reading_of(concept) -%}
+    {% set value = "case when concept = '" ~ concept ~ "' then value end" -%}
+    {% if concept in ('oxygen_device', 'alertness', 'spo2_scale') %}max({{ value }})
+    {%- else %}{{ exact_mean(value) }}{% endif %}
+{%- endmacro %}
+
+{% macro last_day(value) %}case when seconds_old < 86400 then {{ value }} end{% endmacro %}
+
+{# Aggregate over 48 hours: the last day's median less that of the day before. #}
+{% macro trend(value) -%}
+    {{ median(last_day(value)) }} - {{ median('case when seconds_old >= 86400 then ' ~ value ~ ' end') }}
+{%- endmacro %}

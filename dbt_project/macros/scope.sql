@@ -1,0 +1,47 @@
+{% macro generate_schema_name(custom_schema_name, node) -%}
+    {{ var('schema_prefix', '') }}{{ custom_schema_name or 'staging' }}
+{%- endmacro %}
+
+{# One table of the input contract, as text, from whichever source the site has. #}
+{% macro contract_table(name) -%}
+    {% if var('source') == 'native' -%}
+        (select *, cast(null as varchar) as _unused from {{ source('raw', name) }})
+    {%- else -%}
+        {{ ref(var('source') | replace('-', '_') ~ '__' ~ name) }}
+    {%- endif %}
+{%- endmacro %}
+
+{% macro rebuilds_everyone() %}{{ return(var('published_load_id', none) is none) }}{% endmacro %}
+
+{% macro is_new(load_id='_load_id') -%}
+    {{ 'true' if rebuilds_everyone() else load_id ~ ' > ' ~ var('published_load_id') }}
+{%- endmacro %}
+
+{# Whether this run rebuilds the patient, or the admission, in `column`. #}
+{% macro in_scope(column, kind='patient') -%}
+    {% set scope = ref('scope_' ~ kind ~ 's') -%}
+    {% if rebuilds_everyone() %}true
+    {%- else %}{{ column }} in (select scope.{{ kind }}_id from {{ scope }} as scope){% endif %}
+{%- endmacro %}
+
+{#
+    Keeps a table from run to run, replacing the rows of those in scope. dbt's own delete+insert
+    would leave the rows of a patient who no longer has any.
+#}
+{% macro replace_scope(column='patient_id', indexes=[]) -%}
+    {% do ref('scope_owners' if column == 'owner' else 'scope_patients') -%}
+    {{ config(
+        materialized='incremental',
+        incremental_strategy='append',
+        unlogged=false,
+        indexes=[{'columns': [column]}] + indexes,
+        pre_hook="{{ delete_scope('" ~ column ~ "') }}"
+    ) }}
+{%- endmacro %}
+
+{% macro delete_scope(column) -%}
+    {% set scope = ref('scope_owners' if column == 'owner' else 'scope_patients') -%}
+    {% if is_incremental() -%}
+        delete from {{ this }} where {{ column }} in (select {{ column }} from {{ scope }})
+    {%- endif %}
+{%- endmacro %}

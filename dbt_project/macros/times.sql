@@ -1,0 +1,52 @@
+{# A local time that occurs twice is the later one; one that never occurs keeps the earlier offset. #}
+{% macro local_to_utc(time) -%}
+    {% if var('timezone') == 'UTC' %}({{ time }})
+    {%- else %}timezone('UTC', timezone('{{ var("timezone") }}', {{ time }})){% endif %}
+{%- endmacro %}
+
+{% macro utc_to_local(time) -%}
+    {% if var('timezone') == 'UTC' %}({{ time }})
+    {%- else %}timezone('{{ var("timezone") }}', timezone('UTC', {{ time }})){% endif %}
+{%- endmacro %}
+
+{% macro local_date(time) %}cast({{ utc_to_local(time) }} as date){% endmacro %}
+
+{# A raw time as UTC, or null. The loader marks with Z the times that came with an offset. #}
+{% macro read_time(text) -%}
+    case
+        when {{ text }} like '%Z' then {{ try_timestamp(text) }}
+        else {{ local_to_utc(try_timestamp(text)) }}
+    end
+{%- endmacro %}
+
+{# A fact that has only a date is known when that day ends, since it may date from its last hour. #}
+{% macro known_from(text, time) -%}
+    case
+        when length({{ text }}) = 10
+            then {{ local_to_utc(utc_to_local(time) ~ " + interval '1' day") }}
+        else {{ time }}
+    end
+{%- endmacro %}
+
+{# Whether a raw local time, read as `time`, lies in the hour that the clocks repeat or skip. #}
+{% macro at_clock_change(text, time) -%}
+    {% if var('timezone') == 'UTC' %}false{% else -%}
+    (
+        {{ time }} is not null and {{ text }} not like '%Z' and (
+            {{ utc_to_local(time) }} != cast({{ text }} as timestamp)
+            or {{ utc_to_local(time ~ " - interval '1' hour") }} = cast({{ text }} as timestamp)
+        )
+    )
+    {%- endif %}
+{%- endmacro %}
+
+{% macro time_variable(name) -%}
+    cast({{ "'" ~ var(name) ~ "'" if var(name, none) else 'null' }} as timestamp)
+{%- endmacro %}
+
+{% macro end_of_time() %}timestamp '9999-01-01 00:00:00'{% endmacro %}
+
+{# A site with shifted dates has no clock. #}
+{% macro beyond_clock(time) -%}
+    {{ time }} > coalesce({{ time_variable('clock') }}, {{ end_of_time() }})
+{%- endmacro %}

@@ -1,0 +1,9 @@
+{{ replace_scope('owner', indexes=[{'columns': ['busy_until']}]) }}
+
+select
+    owners.owner,
+    owners.patient_id,
+    events.busy_until,
+    cast({{ var('run_id') }} as bigint) as run_id
+from {{ ref('scope_owners') }} as owners
+left join {{ ref('stg_patient_events') }} as events on owners.patient_id = events.patient_id

@@ -1,0 +1,20 @@
+{{ config(materialized='view') }}
+
+select *
+from {{ contract_table('observations') }} as source
+where {{ in_scope('patient_id') }}
+
+{% set moved = ref('scope_moved_observations') %}
+{% if not rebuilds_everyone() %}
+    union all
+
+    -- A result's version under another patient decides whether it still counts for this one.
+    select source.*
+    from {{ contract_table('observations') }} as source
+    where
+        source.observation_id in (
+            select moved.observation_id from {{ moved }} as moved
+            where {{ in_scope('moved.patient_id') }}
+        )
+        and not {{ in_scope('source.patient_id') }}
+{% endif %}

@@ -1,0 +1,101 @@
+with contested as (
+    select key_hash
+    from {{ ref('stg_observation_readings') }}
+    where key_hash is not null
+    group by key_hash
+    having count(*) > 1
+),
+
+keyed as (
+    select
+        readings.*,
+        concat(
+            readings.patient_id, '|', readings.concept, '|', readings.specimen, '|',
+            readings.observed_at
+        ) as measurement,
+        not readings.is_cancelled
+        and readings.problem is null
+        and readings.unused is null as has_value
+    from {{ ref('stg_observation_readings') }} as readings
+    inner join contested on readings.key_hash = contested.key_hash
+),
+
+identified as (
+    select
+        *,
+        coalesce('id|' || observation_id, 'at|' || measurement) as result_key
+    from keyed
+),
+
+-- What carries no report time applies backwards: a cancellation to every version loaded so far,
+-- and an edit to the others that have none.
+standing as (
+    select
+        *,
+        not (
+            coalesce(
+                _load_id <= max(case when is_cancelled and not is_reported then _load_id end)
+                over same_result, false
+            )
+            or (
+                not is_reported
+                and _load_id < max(case when not is_reported then _load_id end) over same_result
+            )
+        ) as stands
+    from identified
+    window same_result as (partition by result_key)
+),
+
+timeline as (
+    select
+        result_key,
+        available_at,
+        max(_load_id) as winning_load_id,
+        max(case when is_cancelled then _load_id end) as cancelling_load_id,
+        lead(available_at) over (partition by result_key order by available_at) as superseded_at
+    from standing
+    where stands
+    group by result_key, available_at
+),
+
+judged as (
+    select
+        standing.*,
+        timeline.superseded_at,
+        coalesce(
+            standing.stands and standing.has_value
+            and standing._load_id = timeline.winning_load_id
+            and timeline.cancelling_load_id is distinct from timeline.winning_load_id,
+            false
+        ) as is_in_force
+    from standing
+    left join timeline
+        on
+            standing.result_key = timeline.result_key
+            and standing.available_at = timeline.available_at
+),
+
+ranked as (
+    select
+        *,
+        row_number() over (
+            partition by result_key, measurement, available_at, is_in_force, value
+            order by _file_id, _line
+        ) as copy_number
+    from judged
+)
+
+select
+    *,
+    case
+        when is_coded then max(value) over same_version
+        else
+            avg(case when copy_number = 1 then floor(value * 1000000 + 0.5) end) over same_version
+            / 1000000
+    end as merged_value,
+    case
+        when not is_in_force then 'superseded'
+        when row_number() over (same_version order by _file_id, _line) > 1 then 'duplicate'
+    end as version_fate
+from ranked
+window same_version as (partition by result_key, measurement, available_at, is_in_force)

@@ -1,0 +1,63 @@
+-- `happened_at` can move the as-of time. `matters_until` keeps a patient in the scope of later runs.
+with events as (
+    select
+        patient_id,
+        max(case
+            when disposition = 'used' or reason = 'cancellation'
+                then case when is_reported then available_at else observed_at end
+        end) as happened_at,
+        max(available_at) as matters_until
+    from {{ ref('stg_observations') }}
+    group by patient_id
+
+    union all
+
+    select
+        patient_id,
+        case when {{ beyond_clock('ended_at') }} then admitted_at else coalesce(ended_at, admitted_at) end,
+        coalesce(ended_at, {{ end_of_time() }})
+    from {{ ref('stg_stays') }}
+
+    union all
+
+    select
+        patient_id,
+        null,
+        greatest(admitted_at, coalesce(ended_at, {{ end_of_time() }}))
+    from {{ ref('stg_admissions') }} as bad
+    where
+        disposition = 'rejected'
+        and not exists (
+            select 1 from {{ ref('stg_admissions') }} as newer
+            where newer.admission_id = bad.admission_id and newer._file_id > bad._file_id
+        )
+
+    {% for table, time in [('diagnoses', 'recorded_at'), ('interventions', 'started_at')] %}
+        union all
+
+        select
+            patient_id,
+            case when disposition = 'used' then {{ time }} end,
+            {{ time }}
+        from {{ ref('stg_' ~ table) }}
+    {% endfor %}
+
+    {% for table, time in [('ward_stays', 'started_at'), ('medications', 'given_at')] %}
+        union all
+
+        select
+            stays.patient_id,
+            case when facts.disposition = 'used' then facts.{{ time }} end,
+            facts.{{ time }}
+        from {{ ref('stg_' ~ table) }} as facts
+        inner join {{ ref('stg_stays') }} as stays on facts.admission_id = stays.admission_id
+    {% endfor %}
+)
+
+select
+    patient_id,
+    max(least(happened_at, {{ time_variable('clock') }}))
+    filter (where happened_at is not null) as newest_at,
+    max(matters_until) as busy_until
+from events
+group by patient_id

@@ -1,0 +1,48 @@
+seeds:
+  - name: concepts
+    description: >
+      Each clinical concept with its canonical unit and its bounds, which reject only the
+      impossible and have had no clinical review. `unit_is_implied` marks concepts whose rows need
+      no unit. `spans_stays` marks those that count for a patient outside any stay.
+    config:
+      column_types: {lowest: double precision, highest: double precision}
+  - name: unit_spellings
+    description: Spellings of each unit, reduced as the `unit_key` macro reduces them.
+    config:
+      column_types: {spelling: varchar}
+  - name: unit_conversions
+    description: Other units for a concept. The canonical value is (value + addend) × factor.
+    config:
+      column_types: {addend: double precision, factor: double precision}
+  - name: loinc_codes
+    description: LOINC codes, with the specimen where the code names one.
+    config:
+      column_types: {code: varchar}
+  - name: spellings
+    description: >
+      Accepted spellings of coded values. A coded observation is stored as its severity, so the
+      worst of several is the greatest.
+    config:
+      column_types: {spelling: varchar, meaning: varchar, severity: double precision}
+  - name: ethnicity_words
+    description: Words that place a recorded ethnicity in a group. The lowest precedence wins.
+  - name: oxygen_flows
+    description: FiO2 by device and flow in L/min, after the EPIC II tables as Wiegand et al. use them.
+    config:
+      column_types: {flow: double precision, fio2: double precision}
+  - name: code_lists
+    description: >
+      Ranges of ICD-10 prefixes. The comorbidity and COVID-19 lists follow Wiegand et al. The 4C
+      lists are this project's approximation to conditions that 4C defines clinically.
+  - name: score_bands
+    description: >
+      Points for NEWS2 (© Royal College of Physicians 2017) and the ISARIC 4C Mortality Score.
+      Values have six decimals, so a band from 14.000001 means "above 14".
+    config:
+      column_types: {at_least: double precision, below: double precision}
+  - name: drugs
+    description: Vasopressors, inotropes and steroids, with the daily steroid dose that is treatment.
+    config:
+      column_types: {threshold_mg: double precision}
+  - name: route_words
+    description: Words in a route or a drug's name that show it to be intravenous, or local.
