@@ -19,6 +19,10 @@ class InputTable:
     """Whether a load's files count as one delivery. Otherwise the later file name wins."""
     must_exist: bool = False
     raw_prefix: str = ""
+    times: tuple[str, ...] = ()
+    numbers: tuple[str, ...] = ()
+    lookups: tuple[str, ...] = ()
+    """Columns besides the owner that dbt finds rows by."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -27,6 +31,10 @@ class InputTable:
     @property
     def raw_name(self) -> str:
         return self.raw_prefix + self.name
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(name for name in self.columns if name.endswith("_id") or name == self.owner)
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -40,6 +48,7 @@ NATIVE = (
         optional=_names("birth_date sex ethnicity display_id"),
         key=_names("patient_id"),
         owner="patient_id",
+        times=_names("birth_date"),
     ),
     InputTable(
         "admissions",
@@ -51,6 +60,9 @@ NATIVE = (
         key=_names("admission_id"),
         owner="admission_id",
         must_exist=True,
+        times=_names("admitted_at discharged_at died_at expected_discharge_at"),
+        numbers=_names("age"),
+        lookups=_names("patient_id"),
     ),
     InputTable(
         "observations",
@@ -61,6 +73,9 @@ NATIVE = (
         row_id="observation_id",
         pools_files=True,
         must_exist=True,
+        times=_names("observed_at available_at"),
+        numbers=_names("value"),
+        lookups=_names("observation_id"),
     ),
     InputTable(
         "ward_stays",
@@ -68,6 +83,7 @@ NATIVE = (
         optional=_names("ended_at bed level_of_care status"),
         key=_names("admission_id started_at"),
         owner="admission_id",
+        times=_names("started_at ended_at"),
     ),
     InputTable(
         "diagnoses",
@@ -75,6 +91,8 @@ NATIVE = (
         optional=_names("admission_id recorded_at status"),
         key=_names("patient_id admission_id code"),
         owner="patient_id",
+        times=_names("recorded_at"),
+        lookups=_names("admission_id"),
     ),
     InputTable(
         "medications",
@@ -82,6 +100,8 @@ NATIVE = (
         optional=_names("dose unit route status"),
         key=_names("admission_id drug route given_at"),
         owner="admission_id",
+        times=_names("given_at"),
+        numbers=_names("dose"),
     ),
     InputTable(
         "interventions",
@@ -89,6 +109,8 @@ NATIVE = (
         optional=_names("admission_id ended_at status"),
         key=_names("patient_id kind started_at"),
         owner="patient_id",
+        times=_names("started_at ended_at"),
+        lookups=_names("admission_id"),
     ),
     InputTable(
         "wards",
@@ -96,7 +118,8 @@ NATIVE = (
         optional=_names("beds hospital"),
         key=_names("ward"),
         owner="ward",
+        numbers=_names("beds"),
     ),
 )
 
-TABLES = {"native": NATIVE}
+TABLES: dict[str, tuple[InputTable, ...]] = {"native": NATIVE}

@@ -1,0 +1,113 @@
+"""Finding the input files. The sensor imports this often, so it imports nothing heavy."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestration.errors import InputError
+from orchestration.loading.tables import TABLES, InputTable
+from orchestration.site import Site
+
+_NAME = re.compile(r"(?P<stem>.*?)(?P<suffix>\.csv|\.csv\.gz|\.parquet|\.xlsx)", re.DOTALL)
+_TEMPORARY = re.compile(r"[._-](tmp|part|partial)$")
+_IGNORED_FOLDERS = (".", "_temporary", "__MACOSX")
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+class IncompleteFileError(InputError):
+    """The file is cut short, or is still being written."""
+
+    def __init__(self, name: str, sign: str) -> None:
+        super().__init__(
+            f"{name} is not whole: {sign}. Nothing was loaded. "
+            "Wait until it has arrived, or deliver it again."
+        )
+
+
+@dataclass(frozen=True)
+class InputFile:
+    table: InputTable
+    path: Path
+    name: str
+    """The path from the input folder, with forward slashes."""
+    size: int
+    mtime_ns: int
+    ctime_ns: int
+
+    @classmethod
+    def at(cls, path: Path, name: str, table: InputTable) -> "InputFile":
+        status = path.stat()
+        return cls(table, path, name, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+    @property
+    def mtime(self) -> float:
+        return self.mtime_ns / 1e9
+
+    @property
+    def suffix(self) -> str:
+        return _split(self.path.name)[1]
+
+    def has_changed(self) -> bool:
+        """Whether it has been written to or removed since it was listed."""
+        return not self.path.exists() or self.at(self.path, self.name, self.table) != self
+
+
+def list_input(site: Site) -> list[InputFile]:
+    """The files of the site's tables, each table's in the order in which they load."""
+    tables = sorted(TABLES[site.settings.input.source], key=lambda table: -len(table.name))
+    root = site.input_folder
+    own_folders = (site.state_folder, site.published_folder)
+    found = []
+    for folder, below, names in os.walk(root, onerror=_refuse_folder):
+        below[:] = [
+            name
+            for name in below
+            if not name.startswith(_IGNORED_FOLDERS) and Path(folder, name) not in own_folders
+        ]
+        for name in names:
+            # Hidden and lock files drop out here, as no table's name starts with their marks.
+            stem, path = _split(name)[0], Path(folder, name)
+            table = next((table for table in tables if stem.startswith(table.name)), None)
+            if table and not _TEMPORARY.search(stem) and path.is_file():
+                relative = os.fsencode(path.relative_to(root).as_posix())
+                found.append(InputFile.at(path, relative.decode(errors="backslashreplace"), table))
+    return sorted(found, key=lambda file: name_order(file.name))
+
+
+def is_whole(site: Site, file: InputFile) -> bool:
+    """Whether the file has arrived to its end. Other faults are left for the load to report."""
+    from orchestration.loading.reading import check_ending
+
+    try:
+        check_ending(file, site.settings.input)
+    except InputError as error:
+        return not isinstance(error, IncompleteFileError)
+    return not file.has_changed()
+
+
+def name_order(name: str) -> tuple[list[str | int], list[str | int], str]:
+    """Sorts by file name and then folder, with numbers by value, so that 9 precedes 10."""
+    folder, _, base = name.rpartition("/")
+    return _natural(_split(base)[0]), _natural(folder), name
+
+
+def series_of(name: str) -> str:
+    """What the names of a numbered or dated run of files have in common."""
+    return _DIGITS.sub("#", name.lower())
+
+
+def _natural(text: str) -> list[str | int]:
+    return [int(part) if place % 2 else part for place, part in enumerate(_DIGITS.split(text))]
+
+
+def _split(name: str) -> tuple[str, str]:
+    match = _NAME.fullmatch(name.lower())
+    return (match["stem"], match["suffix"]) if match else ("", "")
+
+
+def _refuse_folder(error: OSError) -> None:
+    raise InputError(
+        f"The input folder {error.filename} cannot be read: {error.strerror}. "
+        "Check input.path in wardcast.toml, and the folder's permissions."
+    )

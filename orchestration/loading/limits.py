@@ -1,0 +1,16 @@
+"""The sizes past which input is refused. docs/input.md states them."""
+
+FILE_BYTES = 20 * 10**9
+UNPACKED_BYTES = 100 * 10**9
+# Real tables shrink about tenfold. The ratio applies only past the free allowance.
+GZIP_RATIO = 200
+GZIP_FREE_BYTES = 100 * 10**6
+PARQUET_ROWS = 10**9
+WORKBOOK_UNPACKED_BYTES = 10**9
+SHEET_CELLS = 50 * 10**6
+LINE_CHARACTERS = 10**6
+RECORD_LINES = 1000
+HEADER_ROWS = 50
+ID_CHARACTERS = 200
+SNAPSHOT_SHARE = 0.1
+SNAPSHOT_FREE_KEYS = 5

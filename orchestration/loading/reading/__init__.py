@@ -1,0 +1,52 @@
+"""Reading a file into Arrow batches of canonical text. Nothing here knows of the warehouse."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pyarrow as pa
+
+from orchestration.errors import InputError
+from orchestration.loading import limits
+from orchestration.loading.files import IncompleteFileError, InputFile
+from orchestration.loading.reading import delimited, parquet, workbook
+from orchestration.loading.reading.cells import Cells
+from orchestration.loading.reading.cleaning import Cleaner
+from orchestration.settings import InputSettings
+
+_FORMATS = {".csv": delimited, ".csv.gz": delimited, ".parquet": parquet, ".xlsx": workbook}
+
+
+def read_file(file: InputFile, settings: InputSettings) -> Iterator[pa.Table]:
+    """Batches with the table's columns, `_line`, `_fault` and a faulty line's `_text`."""
+
+    def cells() -> Iterator[Cells]:
+        return _FORMATS[file.suffix].read_cells(file, settings)
+
+    with opening(file):
+        yield from map(Cleaner(file.name, file.table, settings, cells).clean, cells())
+
+
+def check_ending(file: InputFile, settings: InputSettings) -> None:
+    """Raise IncompleteFileError if the file is cut short, reading no more than that needs."""
+    with opening(file):
+        _FORMATS[file.suffix].check_ending(file, settings)
+
+
+@contextmanager
+def opening(file: InputFile) -> Iterator[None]:
+    """Refuse a file of impossible size, and explain what the file system refuses."""
+    if file.size == 0:
+        raise IncompleteFileError(file.name, "it is empty, without even a header")
+    if file.size > limits.FILE_BYTES:
+        raise InputError(
+            f"{file.name} is over the limit of {limits.FILE_BYTES // 10**9} GB for one file. "
+            "Split it into several."
+        )
+    try:
+        yield
+    except FileNotFoundError:
+        raise IncompleteFileError(file.name, "it was moved while being read") from None
+    except OSError as error:
+        raise InputError(
+            f"{file.name} cannot be read: {error.strerror}. Check its permissions and its disk."
+        ) from None

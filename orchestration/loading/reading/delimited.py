@@ -1,0 +1,204 @@
+"""CSV files, plain or gzipped, read a block of lines at a time."""
+
+import csv
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from orchestration.errors import InputError
+from orchestration.loading import limits
+from orchestration.loading.files import IncompleteFileError, InputFile
+from orchestration.loading.reading.cells import Cells
+from orchestration.loading.reading.header import Header
+from orchestration.loading.reading.quoting import ends_in_quotes, one_record_a_line, split_line
+from orchestration.settings import InputSettings
+
+BLOCK_CHARACTERS = 8 * 2**20
+_SEPARATORS = (",", ";", "\t", "|")
+_SAMPLE_ROWS = 20
+_BLANK = ' \t\xa0"\x1a'
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    header_lines: int
+    width: int
+    places: dict[str, int]
+
+
+def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
+    with _open_text(file, settings.encoding) as stream:
+        blocks = _blocks(file, stream)
+        start = next(blocks, "").removeprefix("\ufeff")
+        layout = _find_layout(file, start, settings)
+        body = "".join(start.split("\n", layout.header_lines)[layout.header_lines :])
+        line, carried = layout.header_lines + 1, ""
+        for block in chain([body], blocks, [None]):
+            if text := carried + (block or ""):
+                cells, carried = _split_block(text, line, layout, is_last=block is None)
+                line += len(cells.lines) + len(cells.faults)
+                yield _without_blank_faults(file, cells, text, line - 1, layout)
+
+
+def check_ending(file: InputFile, settings: InputSettings) -> None:
+    if file.suffix == ".csv":
+        with file.path.open("rb") as content:
+            content.seek(-1, io.SEEK_END)
+            if content.read() in b"\r\n":
+                return
+    for _ in read_cells(file, settings):
+        pass
+
+
+@contextmanager
+def _open_text(file: InputFile, encoding: str) -> Iterator[IO[str]]:
+    opener = gzip.open if file.suffix == ".csv.gz" else open
+    try:
+        with opener(file.path, "rt", encoding=encoding) as stream:
+            yield stream
+    except UnicodeError as error:
+        if "end of data" in str(error) or "truncated" in str(error):
+            raise IncompleteFileError(file.name, "it ends inside a character") from None
+        raise InputError(
+            f"{file.name} is not text in {encoding}. Save it as UTF-8, or set input.encoding in "
+            'wardcast.toml to its encoding, such as "cp1252" or "utf-16".'
+        ) from None
+    except EOFError:
+        raise IncompleteFileError(file.name, "its compressed data ends early") from None
+    except (gzip.BadGzipFile, zlib.error):
+        raise InputError(
+            f"{file.name} is damaged, or is not in gzip format. Deliver it again."
+        ) from None
+
+
+def _blocks(file: InputFile, stream: IO[str]) -> Iterator[str]:
+    """Whole lines, all ending in a line feed but perhaps the file's last."""
+    allowed = min(limits.UNPACKED_BYTES, max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * file.size))
+    while text := stream.read(BLOCK_CHARACTERS) + stream.readline(limits.LINE_CHARACTERS + 1):
+        allowed -= len(text)
+        if allowed < 0:
+            raise InputError(
+                f"{file.name} unpacks to over {limits.GZIP_RATIO} times its size or over "
+                f"{limits.UNPACKED_BYTES // 10**9} GB, the limits for one file. "
+                "Check it, and deliver it unpacked or in parts."
+            )
+        start = 0
+        while len(text) - start > limits.LINE_CHARACTERS:
+            start = text.rfind("\n", start, start + limits.LINE_CHARACTERS + 1) + 1
+            if not start:
+                raise InputError(
+                    f"{file.name} has a line over the limit of {limits.LINE_CHARACTERS:,} "
+                    "characters. Check that it is a CSV file, and leave out long free text."
+                )
+        yield text
+
+
+def _find_layout(file: InputFile, start: str, settings: InputSettings) -> _Layout:
+    lines = start.split("\n", limits.HEADER_ROWS + _SAMPLE_ROWS)[
+        : limits.HEADER_ROWS + _SAMPLE_ROWS
+    ]
+    if start.count("\0", 0, 20) > 5:
+        raise UnicodeError
+    headers = {
+        mark: Header.best_of(
+            (split_line(line, mark) for line in lines[: limits.HEADER_ROWS]), file.table
+        )
+        for mark in ([settings.separator] if settings.separator else _SEPARATORS)
+    }
+    separator = max(headers, key=lambda mark: len(headers[mark].places))
+    header = headers[separator]
+    if "\n" not in start and header.lacks(file.table):
+        raise IncompleteFileError(file.name, "it ends inside its header")
+    hint = " Check input.separator too." if settings.separator else ""
+    places = header.columns(file.name, file.table, hint)
+    headings, *rows = (split_line(line, separator) for line in lines[header.row :] if line.strip())
+    return _Layout(separator, header.row + 1, _width(headings, rows), places)
+
+
+def _width(headings: list[str], rows: list[list[str]]) -> int:
+    """The fields in a row. Some programs end the header, or all other rows, with a separator."""
+    widths = {len(row) for row in rows}
+    if len(widths) == 1:
+        shared = min(len(headings), *widths)
+        if not any(cell.strip() for row in (headings, *rows) for cell in row[shared:]):
+            return widths.pop()
+    return len(headings)
+
+
+def _split_block(text: str, first: int, layout: _Layout, is_last: bool) -> tuple[Cells, str]:
+    """The block's rows, and the start of any record that runs on into the next block."""
+    cells = _parse(text, first, layout, {})
+    if '"' not in text:
+        return cells, ""
+    last_line = text[text.rfind("\n", 0, -1) + 1 :]
+    line_count = text.count("\n") + (not text.endswith("\n"))
+    if len(cells.lines) + len(cells.faults) == line_count and not ends_in_quotes(
+        last_line, layout.separator
+    ):
+        return cells, ""
+    mended, unclosed, carried = one_record_a_line(text, layout.separator, layout.width, is_last)
+    return _parse(mended, first, layout, unclosed), carried
+
+
+def _parse(text: str, first: int, layout: _Layout, unclosed: dict[int, str]) -> Cells:
+    if not text:
+        return Cells(pa.array([], pa.int64()))
+    faults = []
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        faults.append((first + row.number - 1, "wrong_number_of_columns", row.text))
+        return "skip"
+
+    data = text.encode()
+    wanted = {str(place): column for column, place in layout.places.items()}
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        # Only a single thread numbers the rows that it sets aside.
+        pyarrow.csv.ReadOptions(
+            column_names=[str(place) for place in range(layout.width)],
+            use_threads=False,
+            block_size=len(data) + 1,
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.separator, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(wanted, pa.string()),
+            include_columns=list(wanted),
+            check_utf8=False,
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    )
+    lines = np.arange(first, first + len(table) + len(faults))
+    lines = np.delete(lines, [line - first for line, _, _ in faults])
+    written = {column: table[place].combine_chunks() for place, column in wanted.items()}
+    if unclosed:
+        # Each stands in the text as an empty line.
+        kept = ~np.isin(lines - first, list(unclosed))
+        lines, written = lines[kept], {name: cells.filter(kept) for name, cells in written.items()}
+        faults += [(first + place, "unclosed_quote", line) for place, line in unclosed.items()]
+    return Cells(
+        pa.array(lines), written, faults=faults, decimal_comma_likely=layout.separator == ";"
+    )
+
+
+def _without_blank_faults(
+    file: InputFile, cells: Cells, text: str, last_line: int, layout: _Layout
+) -> Cells:
+    cells.faults[:] = [fault for fault in cells.faults if fault[2].strip(_BLANK + layout.separator)]
+    if not text.endswith("\n") and any(line == last_line for line, _, _ in cells.faults):
+        raise IncompleteFileError(file.name, f"its last line, {last_line}, is cut short")
+    return cells

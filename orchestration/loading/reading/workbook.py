@@ -1,0 +1,131 @@
+"""Excel workbooks."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from orchestration.errors import InputError
+from orchestration.loading import limits
+from orchestration.loading.files import IncompleteFileError, InputFile
+from orchestration.loading.reading.cells import Cells
+from orchestration.loading.reading.header import Header, plain_name
+from orchestration.loading.reading.numbers import float_text
+from orchestration.settings import InputSettings
+
+_DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+# A spreadsheet keeps fifteen digits of a number.
+_EXACT_BELOW = 1e15
+
+
+def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
+    check_ending(file, settings)
+    try:
+        _check_size(file)
+        with file.path.open("rb") as content, CalamineWorkbook.from_filelike(content) as book:
+            sheet, header = _find_sheet(file, book)
+            places = header.columns(file.name, file.table)
+            rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+            _fill_merged_cells(sheet, rows)
+    except (CalamineError, zipfile.BadZipFile, zlib.error):
+        raise InputError(f"{file.name} is a damaged workbook. Save it again as .xlsx.") from None
+    first = header.row + 2
+    cells = Cells(pa.array(range(first, len(rows) + 1), pa.int64()))
+    for column, place in places.items():
+        values = [row[place] for row in rows[first - 1 :]]
+        if _shows_times(file, sheet.name, first, place, values):
+            values = [datetime.combine(v, time()) if type(v) is date else v for v in values]
+        numbers = pa.array([v if type(v) in (int, float) else None for v in values], pa.float64())
+        cells.typed[column] = float_text(numbers, _EXACT_BELOW)
+        cells.written[column] = pa.array(map(_text, values), pa.string())
+    yield cells
+
+
+def check_ending(file: InputFile, settings: InputSettings) -> None:
+    with file.path.open("rb") as content:
+        if not b"PK".startswith(content.read(2)):
+            raise InputError(
+                f"{file.name} is not in .xlsx format, or has a password. "
+                "Save it as an Excel workbook without one."
+            )
+        if not zipfile.is_zipfile(content):
+            raise IncompleteFileError(file.name, "the end of the workbook is missing")
+
+
+def _check_size(file: InputFile) -> None:
+    with zipfile.ZipFile(file.path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_UNPACKED_BYTES:
+            raise InputError(
+                f"{file.name} unpacks to over {limits.WORKBOOK_UNPACKED_BYTES // 10**9} GB, "
+                "the limit for a workbook. Save it as CSV."
+            )
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                corner = _DIMENSION.search(part.read(4096))
+            if corner and _column_number(corner[1]) * int(corner[2]) > limits.SHEET_CELLS:
+                raise InputError(
+                    f"{file.name} has a sheet that spans over {limits.SHEET_CELLS:,} cells, the "
+                    "limit. Delete the rows and columns outside the table, or save it as CSV."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _find_sheet(file: InputFile, book: CalamineWorkbook) -> tuple[CalamineSheet, Header]:
+    """The visible sheet named after the table, or else the only one with its header."""
+    found = []
+    for about in book.sheets_metadata:
+        if about.visible == SheetVisibleEnum.Visible:
+            sheet = book.get_sheet_by_name(about.name)
+            top = sheet.to_python(skip_empty_area=False, nrows=limits.HEADER_ROWS)
+            found.append((sheet, Header.best_of(top, file.table)))
+    if not found:
+        raise InputError(f"{file.name} has no visible sheet. Unhide the one with the table.")
+    fitting = [pair for pair in found if not pair[1].lacks(file.table)]
+    named = [pair for pair in fitting if plain_name(pair[0].name) == plain_name(file.table.name)]
+    alike = [pair for pair in fitting if named and pair[1].places == named[0][1].places]
+    if len(alike or fitting) > 1:
+        raise InputError(
+            f"{file.name} has more than one sheet of {file.table.name}. "
+            "Save each as a file of its own, or hide those that should not load."
+        )
+    return max(named or fitting or found, key=lambda pair: len(pair[1].places))
+
+
+def _fill_merged_cells(sheet: CalamineSheet, rows: list[list[Any]]) -> None:
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for row in rows[top : bottom + 1]:
+            for place in range(left, min(right + 1, len(row))):
+                row[place] = rows[top][left]
+
+
+def _shows_times(file: InputFile, sheet: str, first: int, place: int, values: list[Any]) -> bool:
+    """Whether the column's whole days are midnights. Calamine gives both as dates."""
+    kinds = [type(value) for value in values]
+    if date not in kinds:
+        return False
+    import openpyxl
+
+    with (
+        file.path.open("rb") as content,
+        closing(openpyxl.load_workbook(content, read_only=True)) as book,
+    ):
+        cell = book[sheet].cell(first + kinds.index(date), place + 1)
+        return bool(openpyxl.styles.numbers.is_datetime(cell.number_format) == "datetime")
+
+
+def _text(value: Any) -> str | None:
+    if type(value) in (int, float):
+        return None
+    if isinstance(value, datetime):
+        # Times are stored as fractions of a day, which miss the second by a little.
+        return str((value + timedelta(milliseconds=500)).replace(microsecond=0))
+    return str(value)

@@ -1,0 +1,71 @@
+"""Tables delivered whole each time, where a row's absence withdraws it."""
+
+import duckdb
+
+from orchestration.errors import ConfigurationError, InputError
+from orchestration.loading import limits
+from orchestration.loading.history import NewFile
+from orchestration.loading.store import column_list, delivery_column, raw_relation, row_hash
+from orchestration.loading.tables import InputTable
+from orchestration.warehouse import Warehouse
+
+
+def check_snapshot_names(names: tuple[str, ...], tables: tuple[InputTable, ...]) -> None:
+    possible = [table.name for table in tables if "status" in table.columns]
+    if wrong := [name for name in names if name not in possible]:
+        raise ConfigurationError(
+            f"input.snapshots names {', '.join(wrong)}, whose rows cannot be withdrawn. "
+            f"The tables of this source that can be snapshots are: {', '.join(possible) or 'none'}."
+        )
+
+
+def withdraw_absent(
+    warehouse: Warehouse, bench: duckdb.DuckDBPyConnection, load_id: int, newest: NewFile
+) -> int:
+    """Add a cancelled copy of each live row whose key the newest file lacks, and count them.
+
+    The file's rows must be in the workbench's `incoming` table, and already stored.
+    """
+    table = newest.file.table
+    raw, delivery = raw_relation(table), delivery_column(table)
+    in_file = f"from incoming where _file_id = {newest.file_id}"
+    warehouse.execute("create temp table present_keys (_key_hash bigint)")
+    warehouse.append_query("present_keys", bench, f"select distinct _key_hash {in_file}")
+    warehouse.analyze("present_keys")
+    absent = warehouse.read(f"""
+        select {column_list(table.columns)}, _key_hash
+        from (
+            select *, max({delivery}) over (partition by _key_hash) as last_delivery
+            from {raw} as stored
+            where _fault is null and not exists (
+                select 1 from present_keys where present_keys._key_hash = stored._key_hash)
+        ) as versions
+        where {delivery} = last_delivery
+            and lower(coalesce(status, '')) not in ('cancelled', 'canceled')""")
+    present = warehouse.value("select count(*) from present_keys")
+    warehouse.execute("drop table present_keys")
+    bench.register("absent", absent)
+    # A line that could not be split may be the very row that seems to be missing.
+    copies = f"""
+        select distinct * replace ('cancelled' as status) from absent
+        where not exists (
+            select 1 {in_file} and _text is not null and contains(_text, absent."{table.owner}"))"""
+    rows, keys = bench.sql(
+        f"select count(*), count(distinct _key_hash) from ({copies})"
+    ).fetchall()[0]
+    allowed = max(limits.SNAPSHOT_FREE_KEYS, limits.SNAPSHOT_SHARE * (present + keys))
+    if keys > (allowed if present else 0):
+        raise InputError(
+            f"{newest.file.name} is a full snapshot, but lacks {keys:,} rows of {table.name} and "
+            f"holds {present:,}. Too many would be withdrawn at once, so nothing was loaded. "
+            "Deliver the whole table. If the rows really have gone, deliver them once with the "
+            "status cancelled."
+        )
+    warehouse.append_query(
+        raw,
+        bench,
+        f"""select *, {load_id} as _load_id, {newest.file_id} as _file_id, 0 as _line,
+            {row_hash(table)} as _row_hash from ({copies})""",
+    )
+    bench.unregister("absent")
+    return int(rows)

@@ -1,0 +1,146 @@
+"""Storing what changed. Rows arrive as Arrow batches of text, from whatever source."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import duckdb
+import pyarrow as pa
+
+from orchestration.loading.tables import InputTable
+from orchestration.warehouse import Warehouse
+
+# The comparison takes about this many incoming rows at a time, which bounds its memory.
+SLICE_ROWS = 2_000_000
+
+
+def raw_relation(table: InputTable) -> str:
+    return "{raw}." + table.raw_name
+
+
+def column_list(columns: Iterable[str]) -> str:
+    return ", ".join(f'"{column}"' for column in columns)
+
+
+def delivery_column(table: InputTable) -> str:
+    return "_load_id" if table.pools_files else "_file_id"
+
+
+def create_raw_table(warehouse: Warehouse, table: InputTable) -> None:
+    columns = ", ".join(f'"{column}" text' for column in table.columns)
+    warehouse.execute(
+        f"create table if not exists {raw_relation(table)} ({columns}, _load_id integer,"
+        " _file_id integer, _line bigint, _fault text, _key_hash bigint, _row_hash bigint)"
+    )
+
+
+def index_raw_table(warehouse: Warehouse, table: InputTable) -> None:
+    for column in (table.owner, *table.lookups, "_key_hash", "_load_id"):
+        warehouse.create_index(raw_relation(table), column)
+    warehouse.analyze(raw_relation(table))
+
+
+def row_hash(table: InputTable, *also: str) -> str:
+    """DuckDB's own hash may change with its version, which would only store rows once more."""
+    return f"(hash(hash({column_list([*table.columns, *also])})) >> 1)::bigint"
+
+
+def _key_hash(table: InputTable) -> str:
+    """MD5, as a key must be found again for ever. Codes match as loosely as staging takes them."""
+    parts = [
+        f"coalesce(\"{column}\", '')"
+        if column in table.ids + table.times
+        else f"coalesce(lower(replace(\"{column}\", '.', '')), '')"
+        for column in table.key
+    ]
+    choices = ["_text", *filter(None, [table.row_id]), f"concat_ws(chr(31), {', '.join(parts)})"]
+    return f"(md5_number_lower(coalesce({', '.join(choices)})) >> 1)::bigint"
+
+
+class Delivery:
+    """One load's rows for one table: `add` them all, then `store_changes`."""
+
+    def __init__(
+        self,
+        warehouse: Warehouse,
+        bench: duckdb.DuckDBPyConnection,
+        table: InputTable,
+        load_id: int,
+        compare: bool,
+    ) -> None:
+        """Without `compare` every row is known to be new, and goes straight to the raw table."""
+        self._warehouse = warehouse
+        self._bench = bench
+        self._table = table
+        self._load_id = load_id
+        self._compare = compare
+        self._added: dict[int, int] = {}
+
+    def add(self, file_id: int, batch: pa.Table) -> None:
+        owner = self._table.owner
+        rows = f"""
+            select * replace (coalesce("{owner}", '') as "{owner}"),
+                {self._load_id} as _load_id, {file_id} as _file_id,
+                {_key_hash(self._table)} as _key_hash, {row_hash(self._table, "_text")} as _row_hash
+            from batch"""
+        self._bench.register("batch", batch)
+        if not self._compare:
+            self._append(f"({rows})")
+        elif self._added:
+            self._bench.execute(f"insert into incoming {rows}")
+        else:
+            self._bench.execute(f"create or replace temp table incoming as {rows}")
+        self._bench.unregister("batch")
+        self._added[file_id] = self._added.get(file_id, 0) + len(batch)
+
+    def store_changes(self) -> dict[int, int]:
+        """Store each key's rows where they differ from its last delivery. Counts them by file."""
+        if not (self._compare and self._added):
+            return self._added
+        self._bench.execute("create or replace temp table changed (key bigint, delivery integer)")
+        slices = sum(self._added.values()) // SLICE_ROWS + 1
+        for low, high in pairwise(2**63 * step // slices for step in range(slices + 1)):
+            self._find_changes(f"_key_hash between {low} and {high - 1}")
+        changed_rows = f"""(
+            from incoming semi join changed
+                on key = _key_hash and delivery = {delivery_column(self._table)})"""
+        self._append(changed_rows)
+        counts = self._bench.execute(f"select _file_id, count(*) from {changed_rows} group by all")
+        return dict(counts.fetchall())
+
+    def close(self) -> None:
+        self._bench.execute("drop table if exists temp.incoming; drop table if exists temp.changed")
+
+    def _append(self, rows: str) -> None:
+        query = f"select * exclude (_text) from {rows}"
+        self._warehouse.append_query(raw_relation(self._table), self._bench, query)
+
+    def _find_changes(self, in_slice: str) -> None:
+        delivery = delivery_column(self._table)
+        hashes = f"_key_hash, {delivery}, _row_hash"
+        self._warehouse.execute("create temp table incoming_keys (_key_hash bigint)")
+        self._warehouse.append_query(
+            "incoming_keys",
+            self._bench,
+            f"select distinct _key_hash from incoming where {in_slice}",
+        )
+        self._warehouse.analyze("incoming_keys")
+        stored = self._warehouse.read(
+            f"select {hashes} from {raw_relation(self._table)}"
+            f" where {in_slice} and _key_hash in (select _key_hash from incoming_keys)"
+        )
+        self._warehouse.execute("drop table incoming_keys")
+        self._bench.register("stored", stored)
+        self._bench.execute(f"""
+            insert into changed
+            with distinct_rows as (
+                select {hashes}, false as is_incoming from stored
+                union
+                select {hashes}, true from incoming where {in_slice}
+            ), sets as (
+                select _key_hash, {delivery}, is_incoming, sum(_row_hash) as digest
+                from distinct_rows group by all
+            )
+            select _key_hash, {delivery} from sets
+            qualify is_incoming and digest is distinct from
+                lag(digest) over (partition by _key_hash order by {delivery})""")
+        self._bench.unregister("stored")
