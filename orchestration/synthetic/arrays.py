@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 
 
 def records(**columns: np.ndarray) -> np.recarray:
-    return np.rec.fromarrays(list(columns.values()), names=",".join(columns))
+    fields = [(name, column.dtype) for name, column in columns.items()]
+    return np.rec.fromarrays(list(columns.values()), dtype=fields)
 
 
 def stack(parts: Sequence[np.recarray]) -> np.recarray:

@@ -28,9 +28,9 @@ _MEASURES = {
 # The need at which each step of the oxygen ladder begins, its device, and its flow and FiO2.
 _OXYGEN = (
     (-np.inf, "air", np.nan, np.nan),
-    (1.5, "nasal_cannula", 2, np.nan),
-    (1.85, "nasal_cannula", 4, np.nan),
-    (2.15, "venturi", 8, 0.35),
+    (1.35, "nasal_cannula", 2, np.nan),
+    (1.75, "nasal_cannula", 4, np.nan),
+    (2.1, "venturi", 8, 0.35),
     (2.4, "mask", 7, np.nan),
     (2.7, "non_rebreather", 15, np.nan),
     (3.1, "high_flow", 40, 0.7),
@@ -47,10 +47,10 @@ _LONGEST_ROUND = 6
 
 
 def draw_rounds(chart: Chart) -> np.recarray:
-    """A round on arrival, then every one to seven hours: the sicker, the more often."""
+    """A round on arrival, then every one to eight hours: the sicker, the more often."""
     stays, steps, rng = chart.story.stays, chart.story.steps, chart.rng
     arrival = changes(steps.stay)
-    rate = np.where(steps.care >= Care.ICU, 3, 0.66 + 0.2 * steps.severity.clip(0))
+    rate = np.where(steps.care >= Care.ICU, 3, 0.82 + 0.2 * steps.severity.clip(0))
     # Carrying the remainder from step to step keeps the gaps regular.
     due = np.diff(np.floor(np.cumsum(rate)), prepend=0).astype(np.int64)
     counts = np.maximum(due, arrival)

@@ -41,24 +41,24 @@ def draw_illness(
     size, reason = len(arrivals), arrivals.reason
     age = (arrivals.admitted_at - people.born_at) / YEAR
     frail = people.frailty - 4
-    onset = rng.gamma(1.5, np.array([0.52, 0.68, 0.4, 0.08, 0.3])[reason]).clip(max=4)
+    onset = rng.gamma(1.4, np.array([0.6, 0.78, 0.42, 0.08, 0.3])[reason]).clip(max=4)
     organ_damage = 0.12 * frail + 0.25 * (onset - 0.8) + rng.normal(0, 0.85, size)
-    worsening = rng.gamma(0.8, np.array([0.25, 0.85, 0.3, 0.35, 0.1])[reason]).clip(max=3)
-    treatment_days = np.array([1.5, 3.2, 2.0, 1.4, 0.7])[reason] * np.exp(0.17 * frail)
+    worsening = rng.gamma(1.0, np.array([0.25, 0.7, 0.3, 0.35, 0.1])[reason]).clip(max=3)
+    treatment_days = np.array([2.3, 3.8, 2.8, 1.9, 0.7])[reason] * np.exp(0.17 * frail)
     return records(
         age=age,
         onset=onset,
-        recovery_days=rng.lognormal(np.log(np.array([3.5, 5.5, 3, 2, 1.5])[reason]), 0.35)
+        recovery_days=rng.lognormal(np.log(np.array([5, 7, 4, 2, 1.5])[reason]), 0.35)
         * np.exp(0.07 * frail),
-        worsening=worsening * np.exp(0.2 * organ_damage),
-        peak_day=rng.lognormal(np.log(np.array([2.5, 4.5, 2, 1, 1])[reason]), 0.3),
+        worsening=worsening * np.exp(0.25 * organ_damage),
+        peak_day=rng.lognormal(np.log(np.array([3.5, 6, 2, 1, 1])[reason]), 0.3),
         lung_share=np.where(reason == Reason.COVID, 1.0, rng.uniform(0.35, 1.0, size)),
         organ_damage=organ_damage,
-        vulnerability=0.052 * (age - 70)
-        + 0.13 * frail
+        vulnerability=0.09 * (age - 70)
+        + 0.1 * frail
         + 0.15 * people.male
-        + 0.6 * organ_damage
-        + np.array([0.0, 0.0, -0.5, -1.0, -1.0])[reason],
+        + 0.7 * organ_damage
+        + np.array([0.0, 0.0, -0.3, -0.7, -1.0])[reason],
         treatment_days=treatment_days * rng.lognormal(0, 0.85, size),
         swab_detects=chance(rng, 0.92, size),
         for_icu=(age >= 18) & (age < 80) & (people.frailty < 6),
@@ -124,8 +124,12 @@ def simulate(
         # Each hazard is per day, and is tried at one random moment of the step.
         moment = at + rng.integers(HOUR if step == 0 else 5, STEP, size)
         infected = infected_at[here] <= at
-        death = np.exp(-6.3 + 1.25 * severity + illness.vulnerability[here] - 0.5 * (care > 0))
-        death = death.clip(max=0.6) * np.where(moment >= drift_from, drift_factor, 1)
+        death = np.exp(-7.12 + 1.75 * severity + illness.vulnerability[here] - 0.5 * (care > 0))
+        # Even the sickest take some days to exhaust their reserve.
+        reserve = 0.9 * np.exp(-day / 4)
+        death = (
+            death.clip(max=0.5) * (1 - reserve) * np.where(moment >= drift_from, drift_factor, 1)
+        )
         ready = logistic(4 * (0.75 - severity)) * logistic(3 * (day - illness.treatment_days[here]))
         rhythm = _DISCHARGE_WEEK[clock.weekday(moment)] * _DISCHARGE_DAY[clock.hour(moment)]
         discharge = 0.75 * ready * rhythm * (care == Care.WARD)

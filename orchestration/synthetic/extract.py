@@ -32,7 +32,7 @@ _COLUMNS = {
     "admissions": "admission_id patient_id admitted_at discharged_at outcome died_at"
     " admission_type specialty hospital expected_discharge_at status",
 }
-_PART_ROWS = 1_500_000
+_PART_ROWS = 1_000_000
 
 
 def write_extract(
@@ -94,7 +94,7 @@ def _small_tables(hospital: Hospital) -> tuple[Story, dict[str, pa.Table]]:
 
 
 # Enough blocks to cover everyone in hospital on one day, at a census of 1,000.
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=14)
 def _observation_block(hospital: Hospital, block: int) -> pa.Table:
     return observations(_small_tables(hospital)[0], block)
 
@@ -104,7 +104,13 @@ def _observation_parts(story: Story, since: int | None, until: int) -> Iterator[
     blocks = blocks_between(story, since, until) or [0]
     pending = []
     for block in blocks:
-        pending.append(shown_between(_observation_block(story.hospital, block), since, until))
+        # Only daily extracts come back to a block, so a whole history is not worth keeping.
+        rows = (
+            observations(story, block)
+            if since is None
+            else _observation_block(story.hospital, block)
+        )
+        pending.append(shown_between(rows, since, until))
         if block == blocks[-1] or sum(map(len, pending)) >= _PART_ROWS:
             yield concatenate(*pending)
             pending = []

@@ -57,7 +57,7 @@ def _blood_draws(chart: Chart) -> np.recarray:
     arrival.at += rng.integers(10, 100, len(arrival))
     on_arrival = np.array([0.88, 0.96, 0.9, 0.4, 0.4])[stays.reason] + 0.04 * arrival.severity
     morning = story.steps_at(6)
-    morning.at += rng.integers(0, 3 * HOUR, len(morning))
+    morning["at"] += rng.integers(0, 3 * HOUR, len(morning))
     elapsed = morning.at - stays.admitted_at[morning.stay]
     new_covid = (stays.reason[morning.stay] == Reason.COVID) & (elapsed < 5 * DAY)
     weekend = story.clock.weekday(morning.at) >= 5
@@ -133,7 +133,7 @@ def chart_blood_gases(chart: Chart, rounds: np.recarray) -> None:
     gases = subset(rounds, rounds.blood_gas)
     size = len(gases)
     failing = (gases.severity + 0.5 * stays.organ_damage[gases.stay] - 2.2).clip(0)
-    ph = 7.44 - 0.06 * failing - 0.04 * stays.retains_co2[gases.stay] + rng.normal(0, 0.04, size)
+    ph = 7.45 - 0.06 * failing - 0.04 * stays.retains_co2[gases.stay] + rng.normal(0, 0.04, size)
     arterial = chance(rng, np.where(gases.care > 0, 0.95, 0.2 + 0.1 * gases.severity), size)
     capillary = ~arterial & chance(rng, 0.05, size)
     available_at = gases.at + rng.integers(2, 15, size)

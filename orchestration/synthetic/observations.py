@@ -11,7 +11,7 @@ from orchestration.synthetic.clock import DAY
 from orchestration.synthetic.story import Story
 from orchestration.synthetic.versions import concatenate
 
-_BLOCK_ADMISSIONS = 2_500
+_BLOCK_ADMISSIONS = 1_000
 # No result, correction or cancellation comes this long after its stay has ended.
 _LAST_WORD = 14 * DAY
 
