@@ -1,6 +1,6 @@
 """The sizes past which input is refused. docs/input.md states them."""
 
-FILE_BYTES = 20 * 10**9
+FILE_BYTES = 50 * 10**9
 UNPACKED_BYTES = 100 * 10**9
 # Real tables shrink about tenfold. The ratio applies only past the free allowance.
 GZIP_RATIO = 200

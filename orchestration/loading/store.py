@@ -26,15 +26,11 @@ def delivery_column(table: InputTable) -> str:
 
 
 def create_raw_table(warehouse: Warehouse, table: InputTable) -> None:
-    columns = ", ".join(f'"{column}" text' for column in table.columns)
-    warehouse.execute(
-        f"create table if not exists {raw_relation(table)} ({columns}, _load_id integer,"
-        " _file_id integer, _line bigint, _fault text, _key_hash bigint, _row_hash bigint)"
-    )
+    warehouse.execute(f"create table if not exists {raw_relation(table)} ({_raw_columns(table)})")
 
 
 def index_raw_table(warehouse: Warehouse, table: InputTable) -> None:
-    for column in (table.owner, *table.lookups, "_key_hash", "_load_id"):
+    for column in (*table.owners, *table.lookups, "_key_hash", "_load_id"):
         warehouse.create_index(raw_relation(table), column)
     warehouse.analyze(raw_relation(table))
 
@@ -42,6 +38,13 @@ def index_raw_table(warehouse: Warehouse, table: InputTable) -> None:
 def row_hash(table: InputTable, *also: str) -> str:
     """DuckDB's own hash may change with its version, which would only store rows once more."""
     return f"(hash(hash({column_list([*table.columns, *also])})) >> 1)::bigint"
+
+
+def _raw_columns(table: InputTable) -> str:
+    return "".join(f'"{column}" text, ' for column in table.columns) + (
+        "_load_id integer, _file_id integer, _line bigint, _fault text,"
+        " _key_hash bigint, _row_hash bigint"
+    )
 
 
 def _key_hash(table: InputTable) -> str:
@@ -74,29 +77,28 @@ class Delivery:
         self._load_id = load_id
         self._compare = compare
         self._added: dict[int, int] = {}
+        bench.execute(f"create temp table incoming ({_raw_columns(table)}, _text text)")
+        bench.execute("create temp table changed (key bigint, delivery integer)")
 
     def add(self, file_id: int, batch: pa.Table) -> None:
-        owner = self._table.owner
+        owners = ", ".join(f"coalesce({name}, '') as {name}" for name in self._table.owners)
         rows = f"""
-            select * replace (coalesce("{owner}", '') as "{owner}"),
+            select * replace ({owners}),
                 {self._load_id} as _load_id, {file_id} as _file_id,
                 {_key_hash(self._table)} as _key_hash, {row_hash(self._table, "_text")} as _row_hash
             from batch"""
         self._bench.register("batch", batch)
-        if not self._compare:
-            self._append(f"({rows})")
-        elif self._added:
-            self._bench.execute(f"insert into incoming {rows}")
+        if self._compare:
+            self._bench.execute(f"insert into incoming by name {rows}")
         else:
-            self._bench.execute(f"create or replace temp table incoming as {rows}")
+            self._append(f"({rows})")
         self._bench.unregister("batch")
         self._added[file_id] = self._added.get(file_id, 0) + len(batch)
 
     def store_changes(self) -> dict[int, int]:
         """Store each key's rows where they differ from its last delivery. Counts them by file."""
-        if not (self._compare and self._added):
+        if not self._compare:
             return self._added
-        self._bench.execute("create or replace temp table changed (key bigint, delivery integer)")
         slices = sum(self._added.values()) // SLICE_ROWS + 1
         for low, high in pairwise(2**63 * step // slices for step in range(slices + 1)):
             self._find_changes(f"_key_hash between {low} and {high - 1}")
@@ -108,7 +110,7 @@ class Delivery:
         return dict(counts.fetchall())
 
     def close(self) -> None:
-        self._bench.execute("drop table if exists temp.incoming; drop table if exists temp.changed")
+        self._bench.execute("drop table incoming; drop table changed")
 
     def _append(self, rows: str) -> None:
         query = f"select * exclude (_text) from {rows}"

@@ -105,8 +105,8 @@ class Cleaner:
     def _refuse_rounded_ids(self, name: str, ids: pa.Array, cells: Cells) -> None:
         if may_hold(ids, b"+") and (found := pc.match_substring_regex(ids, _ROUNDED_ID)).true_count:
             raise InputError(
-                f"{self._file_name}, line {first_line(cells.lines, found)}: {name} has been rounded "
-                "to scientific notation. A spreadsheet has damaged the ids, and different ones may "
+                f"{self._file_name}, line {first_line(cells.lines, found)}: {name} is in "
+                "scientific notation. A spreadsheet has damaged the ids, and different ones may "
                 "now look alike. Export the file again, with its ids as text."
             )
 

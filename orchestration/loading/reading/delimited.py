@@ -3,10 +3,11 @@
 import csv
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import IO
 
@@ -49,7 +50,11 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
             if text := carried + (block or ""):
                 cells, carried = _split_block(text, line, layout, is_last=block is None)
                 line += len(cells.lines) + len(cells.faults)
-                yield _without_blank_faults(file, cells, text, line - 1, layout)
+                faults = [row for row in cells.faults if row[2].strip(_BLANK + layout.separator)]
+                stops_mid_line = not carried and not text.endswith("\n")
+                if stops_mid_line and any(number == line - 1 for number, _, _ in faults):
+                    raise IncompleteFileError(file.name, f"its last line, {line - 1}, is cut short")
+                yield replace(cells, faults=faults)
 
 
 def check_ending(file: InputFile, settings: InputSettings) -> None:
@@ -64,16 +69,16 @@ def check_ending(file: InputFile, settings: InputSettings) -> None:
 
 @contextmanager
 def _open_text(file: InputFile, encoding: str) -> Iterator[IO[str]]:
-    opener = gzip.open if file.suffix == ".csv.gz" else open
     try:
-        with opener(file.path, "rt", encoding=encoding) as stream:
+        with _text_stream(file, encoding) as stream:
             yield stream
     except UnicodeError as error:
         if "end of data" in str(error) or "truncated" in str(error):
             raise IncompleteFileError(file.name, "it ends inside a character") from None
         raise InputError(
-            f"{file.name} is not text in {encoding}. Save it as UTF-8, or set input.encoding in "
-            'wardcast.toml to its encoding, such as "cp1252" or "utf-16".'
+            f"{file.name}, line {_undecodable_line(file, encoding)}: this is not text in "
+            f"{encoding}. Save the file as UTF-8, or set input.encoding in wardcast.toml to its "
+            'encoding, such as "cp1252" or "utf-16".'
         ) from None
     except EOFError:
         raise IncompleteFileError(file.name, "its compressed data ends early") from None
@@ -81,6 +86,21 @@ def _open_text(file: InputFile, encoding: str) -> Iterator[IO[str]]:
         raise InputError(
             f"{file.name} is damaged, or is not in gzip format. Deliver it again."
         ) from None
+
+
+def _text_stream(file: InputFile, encoding: str, errors: str = "strict") -> IO[str]:
+    opener = gzip.open if file.suffix == ".csv.gz" else open
+    return opener(file.path, "rt", encoding=encoding, errors=errors)
+
+
+def _undecodable_line(file: InputFile, encoding: str) -> int:
+    line = 1
+    with suppress(UnicodeError, EOFError), _text_stream(file, encoding, "replace") as stream:
+        for block in _blocks(file, stream):
+            if fault := re.search("[\ufffd\0]", block):
+                return line + block.count("\n", 0, fault.start())
+            line += block.count("\n")
+    return 1
 
 
 def _blocks(file: InputFile, stream: IO[str]) -> Iterator[str]:
@@ -110,6 +130,7 @@ def _find_layout(file: InputFile, start: str, settings: InputSettings) -> _Layou
         : limits.HEADER_ROWS + _SAMPLE_ROWS
     ]
     if start.count("\0", 0, 20) > 5:
+        # UTF-16 without a byte-order mark passes for UTF-8, with every other byte zero.
         raise UnicodeError
     headers = {
         mark: Header.best_of(
@@ -121,7 +142,7 @@ def _find_layout(file: InputFile, start: str, settings: InputSettings) -> _Layou
     header = headers[separator]
     if "\n" not in start and header.lacks(file.table):
         raise IncompleteFileError(file.name, "it ends inside its header")
-    hint = " Check input.separator too." if settings.separator else ""
+    hint = " If it looks right, check input.separator and input.encoding in wardcast.toml."
     places = header.columns(file.name, file.table, hint)
     headings, *rows = (split_line(line, separator) for line in lines[header.row :] if line.strip())
     return _Layout(separator, header.row + 1, _width(headings, rows), places)
@@ -193,12 +214,3 @@ def _parse(text: str, first: int, layout: _Layout, unclosed: dict[int, str]) -> 
     return Cells(
         pa.array(lines), written, faults=faults, decimal_comma_likely=layout.separator == ";"
     )
-
-
-def _without_blank_faults(
-    file: InputFile, cells: Cells, text: str, last_line: int, layout: _Layout
-) -> Cells:
-    cells.faults[:] = [fault for fault in cells.faults if fault[2].strip(_BLANK + layout.separator)]
-    if not text.endswith("\n") and any(line == last_line for line, _, _ in cells.faults):
-        raise IncompleteFileError(file.name, f"its last line, {last_line}, is cut short")
-    return cells

@@ -37,7 +37,7 @@ class Header:
         return [column for column in table.required if column not in self.places]
 
     def columns(self, file_name: str, table: InputTable, hint: str = "") -> dict[str, int]:
-        """Each column's place, or an error. Headings are not quoted: they may be a patient's row."""
+        """Each column's place. An error quotes no heading, as it may be a patient's row."""
         if missing := self.lacks(table):
             raise InputError(
                 f"{file_name} has no column named {', '.join(missing)}. Its name makes it a file "

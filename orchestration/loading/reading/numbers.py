@@ -18,7 +18,9 @@ _NUMBER = re.compile(
     r"(?P<power>[eE][-+]?[0-9]+)?"
 )
 _BOUNDS = {"≤": "<=", "≥": ">="}
-_ODD_BYTES = b", '+\xc2\xe2"
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＜＞－", "0123456789.,<>-")
+# A value needs rewriting only if it has one of these, or a character that starts with one.
+_ODD_BYTES = b", '+\xc2\xe2\xef"
 
 
 def float_text(values: pa.Array, exact_below: float = 2.0**53) -> pa.Array:
@@ -38,7 +40,7 @@ def canonical_numbers(values: pa.Array, decimal_mark: str | None) -> pa.Array:
 
 
 def _canonical(text: str, decimal_mark: str | None) -> str:
-    number = _NUMBER.fullmatch(text)
+    number = _NUMBER.fullmatch(text.translate(_FULL_WIDTH))
     if not number:
         return text
     for mark in ",." if decimal_mark == "," else ".,":

@@ -24,7 +24,7 @@ _COMPACT = (r"^(\d{8})T?(\d\d)(\d\d)(\d\d)?([Z.+-].*)?$", r"\1 \2:\3:\4\5")
 UNORDERED = r"^(?:[A-Za-z]+,? +)?(?P<first>\d\d?)[-/. ] ?(?P<second>\d\d?)[-/. ] ?(?P<year>\d{4})\b"
 SHORT_YEAR = r"^\d\d?[/.]\d\d?[/.]\d\d\b"
 
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+_MONTHS = "january february march april may june july august september october november december"
 _SECOND = 10**6
 _DAYS = [
     re.compile(pattern, re.ASCII | re.IGNORECASE)
@@ -110,9 +110,10 @@ def _day(text: str, date_order: str | None, is_birth: bool) -> date | None:
         order = ("month", "day") if date_order == "month_first" else ("day", "month")
         parts.update(zip(order, (parts["first"], parts["second"]), strict=True))
     year = int(parts["year"]) + (2000 if len(parts["year"]) == 2 else 0)
-    named = (n for n, name in enumerate(_MONTHS, 1) if name.startswith(parts["month"].lower()))
+    month = parts["month"].lower()
+    named = (n for n, name in enumerate(_MONTHS.split(), 1) if name.startswith(month))
     try:
-        return date(year, next(named, None) or int(parts["month"]), int(parts["day"]))
+        return date(year, next(named, None) or int(month), int(parts["day"]))
     except ValueError:
         return None
 

@@ -9,6 +9,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from orchestration.errors import InputError
@@ -42,8 +43,15 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
         if _shows_times(file, sheet.name, first, place, values):
             values = [datetime.combine(v, time()) if type(v) is date else v for v in values]
         numbers = pa.array([v if type(v) in (int, float) else None for v in values], pa.float64())
-        cells.typed[column] = float_text(numbers, _EXACT_BELOW)
-        cells.written[column] = pa.array(map(_text, values), pa.string())
+        typed, written = (
+            float_text(numbers, _EXACT_BELOW),
+            pa.array(map(_text, values), pa.string()),
+        )
+        if column in file.table.times:
+            # A number here, such as 20250302, is one more way to write a date.
+            cells.written[column] = pc.coalesce(typed, written)
+        else:
+            cells.typed[column], cells.written[column] = typed, written
     yield cells
 
 
@@ -84,7 +92,7 @@ def _find_sheet(file: InputFile, book: CalamineWorkbook) -> tuple[CalamineSheet,
     found = []
     for about in book.sheets_metadata:
         if about.visible == SheetVisibleEnum.Visible:
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
             top = sheet.to_python(skip_empty_area=False, nrows=limits.HEADER_ROWS)
             found.append((sheet, Header.best_of(top, file.table)))
     if not found:
@@ -112,7 +120,7 @@ def _shows_times(file: InputFile, sheet: str, first: int, place: int, values: li
     kinds = [type(value) for value in values]
     if date not in kinds:
         return False
-    import openpyxl
+    import openpyxl  # type: ignore[import-untyped, unused-ignore]
 
     with (
         file.path.open("rb") as content,
