@@ -17,5 +17,16 @@ class InputError(WardcastError):
     """An input file cannot be loaded as it stands."""
 
 
+class BlockedError(WardcastError):
+    """A check failed, so nothing was published."""
+
+
+class NothingYetError(WardcastError):
+    """There is nothing to read, because the site has never run."""
+
+    def __init__(self) -> None:
+        super().__init__("This site has not run yet. Start with `wardcast run`.")
+
+
 class PassingFaultError(WardcastError):
     """A fault that may clear by itself, such as a database restart, and so is worth a retry."""

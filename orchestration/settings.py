@@ -1,8 +1,10 @@
 """The contents of a site's wardcast.toml."""
 
 import codecs
+import csv
 from datetime import time
-from typing import Literal
+from importlib.resources import files
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -62,6 +64,9 @@ class CheckSettings(Section):
     rejected_share_warning: float = Field(default=0.05, gt=0, le=1)
 
 
+CodeRange = Annotated[str, Field(pattern=r"^[A-Z][0-9A-Z]{2,6}(-[A-Z][0-9A-Z]{2,6})?$")]
+
+
 class Settings(Section):
     timezone: str
     population: Population
@@ -70,6 +75,16 @@ class Settings(Section):
     warehouse: WarehouseSettings = WarehouseSettings()
     schedule: ScheduleSettings = ScheduleSettings()
     checks: CheckSettings = CheckSettings()
+    code_lists: dict[str, tuple[CodeRange, ...]] = {}
+
+    @field_validator("code_lists")
+    @classmethod
+    def _known_lists(cls, lists: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        seed = files("dbt_project").joinpath("seeds/code_lists.csv").read_text(encoding="utf-8")
+        known = {row["list"] for row in csv.DictReader(seed.splitlines())}
+        if lists.keys() - known:
+            raise ValueError(f"the lists are {', '.join(sorted(known))}")
+        return lists
 
     @field_validator("timezone")
     @classmethod

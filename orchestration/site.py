@@ -46,6 +46,10 @@ class Site:
         return self.folder / "state"
 
     @property
+    def is_embedded(self) -> bool:
+        return self.settings.warehouse.url is None
+
+    @property
     def duckdb_file(self) -> Path:
         return self.folder / "warehouse.duckdb"
 

@@ -16,7 +16,7 @@ _COVID_COLUMNS = {
     "dynamic_48h": "has_covid",
     "carm_n": "covid_19",
     "carm_nb": "covid_19",
-    "day_4": "covid_confirmed",
+    "day_4": "covid_confirmed_by_day_4",
 }
 
 

@@ -50,3 +50,26 @@
 {% macro trend(value) -%}
     {{ median(last_day(value)) }} - {{ median('case when seconds_old >= 86400 then ' ~ value ~ ' end') }}
 {%- endmacro %}
+
+{# At each prediction time: enough of the entries known by then to tell the state over 49 hours. #}
+{% macro lasting_at_points(concepts) -%}
+    {{ at_points(
+        "(select * from " ~ ref('int_lasting_observations') ~ " where concept in " ~ quoted_list(concepts) ~ ")",
+        ['concept', 'value', 'observed_at'], 'facts.available_at', 'facts.needed_until'
+    ) }}
+{%- endmacro %}
+
+{# The same columns for each admission's index period, as now known. They have no age. #}
+{% macro index_readings(concepts) -%}
+    select point_id, concept, value, observed_at, cast(null as double precision) as seconds_old
+    from {{ ref('int_index_observations') }}
+    where stands and concept in {{ quoted_list(concepts) }}
+{%- endmacro %}
+
+{% macro reading_columns() %}point_id, concept, value, observed_at, seconds_old{% endmacro %}
+
+{# Aggregate over one row per concept: that concept's `column`. #}
+{% macro pivoted(concept, column) %}max(case when concept = '{{ concept }}' then {{ column }} end){% endmacro %}
+
+{# Sorts times by their distance from `anchor`, the earlier first when two are equally near. #}
+{% macro nearness(anchor, time) %}abs({{ seconds_between(anchor, time) }} + 1e-7){% endmacro %}

@@ -50,3 +50,18 @@
 {% macro beyond_clock(time) -%}
     {{ time }} > coalesce({{ time_variable('clock') }}, {{ end_of_time() }})
 {%- endmacro %}
+
+{# 2025-03-09 as 20250309, so that a difference counts whole years in its ten thousands. #}
+{% macro date_number(date) -%}
+    (date_part('year', {{ date }}) * 10000 + date_part('month', {{ date }}) * 100 + date_part('day', {{ date }}))
+{%- endmacro %}
+
+{# Whether a version of a fact, from a relation with these two columns, is in force at `time`. #}
+{% macro in_force(fact, time) -%}
+    ({{ fact }}.available_at <= {{ time }} and {{ time }} < {{ fact }}.superseded_at)
+{%- endmacro %}
+
+{# For a version available by `time`: when it last changed what was known, by coming or going. #}
+{% macro changed_at(fact, time) -%}
+    case when {{ time }} < {{ fact }}.superseded_at then {{ fact }}.available_at else {{ fact }}.superseded_at end
+{%- endmacro %}

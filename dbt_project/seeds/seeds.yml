@@ -46,3 +46,5 @@ seeds:
       column_types: {threshold_mg: double precision}
   - name: route_words
     description: Words in a route or a drug's name that show it to be intravenous, or local.
+  - name: rejection_advice
+    description: What to do about each reason for setting a row aside.

@@ -6,7 +6,7 @@ from orchestration.warehouse.base import Warehouse
 
 def connect(site: Site) -> Warehouse:
     """Open the site's warehouse for writing. Only the engine in use is imported."""
-    if site.settings.warehouse.url:
+    if not site.is_embedded:
         from orchestration.warehouse.postgres import PostgresWarehouse
 
         return PostgresWarehouse(site)

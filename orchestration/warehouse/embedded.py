@@ -83,7 +83,14 @@ class DuckDBWarehouse(Warehouse):
         bench.execute(f"insert into {self.qualify(table)} by name {sql}")
 
     def dbt_target(self) -> dict[str, Any]:
-        return {"type": "duckdb", "path": str(self.site.duckdb_file), "config_options": _OPTIONS}
+        return {
+            "type": "duckdb",
+            "path": str(self.site.duckdb_file),
+            "database": self.site.duckdb_file.stem,
+            "config_options": _OPTIONS,
+            # Each query already uses every core, and two at once would need twice the memory.
+            "threads": 1,
+        }
 
     def close(self) -> None:
         self.connection.close()

@@ -1,6 +1,7 @@
 """The PostgreSQL warehouse."""
 
 import io
+import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -14,7 +15,7 @@ import sqlalchemy
 from orchestration.site import Site
 from orchestration.warehouse.base import BATCH_ROWS, PARAMETER, Row, Warehouse
 from orchestration.warehouse.embedded import open_duckdb
-from orchestration.warehouse.server import connect_to_server, server_address
+from orchestration.warehouse.server import PASSWORD_VARIABLE, connect_to_server, server_address
 
 _ARROW_TYPES = {
     "bool": pa.bool_(),
@@ -110,9 +111,9 @@ class PostgresWarehouse(Warehouse):
             "host": info.host,
             "port": info.port,
             "user": info.user,
-            "dbname": info.dbname,
-            # dbt keeps variables with this prefix out of its logs.
-            "password": "{{ env_var('DBT_ENV_SECRET_WAREHOUSE_PASSWORD', '') }}",
+            "database": info.dbname,
+            "threads": min(4, os.cpu_count() or 1),
+            "password": "{{ env_var('" + PASSWORD_VARIABLE + "', '') }}",
             **{
                 name: address[name]
                 for name in ("sslmode", "sslcert", "sslkey", "sslrootcert")

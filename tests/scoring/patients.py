@@ -89,7 +89,7 @@ def admission(example="B", **changes):
         "age_masked": 0,
         "male": 1,
         "covid_19": 1,
-        "covid_confirmed": 1,
+        "covid_confirmed_by_day_4": 1,
         "fever": 1,
         "aki_stage": {"A": 0, "B": 1, "C": 3}[example],
         "aki_no_baseline": 0,

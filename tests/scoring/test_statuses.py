@@ -109,7 +109,7 @@ def test_day_4_needs_two_days_of_each_test_in_the_release():
     [
         ("dynamic_48h", landmark(has_covid=0)),
         ("carm_n", admission(covid_19=0)),
-        ("day_4", admission(covid_confirmed=0)),
+        ("day_4", admission(covid_confirmed_by_day_4=0)),
     ],
 )
 def test_a_covid_release_only_ranks_other_patients(model, row, origin):

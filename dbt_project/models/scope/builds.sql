@@ -1,8 +1,9 @@
-{{ replace_scope('owner', indexes=[{'columns': ['busy_until']}]) }}
+{{ replace_scope('owner', indexes=[{'columns': ['busy_until']}, {'columns': ['run_id']}]) }}
 
 select
     owners.owner,
     owners.patient_id,
+    owners.admission_id,
     events.busy_until,
     cast({{ var('run_id') }} as bigint) as run_id
 from {{ ref('scope_owners') }} as owners

@@ -1,5 +1,6 @@
 select
     patient_id,
+    null as admission_id,
     'patient:' || patient_id as owner
 from {{ ref('scope_patients') }}
 
@@ -7,6 +8,7 @@ union all
 
 select
     null as patient_id,
+    admission_id,
     'admission:' || admission_id as owner
 from {{ ref('scope_admissions') }}
 
@@ -14,4 +16,5 @@ union all
 
 select
     null as patient_id,
+    null as admission_id,
     'wards:' as owner

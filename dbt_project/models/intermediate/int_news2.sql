@@ -1,0 +1,87 @@
+with entries as (
+    select
+        oxygen.*,
+        {{ nearness('sets.observed_at', 'oxygen.observed_at') }} as distance,
+        {{ seconds_between('sets.observed_at', 'oxygen.observed_at') }} as seconds_after_anchor
+    from {{ ref('int_vital_sign_sets') }} as sets
+    inner join {{ ref('int_oxygen_states') }} as oxygen
+        on
+            sets.point_id = oxygen.point_id
+            and oxygen.observed_at <= sets.observed_at + interval '30' minute
+    where oxygen.is_entry or oxygen.scale_entry is not null
+),
+
+-- A device charted a moment before its flow is one entry, made in two steps.
+states as (
+    select
+        *,
+        on_oxygen = 1 and flow is null and coalesce(
+            lead(flow is not null and not is_new_device) over (
+                partition by point_id order by observed_at
+            ),
+            false
+        ) as is_unfinished
+    from entries
+    where is_entry
+),
+
+nearest_states as (
+    select
+        *,
+        row_number() over (partition by point_id order by distance) as place
+    from states
+    where not is_unfinished
+),
+
+scales as (
+    select
+        point_id,
+        {{ first_by('scale_entry', 'distance') }} as scale,
+        {{ first_by('seconds_after_anchor', 'distance') }} as seconds_after_anchor
+    from entries
+    where scale_entry is not null
+    group by point_id
+),
+
+sets as (
+    select
+        sets.point_id,
+        sets.observed_at as news2_at,
+        sets.respiratory_rate as set_respiratory_rate,
+        sets.spo2 as set_spo2,
+        sets.systolic_bp as set_systolic_bp,
+        sets.diastolic_bp as set_diastolic_bp,
+        sets.heart_rate as set_heart_rate,
+        sets.temperature as set_temperature,
+        sets.consciousness,
+        coalesce(oxygen.on_oxygen, 0) as set_on_oxygen,
+        cast(coalesce(scales.scale, 1) as integer) as set_spo2_scale,
+        {{ flag('oxygen.point_id is null') }} as news2_oxygen_assumed,
+        case when oxygen.on_oxygen = 1 then oxygen.flow else 0 end as set_oxygen_flow,
+        sets.observed_at + interval '1' second * greatest(
+            sets.seconds_to_last_item, oxygen.seconds_after_anchor, scales.seconds_after_anchor
+        ) as last_item_at
+    from {{ ref('int_vital_sign_sets') }} as sets
+    left join nearest_states as oxygen on sets.point_id = oxygen.point_id and oxygen.place = 1
+    left join scales on sets.point_id = scales.point_id
+),
+
+scored as (
+    select
+        *,
+        {{ level_of('alertness', 'sets.consciousness') }} as set_alertness,
+        {% for item in ['respiratory_rate', 'spo2', 'systolic_bp', 'heart_rate', 'temperature'] %}
+            {{ news2_points(item, 'sets.set_' ~ item, 'sets.set_spo2_scale', 'sets.set_on_oxygen') }}
+                as {{ item }}_points,
+        {% endfor %}
+        {{ news2_points('alertness', 'sets.consciousness') }} as alertness_points,
+        {{ news2_points('oxygen', 'sets.set_on_oxygen') }} as oxygen_points
+    from sets
+    {{ computed_once() }}
+)
+
+select
+    *,
+    respiratory_rate_points + spo2_points + systolic_bp_points + heart_rate_points
+    + temperature_points + alertness_points + oxygen_points as news2
+from scored

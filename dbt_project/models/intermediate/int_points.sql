@@ -1,0 +1,64 @@
+with steps as (
+    select
+        *,
+        {{ each_integer(0, 'last_step') }} as step
+    from {{ ref('int_series') }}
+),
+
+points as (
+    select
+        steps.stay_number,
+        steps.kind,
+        admissions.admission_id,
+        admissions.patient_id,
+        admissions.admitted_at,
+        admissions.age,
+        admissions.end_of_life_at,
+        steps.first_point_id + steps.step as point_id,
+        steps.anchor_at + steps.step * interval '24' hour as prediction_time,
+        case when steps.kind = 'landmark' then steps.step end as landmark_number
+    from steps
+    inner join {{ ref('int_admissions') }} as admissions
+        on steps.stay_number = admissions.stay_number
+),
+
+covid as (
+    select
+        points.point_id,
+        bool_or(evidence.stay_number = points.stay_number) as in_this_stay,
+        bool_or(evidence.admitted_at < points.admitted_at) as in_earlier_stay
+    from points
+    inner join {{ ref('int_covid_evidence') }} as evidence
+        on
+            points.patient_id = evidence.patient_id
+            and {{ in_force('evidence', 'points.prediction_time') }}
+    group by points.point_id
+),
+
+judged as (
+    select
+        points.point_id,
+        points.stay_number,
+        points.admission_id,
+        points.patient_id,
+        points.kind,
+        points.prediction_time,
+        points.landmark_number,
+        {{ flag('covid.in_this_stay and not covid.in_earlier_stay') }} as has_covid,
+        case
+            when points.age < 18 then 'under 18'
+            when points.end_of_life_at <= points.prediction_time then 'on end-of-life care'
+            {% if var('population') == 'covid' %}
+                when covid.in_this_stay is not true then 'no positive test or diagnosis of COVID-19'
+                when covid.in_earlier_stay then 'not the first stay with COVID-19'
+            {% endif %}
+            when points.prediction_time < points.admitted_at + interval '6' hour
+                then 'in hospital for under six hours'
+        end as ineligible_reason
+    from points
+    left join covid on points.point_id = covid.point_id
+)
+
+select *
+from judged
+where kind = 'current' or ineligible_reason is null

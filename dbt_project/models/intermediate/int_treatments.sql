@@ -1,0 +1,72 @@
+with doses as (
+    select
+        admissions.stay_number,
+        medications.ingredient,
+        medications.treatment,
+        medications.threshold_mg,
+        medications.given_at,
+        sum(coalesce(medications.dose_mg, 0)) over (
+            partition by admissions.stay_number, medications.ingredient
+            order by medications.given_at
+            -- Open at its far end, so that two daily doses are not added.
+            range between interval '86399' second preceding and current row
+        ) as daily_mg
+    from {{ ref('stg_medications') }} as medications
+    inner join {{ ref('int_admissions') }} as admissions
+        on medications.admission_id = admissions.admission_id
+    where medications.disposition = 'used' and medications.dose is distinct from 0
+),
+
+spells as (
+    select
+        stay_number,
+        'icu' as treatment,
+        started_at,
+        ended_at
+    from {{ ref('int_ward_stays') }}
+    where level_of_care = 'icu'
+
+    union all
+
+    select
+        stay_number,
+        kind as treatment,
+        started_at,
+        coalesce(ended_at, {{ end_of_time() }}) as ended_at
+    from {{ ref('stg_interventions') }}
+    where disposition = 'used' and kind in ('invasive_ventilation', 'renal_replacement')
+
+    union all
+
+    select
+        stay_number,
+        treatment,
+        given_at as started_at,
+        given_at as ended_at
+    from doses
+    where treatment = 'cardiovascular_support'
+
+    union all
+
+    select
+        stay_number,
+        treatment,
+        min(given_at) as started_at,
+        {{ end_of_time() }} as ended_at
+    from doses
+    where treatment = 'steroid' and {{ round_half_up('daily_mg', 6) }} >= threshold_mg
+    group by stay_number, treatment
+)
+
+select
+    {% for treatment in treatments() %}
+        max({{ flag("treatment = '" ~ treatment ~ "'") }}) as {{ treatment }},
+    {% endfor %}
+    point_id
+from (
+    {{ at_points(
+        'spells', ['treatment'], 'facts.started_at', "facts.ended_at + interval '24' hour",
+        observed_at='facts.started_at'
+    ) }}
+) as given
+group by point_id

@@ -1,0 +1,93 @@
+with pressures as (
+    select
+        point_id,
+        seconds_old,
+        coalesce(
+            {{ reading_of('mean_arterial_pressure') }},
+            ({{ reading_of('systolic_bp') }} + 2 * {{ reading_of('diastolic_bp') }}) / 3
+        ) as value
+    from (
+        {{ observations_at_points(['systolic_bp', 'diastolic_bp', 'mean_arterial_pressure'], 2880) }}
+    ) as readings
+    group by point_id, seconds_old
+),
+
+gases as (
+    select
+        point_id,
+        observed_at,
+        min(seconds_old) as seconds_old,
+        {{ reading_of('pao2') }} as pao2,
+        {{ reading_of('pf_ratio') }} as pf_ratio
+    from ({{ observations_at_points(['pao2', 'pf_ratio'], 2880) }}) as readings
+    group by point_id, observed_at
+),
+
+paired_gases as (
+    select
+        gases.point_id,
+        gases.seconds_old,
+        coalesce(
+            gases.pf_ratio,
+            gases.pao2
+            / {{ first_by('oxygen.fio2_entry', nearness('gases.observed_at', 'oxygen.observed_at')) }}
+        ) as value
+    from gases
+    left join {{ ref('int_oxygen_states') }} as oxygen
+        on
+            gases.point_id = oxygen.point_id
+            and oxygen.fio2_entry is not null
+            and abs(oxygen.seconds_old - gases.seconds_old) <= 3600
+    group by gases.point_id, gases.seconds_old, gases.pao2, gases.pf_ratio
+),
+
+readings as (
+    select
+        point_id,
+        seconds_old,
+        concept,
+        value
+    from (
+        {{ observations_at_points(['heart_rate', 'temperature', 'respiratory_rate'], 2880) }}
+    ) as measured
+
+    {% for concept, rows, value in [
+        ('mean_arterial_pressure', 'pressures', 'value'),
+        ('pf_ratio', 'paired_gases', 'value'),
+        ('sf_ratio', ref('int_oxygen_states'), 'sf_ratio'),
+    ] %}
+        union all
+
+        select
+            point_id,
+            seconds_old,
+            '{{ concept }}' as concept,
+            {{ value }}
+        from {{ rows }}
+        where {{ value }} is not null and seconds_old is not null
+    {% endfor %}
+),
+
+summaries as (
+    select
+        point_id,
+        concept,
+        min(seconds_old) as seconds_old,
+        {{ exact_mean(last_day('value')) }} as day_mean,
+        min({{ last_day('value') }}) as day_min,
+        max({{ last_day('value') }}) as day_max,
+        {{ trend('value') }} as day_trend
+    from readings
+    group by point_id, concept
+)
+
+select
+    point_id,
+    {% for concept in summarised_vital_signs() %}
+        {% for summary in ['mean', 'min', 'max', 'trend'] %}
+            {{ round_half_up(pivoted(concept, 'day_' ~ summary), 6) }} as {{ concept }}_{{ summary }},
+        {% endfor %}
+    {% endfor %}
+    min(seconds_old) filter (where concept != 'pf_ratio') as vitals_seconds_old
+from summaries
+group by point_id

@@ -1,0 +1,111 @@
+{{ replace_scope(indexes=[
+    {'columns': ['admission_id']}, {'columns': ['admitted_at']}, {'columns': ['ended_at']}
+]) }}
+
+-- A set is settled once its items have come and any that would have displaced them are withdrawn.
+with set_times as (
+    select
+        readings.stay_number,
+        max(readings.changed_at) as settled_at
+    from {{ ref('int_index_observations') }} as readings
+    left join {{ ref('int_news2') }} as news2 on readings.point_id = news2.point_id
+    where
+        readings.concept in {{ quoted_list(round_concepts() + oxygen_concepts()) }}
+        and case
+            when readings.stands then readings.observed_at <= news2.last_item_at
+            else coalesce(readings.observed_at <= news2.news2_at + interval '30' minute, true)
+        end
+    group by readings.stay_number
+),
+
+vaccinations as (
+    select
+        patient_id,
+        min(started_at) as first_dose_at
+    from {{ ref('stg_interventions') }}
+    where disposition = 'used' and kind = 'covid_vaccination'
+    group by patient_id
+),
+
+admissions as (
+    select
+        admissions.*,
+        greatest(admissions.admitted_at, set_times.settled_at) as news2_time,
+        case when admissions.age < 18 then 'under 18' end as age_reason,
+        case
+            when admissions.age < 18 then 'under 18'
+            when admissions.admission_type = 'elective' then 'an elective admission'
+            when admissions.specialty != 'medical' then 'not a medical admission'
+        end as carm_reason
+    from {{ ref('int_admissions') }} as admissions
+    left join set_times on admissions.stay_number = set_times.stay_number
+)
+
+select
+    admissions.admission_id,
+    admissions.patient_id,
+    admissions.hospital,
+    admissions.admitted_at,
+    admissions.ended_at,
+    admissions.outcome,
+    admissions.age,
+    admissions.age_masked,
+    admissions.male,
+    admissions.ethnicity,
+    admissions.admission_type,
+    admissions.specialty,
+    admissions.end_of_life_at,
+    coalesce(covid.is_nosocomial, 0) as is_nosocomial,
+    coalesce(covid.is_confirmed, 0) as covid_confirmed,
+    coalesce(covid.was_confirmed_on_day_4, 0) as covid_confirmed_by_day_4,
+    {{ flag('covid.known_at is not null') }} as has_covid,
+    coalesce(covid.carm_flag, 0) as covid_19,
+    {{ flag('vaccinations.first_dose_at < admissions.admitted_at') }} as covid_vaccinated,
+    {% for column in news2_columns() %}
+        news2.{{ column }},
+    {% endfor %}
+    {% for test in admission_bloods() + ['crp'] %}
+        firsts.{{ test }} as first_{{ test }},
+    {% endfor %}
+    aki.aki_stage,
+    aki.aki_no_baseline,
+    aki.aki_repeat_suggested,
+    fever.fever,
+    isaric.isaric_4c,
+    {% for item in isaric_items() %}
+        isaric.isaric_{{ item }},
+        isaric.isaric_{{ item }}_points,
+    {% endfor %}
+    isaric.isaric_spo2_on_oxygen,
+    isaric.isaric_comorbidities_approximate,
+    admissions.news2_time,
+    greatest(admissions.news2_time, covid.carm_settled_at) as carm_n_time,
+    greatest(
+        admissions.news2_time, covid.carm_settled_at, aki.settled_at
+        {% for test in admission_bloods() %}, firsts.{{ test }}_settled_at{% endfor %}
+    ) as carm_nb_time,
+    coalesce(isaric.prediction_time, admissions.admitted_at) as isaric_4c_time,
+    admissions.day_4_ends_at as day_4_time,
+    admissions.age_reason as news2_ineligible_reason,
+    admissions.carm_reason as carm_n_ineligible_reason,
+    admissions.carm_reason as carm_nb_ineligible_reason,
+    coalesce(
+        admissions.age_reason,
+        case when covid.known_at is null then 'no positive test or diagnosis of COVID-19' end
+    ) as isaric_4c_ineligible_reason,
+    coalesce(admissions.age_reason, case
+        when admissions.ended_at <= admissions.day_4_ends_at then 'left before the end of day 4'
+        when admissions.as_of < admissions.day_4_ends_at then 'day 4 has not ended'
+        {% if var('population') == 'covid' %}
+            when covid.was_confirmed_on_day_4 is distinct from 1
+                then 'no positive SARS-CoV-2 test by the end of day 4'
+        {% endif %}
+    end) as day_4_ineligible_reason
+from admissions
+left join {{ ref('int_covid_status') }} as covid on admissions.stay_number = covid.stay_number
+left join vaccinations on admissions.patient_id = vaccinations.patient_id
+left join {{ ref('int_news2') }} as news2 on admissions.point_id = news2.point_id
+left join {{ ref('int_first_values') }} as firsts on admissions.stay_number = firsts.stay_number
+left join {{ ref('int_aki') }} as aki on admissions.stay_number = aki.stay_number
+left join {{ ref('int_fever') }} as fever on admissions.stay_number = fever.stay_number
+left join {{ ref('int_isaric_4c') }} as isaric on admissions.stay_number = isaric.stay_number

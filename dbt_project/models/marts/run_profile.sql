@@ -1,0 +1,42 @@
+{% set admissions = ref('admission_features') %}
+
+with newest as (
+    select greatest(max(admitted_at), max(ended_at)) as movement_at
+    from {{ admissions }}
+),
+
+recent_movements as (
+    {% for time in ['admitted_at', 'ended_at'] %}
+        select {{ time }} as moved_at
+        from {{ admissions }}
+        where {{ time }} > (select newest.movement_at - interval '14' day from newest)
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+),
+
+days as (
+    select {{ each_integer(0, 13) }} as days_back
+),
+
+daily_movements as (
+    select count(recent_movements.moved_at) as movements
+    from days
+    cross join newest
+    left join recent_movements
+        on days.days_back
+        = floor({{ seconds_between('recent_movements.moved_at', 'newest.movement_at') }} / 86400)
+    group by days.days_back
+)
+
+select
+    clock.as_of,
+    newest.movement_at as last_movement_at,
+    (select {{ median('movements') }} from daily_movements) as usual_daily_movements,
+    (select count(*) from {{ admissions }}) as admissions,
+    (select count(*) from {{ ref('inpatients') }}) as census,
+    (
+        select min(admitted_at) from {{ ref('inpatients') }}
+        where set_aside_reason is null
+    ) as longest_inpatient_since
+from {{ ref('int_as_of') }} as clock
+cross join newest

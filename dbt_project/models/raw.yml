@@ -1,0 +1,20 @@
+sources:
+  - name: raw
+    description: Input rows as text, append-only, each tagged with its load, file and line.
+    schema: "{{ var('schema_prefix', '') }}raw"
+    tables:
+      - {name: files, description: Every file that has been loaded.}
+      - {name: site_codes, description: The site's codes.csv.}
+      - {name: patients}
+      - {name: admissions}
+      - {name: observations}
+      - {name: ward_stays}
+      - {name: diagnoses}
+      - {name: medications}
+      - {name: interventions}
+      - {name: wards}
+  - name: earlier_runs
+    description: The `builds` model as the last run left it, which tells this run whom to rebuild.
+    schema: "{{ var('schema_prefix', '') }}staging"
+    tables:
+      - {name: builds}

@@ -1,0 +1,46 @@
+"""The `wardcast` command. Commands import what they need late, so that each starts quickly."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from orchestration.cli import demo, explain, init, releases, run, serve, sql, status
+from orchestration.errors import WardcastError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--site",
+    type=click.Path(path_type=Path),
+    default=".",
+    metavar="DIR",
+    help="The site's folder. Default: the current one.",
+)
+@click.version_option(package_name="wardcast")
+@click.pass_context
+def wardcast(context: click.Context, site: Path) -> None:
+    """In-hospital mortality risk from EHR tables, as a scheduled warehouse job.
+
+    Exit status: 0 done, 1 failed or blocked, 2 wrong usage or configuration.
+    """
+    context.obj = site
+
+
+for module in (demo, init, run, status, sql, explain, releases, serve):
+    wardcast.add_command(module.command)
+
+
+def main() -> None:
+    # Everything that wardcast writes may hold patient data.
+    os.umask(0o077)
+    try:
+        wardcast()
+    except WardcastError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        click.echo(f"Error: {cause}. Check the path, its permissions and the disk.", err=True)
+        sys.exit(1)

@@ -1,0 +1,60 @@
+"""`wardcast init`"""
+
+import sys
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from orchestration.errors import ConfigurationError
+from orchestration.settings import Population, Source
+
+
+@click.command("init")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--input", "input_path", metavar="PATH", help="The folder of EHR extracts.")
+@click.option("--timezone", metavar="ZONE", help="The hospital's zone, such as Europe/London.")
+@click.option(
+    "--population",
+    type=click.Choice(get_args(Population)),
+    help="Whom the 48-hour and day-4 models score.",
+)
+@click.option("--source", type=click.Choice(get_args(Source)), default="native", show_default=True)
+@click.option("--warehouse", metavar="URL", help="A PostgreSQL URL. Default: DuckDB inside DIR.")
+@click.option("--shifted-dates", is_flag=True, help="The data's dates are not the real ones.")
+def command(
+    folder: Path,
+    input_path: str | None,
+    timezone: str | None,
+    population: str | None,
+    source: str,
+    warehouse: str | None,
+    shifted_dates: bool,
+) -> None:
+    """Make a site: a folder with a commented wardcast.toml."""
+    from orchestration.new_site import create_site
+
+    input_folder = Path(input_path or _ask("--input", "Folder of EHR extracts")).expanduser()
+    if not input_folder.is_dir():
+        raise ConfigurationError(f"{input_folder} is not a folder. Give --input one that exists.")
+    site = create_site(
+        folder,
+        {
+            "timezone": timezone or _ask("--timezone", "Time zone, such as Europe/London"),
+            "population": population
+            or _ask("--population", "Population", click.Choice(get_args(Population))),
+            "input": {
+                "path": str(input_folder.resolve()),
+                "source": source,
+                "shifted_dates": shifted_dates or source == "mimic-iv",
+            },
+            "warehouse": {"url": warehouse},
+        },
+    )
+    click.echo(f"Made the site {site.folder}. Next: wardcast --site {folder} run")
+
+
+def _ask(option: str, question: str, choices: Any = None) -> str:
+    if not sys.stdin.isatty():
+        raise click.UsageError(f"Missing option '{option}'.")
+    return click.prompt(question, type=choices)

@@ -1,0 +1,162 @@
+"""`wardcast releases`"""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from orchestration.cli.output import current_site, plain, table
+from orchestration.errors import ConfigurationError, NothingYetError, WardcastError
+from orchestration.site import Site
+from orchestration.times import shown
+from orchestration.warehouse.base import Row
+from orchestration.warehouse.reader import reading
+from scoring.catalogue import ITEMS, MODELS, TERMS
+
+if TYPE_CHECKING:
+    from scoring.release import Release
+
+
+@click.group("releases")
+def command() -> None:
+    """Manage releases: each model's figures, with their provenance."""
+
+
+@command.command("list")
+def list_releases() -> None:
+    """List this site's releases."""
+    site = current_site()
+    rows = [
+        [
+            *(row[name] for name in ("release_id", "origin", "population")),
+            shown(row["added_at"], site.settings.zone),
+            "in use" if row["is_active"] else "",
+        ]
+        for row in _held(site)
+    ]
+    click.echo(table(rows, ["release", "origin", "population", "added", ""]))
+
+
+@command.command("show")
+@click.argument("name", metavar="RELEASE")
+def show(name: str) -> None:
+    """Show a release's provenance and figures."""
+    release = find_release(current_site(), name)
+    window = release.training_window
+    facts = {
+        "release": release.release_id,
+        "origin": release.origin,
+        "population": release.population,
+        "source": release.source,
+        "training window": f"{window.start} to {window.end}",
+        "parent": release.parent_release_id,
+        "dropped": ", ".join(release.dropped_predictors),
+        **release.parameters.model_dump(mode="json"),
+    }
+    click.echo(table((label, fact) for label, fact in facts.items() if fact not in (None, "")))
+    terms = [(term, TERMS[release.model][term].label, b) for term, b in release.terms.items()]
+    click.echo("\n" + table(terms, ["term", "meaning", "coefficient"]))
+    for note in release.notes:
+        click.echo(f"\n{plain(note)}")
+
+
+@command.command("export")
+@click.argument("name", metavar="RELEASE")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def export(name: str, file: Path) -> None:
+    """Write a release to a JSON file."""
+    release = find_release(current_site(), name)
+    document = release.to_json().encode()
+    if file.exists() and file.read_bytes() != document:
+        raise ConfigurationError(f"{file} already holds something else. Name a new file.")
+    file.write_bytes(document)
+    click.echo(f"Wrote {release.release_id} to {file}.")
+
+
+@command.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def import_release(file: Path) -> None:
+    """Add a release from a JSON file, and print its id last. It scores once promoted."""
+    from orchestration.ledger.access import writing
+    from orchestration.ledger.releases import add_release
+    from scoring.release import MAX_DOCUMENT_BYTES, Release, ReleaseError
+
+    site = current_site()
+    with file.open("rb") as opened:
+        try:
+            release = Release.from_json(opened.read(MAX_DOCUMENT_BYTES + 1))
+        except ReleaseError as error:
+            raise WardcastError(f"{file}: {error}") from None
+    with writing(site) as warehouse:
+        is_new = add_release(warehouse, release)
+    click.echo("Added. Promote it to put it in use." if is_new else "This site already has it.")
+    click.echo(release.release_id)
+
+
+@command.command("promote")
+@click.argument("name", metavar="RELEASE")
+@click.option("--accept", "reason", metavar="REASON", help="Why, for the record.")
+def promote(name: str, reason: str | None) -> None:
+    """Put a release in use, for the time after the last published run."""
+    from orchestration.ledger import releases
+    from orchestration.ledger.access import writing
+
+    site = current_site()
+    release = find_release(site, name)
+    with writing(site) as warehouse:
+        after = releases.promote(warehouse, release, reason)
+    click.echo(f"{release.release_id} scores {_coverage(site, after)}.")
+
+
+@command.command("rollback")
+@click.argument("name", metavar="MODEL|RELEASE")
+@click.option("--reason", help="Why, for the record.")
+def rollback(name: str, reason: str | None) -> None:
+    """Undo a model's last promotion, for the time after the last published run."""
+    from orchestration.ledger import releases
+    from orchestration.ledger.access import writing
+
+    site = current_site()
+    model = name
+    if name not in MODELS or name in ITEMS:
+        row = _find(site, name)
+        if not row["is_active"]:
+            raise WardcastError(f"{row['release_id']} is not in use, so it cannot be rolled back.")
+        model = row["model"]
+    with writing(site) as warehouse:
+        restored, after = releases.roll_back(warehouse, model, reason)
+    click.echo(f"{restored or f'No release of {model}'} scores {_coverage(site, after)}.")
+
+
+def find_release(site: Site, name: str) -> "Release":
+    from scoring.release import Release
+
+    return Release.from_json(_find(site, name)["document"])
+
+
+def _find(site: Site, name: str) -> Row:
+    """By its id, or by a start of the id that no other shares."""
+    found = [row for row in _held(site) if row["release_id"].startswith(name)]
+    if len(found) != 1:
+        problem = "More than one release starts with" if found else "There is no release"
+        raise ConfigurationError(f'{problem} "{plain(name)}". See `wardcast releases list`.')
+    return found[0]
+
+
+def _held(site: Site) -> list[Row]:
+    query = "select * from {reporting}.releases order by model, added_at"
+    try:
+        with reading(site) as reader:
+            return reader.rows(query)
+    except NothingYetError:
+        from orchestration.ledger.access import writing
+
+        with writing(site) as warehouse:
+            return warehouse.execute(query)
+
+
+def _coverage(site: Site, after: datetime | None) -> str:
+    if after is None:
+        return "all times, from the first run"
+    return f"the times after {shown(after, site.settings.zone)}, from the next run with newer data"

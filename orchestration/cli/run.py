@@ -1,0 +1,39 @@
+"""`wardcast run`"""
+
+import click
+
+from orchestration.cli.output import current_site, progress
+from orchestration.cli.status import describe_publication
+from orchestration.site import Site
+from orchestration.warehouse.reader import reading
+
+
+@click.command("run")
+@click.option(
+    "--as-of",
+    metavar="TIME|latest",
+    help="See nothing later than this local time. Default: the newest event, which must be recent.",
+)
+@click.option("--full-refresh", is_flag=True, help="Rebuild every patient. History is kept.")
+def command(as_of: str | None, full_refresh: bool) -> None:
+    """Load what is new, then build, check, score and publish."""
+    run_and_summarise(current_site(), as_of, full_refresh)
+
+
+def run_and_summarise(site: Site, as_of: str | None, full_refresh: bool = False) -> None:
+    say = progress()
+    say("Starting")
+    from orchestration.job.definitions import execute
+    from orchestration.job.run import Run
+
+    run = Run(site, say)
+    execute(run, as_of, full_refresh)
+    say("Published")
+    click.echo(
+        "Read {rows_read:,} rows from {files_loaded:,} new files, and stored {rows_stored:,}. "
+        "Scored {admissions_scored:,} admissions, adding {revisions_added:,} revisions.".format(
+            **run.counts
+        )
+    )
+    with reading(site) as reader:
+        click.echo(describe_publication(reader))

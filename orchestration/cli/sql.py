@@ -1,0 +1,38 @@
+"""`wardcast sql`"""
+
+import csv
+import sys
+from itertools import islice
+
+import click
+
+from orchestration.cli.output import current_site, table
+from orchestration.errors import ConfigurationError
+from orchestration.warehouse.reader import reading
+
+TABLE_ROWS = 10_000
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@click.command("sql")
+@click.argument("query")
+@click.option("--csv", "as_csv", is_flag=True, help="Write every row as CSV.")
+def command(query: str, as_csv: bool) -> None:
+    """Run a read-only query of the reporting and marts schemas."""
+    if not query.strip():
+        raise ConfigurationError('The query is empty. Try "select * from reporting.runs".')
+    with reading(current_site()) as reader:
+        names, rows = reader.query(query)
+        if as_csv:
+            writer = csv.writer(sys.stdout, lineterminator="\n")
+            writer.writerow(map(spreadsheet_cell, names))
+            writer.writerows(map(spreadsheet_cell, row) for row in rows)
+            return
+        click.echo(table(islice(rows, TABLE_ROWS), names))
+        if next(rows, None) is not None:
+            click.echo(f"These are the first {TABLE_ROWS:,} rows. --csv gives them all.", err=True)
+
+
+def spreadsheet_cell(value: object) -> object:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

@@ -1,0 +1,90 @@
+"""`wardcast status`"""
+
+from collections import Counter
+
+import click
+
+from orchestration.cli.output import current_site, plain, table
+from orchestration.errors import NothingYetError
+from orchestration.times import duration, hours_between, now, shown
+from orchestration.warehouse.reader import Reader, reading
+from scoring.catalogue import ITEMS, MODELS
+
+# A daily job whose data is older than this has missed a day.
+LATE_AFTER_HOURS = 36
+
+
+@click.command("status")
+def command() -> None:
+    """Show the last run, its age, checks, census and releases."""
+    try:
+        with reading(current_site()) as reader:
+            click.echo("\n\n".join(_sections(reader)))
+    except NothingYetError as error:
+        click.echo(error)
+
+
+def _sections(reader: Reader) -> list[str]:
+    runs = reader.rows("select * from {reporting}.runs order by run_id desc limit 1")
+    if not runs:
+        raise NothingYetError
+    last = runs[0]
+    active = {
+        row["model"]: f"{row['release_id']} ({row['origin']}, {row['population']})"
+        for row in reader.rows(
+            "select model, release_id, origin, population from {reporting}.releases where is_active"
+        )
+    }
+    releases = {model: active.get(model, "none") for model in MODELS if model not in ITEMS}
+    sections = [describe_publication(reader), "Releases in use:\n" + table(releases.items())]
+    if last["status"] != "published":
+        ended = shown(last["finished_at"], reader.site.settings.zone)
+        sections.insert(
+            0,
+            f"Run {last['run_id']} {last['status'].upper()} at {ended}.\n" + plain(last["message"]),
+        )
+        advice = "put that right, then `wardcast run`."
+    elif _is_late(reader, last["age_hours"]):
+        advice = "the scores are old. Deliver a new extract and `wardcast run`."
+    elif "none" in releases.values():
+        advice = "a model with no release gives no risk. See `wardcast releases --help`."
+    else:
+        advice = "nothing. `wardcast serve` runs the job each day."
+    return [*sections, f"Next: {advice}"]
+
+
+def _is_late(reader: Reader, age_hours: float) -> bool:
+    return age_hours > LATE_AFTER_HOURS and not reader.site.settings.input.shifted_dates
+
+
+def describe_publication(reader: Reader) -> str:
+    settings = reader.site.settings
+    runs = reader.rows("select * from {reporting}.runs where is_shown")
+    if not runs:
+        return "Nothing has been published yet."
+    run = runs[0]
+    age = "shifted dates" if settings.input.shifted_dates else f"{duration(run['age_hours'])} old"
+    checks = reader.rows(
+        "select passed, message from {reporting}.quality_results where run_id = :run",
+        run=run["run_id"],
+    )
+    lines = [
+        f"Run {run['run_id']} was published {duration(hours_between(run['finished_at'], now()))} "
+        f"ago, as of {shown(run['as_of'], settings.zone)} ({age})."
+        + (" The data is synthetic." if settings.demo else ""),
+        f"Checks: {sum(check['passed'] for check in checks)} of {len(checks)} passed.",
+        *(f"Warning: {plain(check['message'])}" for check in checks if not check["passed"]),
+        f"Inpatients: {run['census']:,}",
+    ]
+    board = reader.rows(
+        f"select {', '.join(f'{model}_status' for model in MODELS)} from {{reporting}}.ward_board"
+    )
+    if board:
+        statuses = {model: Counter(row[f"{model}_status"] for row in board) for model in MODELS}
+        lines.append(
+            table(
+                (model, ", ".join(f"{count:,} {status}" for status, count in counts.most_common()))
+                for model, counts in statuses.items()
+            )
+        )
+    return "\n".join(lines)

@@ -1,0 +1,155 @@
+"""Running the dbt project in this process, from a manifest that is parsed once and kept."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.cli.main import dbtRunner, dbtRunnerResult
+from dbt.contracts.graph.manifest import Manifest
+from dbt.version import __version__ as dbt_version
+from dbt_common.events.base_types import EventMsg
+
+from orchestration.errors import WardcastError
+from orchestration.site import Site
+from orchestration.warehouse import Warehouse
+
+PROJECT_FOLDER = Path(__file__).parents[2] / "dbt_project"
+CACHE_VARIABLE = "WARDCAST_CACHE"
+# Parsing connects to nothing, so it needs only an output of the right type.
+_PARSING_TARGETS: dict[str, dict[str, Any]] = {
+    "duckdb": {"type": "duckdb", "path": ":memory:"},
+    "postgres": {
+        "type": "postgres",
+        **dict.fromkeys(["host", "user", "password", "database"], "unused"),
+        "port": 5432,
+    },
+}
+
+
+@dataclass(frozen=True)
+class NodeResult:
+    unique_id: str
+    name: str
+    status: str
+    seconds: float
+    failures: int | None
+    message: str
+    tested_model: str
+
+    @property
+    def is_test(self) -> bool:
+        return self.unique_id.startswith("test.")
+
+
+@cache
+def project_digest() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(PROJECT_FOLDER.rglob("*")):
+        if path.suffix in (".sql", ".yml", ".csv", ".md"):
+            digest.update(path.relative_to(PROJECT_FOLDER).as_posix().encode() + path.read_bytes())
+    return digest.hexdigest()
+
+
+class DbtProject:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._adapter = "duckdb" if site.is_embedded else "postgres"
+        # Only these may change the graph or its names. All other variables apply at compile time.
+        self._graph_variables = {
+            "source": site.settings.input.source,
+            "schema_prefix": site.settings.warehouse.schema_prefix,
+        }
+
+    def manifest_file(self) -> Path:
+        """manifest.json, from which Dagster draws the assets."""
+        key = json.dumps([project_digest(), dbt_version, self._adapter, self._graph_variables])
+        root = Path(os.environ.get(CACHE_VARIABLE) or self._site.state_folder) / "dbt"
+        folder = root / hashlib.sha256(key.encode()).hexdigest()[:16]
+        if not (folder / "manifest.json").exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=root) as scratch:
+                target = _PARSING_TARGETS[self._adapter]
+                self._invoke(dbtRunner(), ["parse"], Path(scratch), target, {})
+                for name in ("partial_parse.msgpack", "manifest.json"):
+                    Path(scratch, name).replace(folder / name)
+        return folder / "manifest.json"
+
+    def run(
+        self,
+        warehouse: Warehouse,
+        arguments: list[str],
+        variables: dict[str, Any],
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> list[NodeResult]:
+        target = warehouse.dbt_target()
+        parsed = self.manifest_file().with_name("partial_parse.msgpack")
+        manifest = Manifest.from_msgpack(parsed.read_bytes())
+        for node in [*manifest.nodes.values(), *manifest.sources.values()]:
+            node.database = target["database"]
+        manifest.build_flat_graph()
+
+        def report(event: EventMsg) -> None:
+            if event.info.name == "LogModelResult":
+                progress(event.data.index, event.data.total)
+
+        with tempfile.TemporaryDirectory(dir=self._site.state_folder) as scratch:
+            runner = dbtRunner(manifest, [report])
+            arguments = [*arguments, "--no-write-json"]
+            outcome = self._invoke(runner, arguments, Path(scratch), target, variables)
+        return [
+            NodeResult(
+                result.node.unique_id,
+                result.node.name,
+                str(result.status),
+                result.execution_time,
+                result.failures,
+                result.message or "",
+                (getattr(result.node, "attached_node", None) or "").rpartition(".")[2],
+            )
+            for result in outcome.result
+        ]
+
+    def _invoke(
+        self,
+        runner: dbtRunner,
+        arguments: list[str],
+        scratch: Path,
+        target: dict[str, Any],
+        variables: dict[str, Any],
+    ) -> Any:
+        output = {"schema": self._graph_variables["schema_prefix"] + "staging", **target}
+        profile = {"wardcast": {"target": "site", "outputs": {"site": output}}}
+        (scratch / "profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
+        try:
+            outcome: dbtRunnerResult = runner.invoke(
+                [
+                    *arguments,
+                    *("--project-dir", str(PROJECT_FOLDER), "--profiles-dir", str(scratch)),
+                    *("--target-path", str(scratch), "--log-path", str(scratch)),
+                    *("--target", "site", "--no-send-anonymous-usage-stats"),
+                    # A database's error can quote a row, so dbt keeps no log.
+                    *("--log-level", "none", "--log-level-file", "none"),
+                    *("--vars", json.dumps(self._graph_variables | variables, default=str)),
+                ]
+            )
+        finally:
+            # dbt-duckdb would otherwise hold the file, and its lock, until the process ends.
+            DuckDBConnectionManager.close_all_connections()
+        if isinstance(outcome.exception, KeyboardInterrupt):
+            raise outcome.exception
+        if outcome.exception:
+            raise DbtError(str(outcome.exception))
+        return outcome
+
+
+class DbtError(WardcastError):
+    def __init__(self, message: str) -> None:
+        summary = " ".join(line.strip() for line in message.splitlines()[:3])
+        super().__init__(f"dbt stopped: {summary}")

@@ -1,0 +1,61 @@
+"""A site's Dagster definitions, for the command line and for the daemon alike."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import dagster as dg
+
+from orchestration.job.assets import RETRIES_TAG, RUN_RESOURCE, RunRequest, daily_assets
+from orchestration.job.daemon import SITE_VARIABLE
+from orchestration.job.run import Run
+from orchestration.job.triggers import JOB_NAME, daily_schedule, extract_sensor
+from orchestration.site import Site
+
+
+def site_definitions(site: Site, run: Run | None = None) -> dg.Definitions:
+    """`run` lets the caller watch one run. Otherwise each reads the site's settings afresh."""
+
+    @dg.resource
+    def daily_run(context: dg.InitResourceContext) -> Iterator[Run]:
+        assert context.log
+        this_run = run or Run(Site.open(site.folder), context.log.info)
+        try:
+            yield this_run
+        finally:
+            this_run.close()
+
+    return dg.Definitions(
+        assets=daily_assets(site),
+        jobs=[dg.define_asset_job(JOB_NAME, description="Load, build, check, score and publish.")],
+        schedules=[daily_schedule(site)],
+        sensors=[extract_sensor(site)],
+        resources={RUN_RESOURCE: daily_run},
+        # The steps share the site's lock, and a DuckDB file has one writer.
+        executor=dg.in_process_executor,
+    )
+
+
+@dg.definitions
+def served() -> dg.Definitions:
+    """What `wardcast serve` loads."""
+    return site_definitions(Site.open(Path(os.environ[SITE_VARIABLE])))
+
+
+def execute(run: Run, as_of: str | None = None, full_refresh: bool = False) -> None:
+    """Run the job in this process, and raise whatever stopped it."""
+    job = site_definitions(run.site, run).resolve_job_def(JOB_NAME)
+    result = job.execute_in_process(
+        run_config=dg.RunConfig(
+            ops={"load": RunRequest(as_of=as_of, full_refresh=full_refresh)},
+            loggers={"console": {"config": {"log_level": "CRITICAL"}}},
+        ),
+        # Someone is waiting for the answer, so a passing fault is reported at once.
+        tags={RETRIES_TAG: "0"},
+        raise_on_error=False,
+    )
+    if run.error:
+        raise run.error
+    if not result.success:
+        failure = result.get_step_failure_events()[0].step_failure_data.error
+        raise RuntimeError(failure.to_string() if failure else "The job failed.")

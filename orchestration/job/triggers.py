@@ -1,0 +1,89 @@
+"""What starts the job under `wardcast serve`: the clock, and an extract that has arrived."""
+
+import hashlib
+import json
+import time
+
+import dagster as dg
+
+from orchestration.errors import InputError
+from orchestration.loading.files import InputFile, is_whole, list_input
+from orchestration.loading.tables import TABLES
+from orchestration.site import Site
+
+JOB_NAME = "daily"
+_UNFINISHED = [
+    dg.DagsterRunStatus.QUEUED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+]
+
+
+def daily_schedule(site: Site) -> dg.ScheduleDefinition:
+    at = site.settings.schedule.at
+    return dg.ScheduleDefinition(
+        name="every_day",
+        job_name=JOB_NAME,
+        cron_schedule=f"{at.minute} {at.hour} * * *",
+        execution_timezone=site.settings.timezone,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+    )
+
+
+def extract_sensor(site: Site) -> dg.SensorDefinition:
+    settle_seconds = site.settings.schedule.settle_seconds
+
+    @dg.sensor(
+        job_name=JOB_NAME,
+        minimum_interval_seconds=min(30, max(settle_seconds, 1)),
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def extract_arrived(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Runs the job once new files have stopped changing and the extract is whole."""
+        try:
+            files = list_input(site)
+        except InputError as error:
+            return dg.SkipReason(str(error))
+        # Copying can keep a file's times, so the sensor times the quiet by its own clock.
+        seen = json.loads(context.cursor or "{}")
+        signatures = _signatures(files)
+        if signatures != seen.get("signatures"):
+            seen |= {"signatures": signatures, "since": time.time()}
+            context.update_cursor(json.dumps(seen))
+            return dg.SkipReason("The input has just changed, and may still be arriving.")
+        awaited = [
+            table.name
+            for table in TABLES[site.settings.input.source]
+            # A day may pass without an admission, but not without an observation.
+            if table.must_exist
+            and (
+                table.name not in signatures
+                or (
+                    table.pools_files
+                    and signatures[table.name] == seen.get("ran", {}).get(table.name)
+                )
+            )
+        ]
+        if awaited:
+            return dg.SkipReason(f"Waiting for new {' and '.join(awaited)}.")
+        if time.time() - seen["since"] < settle_seconds:
+            return dg.SkipReason("Waiting for the input to settle.")
+        if context.instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED), limit=1):
+            return dg.SkipReason("Waiting for the run in progress.")
+        fresh = [file for file in files if file.ctime_ns > seen.get("newest", 0)]
+        if cut := [file.name for file in fresh if not is_whole(site, file)]:
+            return dg.SkipReason(f"{cut[0]} has not arrived whole.")
+        newest = max(file.ctime_ns for file in files)
+        context.update_cursor(json.dumps(seen | {"ran": signatures, "newest": newest}))
+        return dg.RunRequest()
+
+    return extract_arrived
+
+
+def _signatures(files: list[InputFile]) -> dict[str, str]:
+    """For each table, a value that changes when any of its files does."""
+    listings: dict[str, str] = {}
+    for file in files:
+        entry = f"{file.name} {file.size} {file.mtime_ns}\n"
+        listings[file.table.name] = listings.get(file.table.name, "") + entry
+    return {table: hashlib.sha256(text.encode()).hexdigest() for table, text in listings.items()}

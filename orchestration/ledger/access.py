@@ -1,0 +1,39 @@
+"""Writing to a site, which one process does at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from orchestration.errors import PassingFaultError
+from orchestration.ledger.reader_file import refresh_reader_file
+from orchestration.ledger.schema import migrate
+from orchestration.site import Site
+from orchestration.warehouse import Warehouse, connect
+
+
+def lock_site(site: Site) -> BaseFileLock:
+    """The system frees the lock when its process ends, however it ends."""
+    site.state_folder.mkdir(exist_ok=True)
+    lock = FileLock(site.state_folder / "writer.lock", thread_local=False)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise PassingFaultError(
+            "Another wardcast command is writing to this site. Try again when it has ended."
+        ) from None
+    return lock
+
+
+@contextmanager
+def writing(site: Site) -> Iterator[Warehouse]:
+    """One change outside a run: a single transaction, then shown to readers."""
+    lock = lock_site(site)
+    try:
+        with connect(site) as warehouse:
+            migrate(warehouse)
+            with warehouse.transaction():
+                yield warehouse
+            refresh_reader_file(warehouse)
+    finally:
+        lock.release()

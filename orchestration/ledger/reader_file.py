@@ -1,0 +1,196 @@
+"""What readers of a DuckDB site open, since any reader of the warehouse would lock out the job.
+
+The file holds only views, over Parquet segments that never change, and is replaced by rename. A
+segment holds one table's rows for a range of runs. A run writes its own rows and merges the
+newest segments when they rival the one before, so their number grows with the log of history.
+"""
+
+import json
+import shutil
+import time
+import uuid
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import duckdb
+
+from orchestration.ledger.views import create_views
+from orchestration.site import Site
+from orchestration.warehouse.base import Warehouse, quoted, with_schemas
+from orchestration.warehouse.reader import DATA_FOLDER_VARIABLE, own_reader_file
+
+# A tool that keeps an old file open can go on reading it for this long.
+_GRACE_SECONDS = 3 * 86400
+_BUILDS = "{staging}.builds"
+
+
+@dataclass(frozen=True)
+class Segment:
+    file: str
+    after_run: int
+    last_run: int
+    rows: int
+
+
+@dataclass
+class Contents:
+    segments: dict[str, list[Segment]] = field(default_factory=dict)
+    comments: dict[str, dict[str, str]] = field(default_factory=dict)
+    retired: dict[str, float] = field(default_factory=dict)
+
+
+def refresh_reader_file(warehouse: Warehouse, *, with_marts: bool = False) -> None:
+    """`with_marts` is for when dbt has just built them all. Otherwise readers keep the last."""
+    site = warehouse.site
+    if not site.is_embedded:
+        return
+    folder = own_reader_file(site).parent
+    folder.mkdir(parents=True, exist_ok=True)
+    contents = _read_contents(folder)
+    last_run = warehouse.value("select coalesce(max(run_id), 0) from {ledger}.run_ends")
+    export = _Export(warehouse, folder, contents, last_run)
+    for table, columns in _tables(warehouse, "{ledger}").items():
+        if "run_id" in columns:
+            export.extend(table, f"select * from {table}", "run_id")
+        else:
+            export.replace(table, f"select * from {table}")
+    if with_marts:
+        export.marts()
+    _write_reader_file(site, folder, contents)
+    _retire_unused(folder, contents)
+
+
+class _Export:
+    def __init__(self, warehouse: Warehouse, folder: Path, contents: Contents, run: int) -> None:
+        self.warehouse, self.folder, self.contents, self.last_run = warehouse, folder, contents, run
+
+    def marts(self) -> None:
+        """A kept mart's rows count only while their run is the last to have built their owner."""
+        rebuilt = self.warehouse.value(
+            "select rebuilds_everyone from {ledger}.run_starts where run_id = :run",
+            run=self.last_run,
+        )
+        self.replace(_BUILDS, f"select owner, run_id as _run from {_BUILDS}")
+        for table, comments in _tables(self.warehouse, "{marts}").items():
+            self.contents.comments[table] = comments
+            if table not in _OWNERS:
+                self.replace(table, f"select * from {table}")
+                continue
+            if rebuilt:
+                self.contents.segments.pop(table, None)
+            self.extend(
+                table,
+                f"select mart.*, builds.run_id as _run from {table} as mart"
+                f" inner join {_BUILDS} as builds on builds.owner = {_OWNERS[table]}",
+                "_run",
+            )
+
+    def replace(self, table: str, query: str) -> None:
+        self.contents.segments[table] = [self._write(query, 0)]
+
+    def extend(self, table: str, query: str, run_column: str) -> None:
+        def since(run: int) -> str:
+            return (
+                f"select * from ({query})"
+                f" where {run_column} > {run} and {run_column} <= {self.last_run}"
+            )
+
+        segments = self.contents.segments.setdefault(table, [])
+        after = segments[-1].last_run if segments else 0
+        rows = self.warehouse.value(f"select count(*) from ({since(after)})")
+        if segments and not rows:
+            return
+        while segments and segments[-1].rows <= 2 * rows:
+            merged = segments.pop()
+            after, rows = merged.after_run, rows + merged.rows
+        segments.append(self._write(since(after), after))
+
+    def _write(self, query: str, after_run: int) -> Segment:
+        name = f"{uuid.uuid4().hex}.parquet"
+        rows = self.warehouse.value(f"copy ({query}) to {quoted(self.folder / name)}")
+        return Segment(name, after_run, self.last_run, rows)
+
+
+_OWNERS = {
+    **dict.fromkeys(
+        [
+            "{marts}.landmark_features",
+            "{marts}.landmark_outcomes",
+            "{marts}.admission_features",
+            "{marts}.lab_trajectories",
+        ],
+        "'patient:' || mart.patient_id",
+    ),
+    **dict.fromkeys(["{marts}.rejected_rows", "{marts}.row_counts"], "mart.owner"),
+}
+
+
+def _tables(warehouse: Warehouse, schema: str) -> dict[str, dict[str, str]]:
+    """Each table's columns, with their descriptions."""
+    tables: dict[str, dict[str, str]] = {}
+    for row in warehouse.execute(
+        "select table_name, column_name, comment from duckdb_columns() where schema_name = :schema",
+        schema=warehouse.qualify(schema),
+    ):
+        tables.setdefault(f"{schema}.{row['table_name']}", {})[row["column_name"]] = row["comment"]
+    return tables
+
+
+def _write_reader_file(site: Site, folder: Path, contents: Contents) -> None:
+    draft = folder / f"{uuid.uuid4().hex}.draft"
+    with duckdb.connect(draft) as reader:
+
+        def execute(sql: str) -> duckdb.DuckDBPyConnection:
+            return reader.execute(with_schemas(sql, site))
+
+        reader.begin()
+        for schema in ("{ledger}", "{staging}", "{marts}", "{reporting}"):
+            execute(f"create schema {schema}")
+        # wardcast sets the variable, so its own commands still work once the site has moved.
+        root = f"coalesce(getvariable('{DATA_FOLDER_VARIABLE}'), {quoted(folder)})"
+        for table, segments in contents.segments.items():
+            files = ", ".join(f"{root} || '/{segment.file}'" for segment in segments)
+            query = (
+                f"select * from read_parquet([{files}], union_by_name = true,"
+                " hive_partitioning = false)"
+            )
+            if table in _OWNERS:
+                query = (
+                    f"select mart.* exclude (_run) from ({query}) as mart semi join {_BUILDS}"
+                    f" as builds on builds.owner = {_OWNERS[table]} and builds._run = mart._run"
+                )
+            execute(f"create view {table} as {query}")
+            for column, comment in contents.comments.get(table, {}).items():
+                if comment:
+                    execute(f"comment on column {table}.{column} is {quoted(comment)}")
+        create_views(execute, lambda view: reader.sql(with_schemas(f"from {view}", site)).columns)
+        reader.commit()
+    # A tool that opens the public file for writing locks it, so wardcast reads a copy of its own.
+    shutil.copyfile(draft, draft.with_suffix(".copy")).replace(own_reader_file(site))
+    draft.replace(site.published_folder / "wardcast.duckdb")
+
+
+def _read_contents(folder: Path) -> Contents:
+    path = folder / "contents.json"
+    if not path.exists():
+        return Contents()
+    saved = json.loads(path.read_text(encoding="utf-8"))
+    segments = {
+        table: [Segment(**segment) for segment in listed]
+        for table, listed in saved.pop("segments").items()
+    }
+    return Contents(segments, **saved)
+
+
+def _retire_unused(folder: Path, contents: Contents) -> None:
+    used = {segment.file for segments in contents.segments.values() for segment in segments}
+    unused = {
+        path.name for kind in ("parquet", "draft", "copy") for path in folder.glob(f"*.{kind}")
+    }
+    contents.retired = {name: contents.retired.get(name, time.time()) for name in unused - used}
+    draft = folder / "contents.tmp"
+    draft.write_text(json.dumps(asdict(contents)), encoding="utf-8")
+    draft.replace(folder / "contents.json")
+    for name, retired_at in contents.retired.items():
+        if time.time() - retired_at > _GRACE_SECONDS:
+            (folder / name).unlink()

@@ -1,0 +1,122 @@
+"""The releases that a site holds, and which of them covers each time."""
+
+import getpass
+from dataclasses import dataclass
+from datetime import datetime
+
+from orchestration.errors import WardcastError
+from orchestration.ledger.runs import last_publication
+from orchestration.times import now
+from orchestration.warehouse import Warehouse
+from scoring.release import Release, bundled_releases
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """`release` scores the times after `after`, until a later coverage takes over."""
+
+    release: Release | None
+    after: datetime | None
+
+
+def add_release(warehouse: Warehouse, release: Release) -> bool:
+    """Store a release without putting it in use. Returns whether it was new."""
+    _refuse_demo(warehouse, release)
+    if warehouse.execute(
+        "select 1 from {ledger}.releases where release_id = :id", id=release.release_id
+    ):
+        return False
+    warehouse.insert(
+        "{ledger}.releases",
+        release_id=release.release_id,
+        model=release.model,
+        origin=release.origin,
+        population=release.population,
+        source=release.source,
+        document=release.to_json(),
+        added_at=now(),
+        added_by=getpass.getuser(),
+    )
+    return True
+
+
+def add_bundled_releases(warehouse: Warehouse) -> None:
+    for release in bundled_releases():
+        add_release(warehouse, release)
+        promote(warehouse, release, "Comes with wardcast.")
+
+
+def promote(warehouse: Warehouse, release: Release, reason: str | None) -> datetime | None:
+    """Put a stored release in use. Returns the time after which it scores; None means always."""
+    _refuse_demo(warehouse, release)
+    if _in_use(warehouse, release.model)[-1:] == [release.release_id]:
+        raise WardcastError(f"{release.release_id} is already in use.")
+    return _record(warehouse, "promote", release.model, release.release_id, reason)
+
+
+def roll_back(
+    warehouse: Warehouse, model: str, reason: str | None
+) -> tuple[str | None, datetime | None]:
+    """Undo a model's last promotion. Returns the release now in use, and the time it starts."""
+    promoted = _in_use(warehouse, model)
+    if not promoted:
+        raise WardcastError(f"No release of {model} is in use, so there is none to roll back.")
+    restored = promoted[-2] if len(promoted) > 1 else None
+    return restored, _record(warehouse, "rollback", model, restored, reason)
+
+
+def coverages(warehouse: Warehouse, model: str) -> list[Coverage]:
+    """Oldest first. The first covers all time, with no release if none was promoted."""
+    rows = warehouse.execute(
+        "select releases.document, promotions.covers_after from {ledger}.promotions as promotions"
+        " left join {ledger}.releases as releases on promotions.release_id = releases.release_id"
+        " where promotions.model = :model order by promotions.promotion_id",
+        model=model,
+    )
+    documents = {None: None} | {row["covers_after"]: row["document"] for row in rows}
+    return [
+        Coverage(Release.from_json(document) if document else None, after)
+        for after, document in documents.items()
+    ]
+
+
+def _in_use(warehouse: Warehouse, model: str) -> list[str]:
+    """The promotions that have not been rolled back, oldest first."""
+    promoted: list[str] = []
+    for row in warehouse.execute(
+        "select action, release_id from {ledger}.promotions where model = :model"
+        " order by promotion_id",
+        model=model,
+    ):
+        if row["action"] == "promote":
+            promoted.append(row["release_id"])
+        else:
+            promoted.pop()
+    return promoted
+
+
+def _record(
+    warehouse: Warehouse, action: str, model: str, release_id: str | None, reason: str | None
+) -> datetime | None:
+    published = last_publication(warehouse)
+    covers_after = published.as_of if published else None
+    warehouse.insert(
+        "{ledger}.promotions",
+        promotion_id=warehouse.value("select count(*) + 1 from {ledger}.promotions"),
+        model=model,
+        release_id=release_id,
+        action=action,
+        covers_after=covers_after,
+        made_at=now(),
+        made_by=getpass.getuser(),
+        reason=reason,
+    )
+    return covers_after
+
+
+def _refuse_demo(warehouse: Warehouse, release: Release) -> None:
+    if release.origin == "demo" and not warehouse.site.settings.demo:
+        raise WardcastError(
+            f"{release.release_id} comes from synthetic data, and only a demo site accepts it. "
+            "Use a release from a paper or from real patients."
+        )

@@ -1,0 +1,54 @@
+"""Bringing a warehouse to the format that this version writes."""
+
+import hashlib
+from pathlib import Path
+
+from orchestration.errors import ConfigurationError
+from orchestration.ledger.releases import add_bundled_releases
+from orchestration.ledger.views import DESCRIPTIONS_FILE, VIEW_FILES, create_views
+from orchestration.warehouse.base import SCHEMAS, Warehouse
+
+MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+_INDEXES = {
+    "quality_results": ["run_id"],
+    "row_accounts": ["run_id"],
+    "score_revisions": ["admission_id", "revision_id", "run_id"],
+    "score_terms": ["revision_id"],
+    "admission_outcomes": ["admission_id", "run_id"],
+    "board_rows": ["run_id", "admission_id"],
+}
+
+
+def migrate(warehouse: Warehouse) -> None:
+    """Apply the migrations not yet applied, and update the views if they have changed."""
+    version, views = 0, None
+    if warehouse.has_table("{ledger}", "format"):
+        version, views = warehouse.execute("select version, views from {ledger}.format")[0].values()
+    if version > len(MIGRATIONS):
+        raise ConfigurationError(
+            f"This warehouse has format {version}, from a newer wardcast than this one, which "
+            f"writes format {len(MIGRATIONS)}. Upgrade wardcast."
+        )
+    wanted_views = hashlib.sha256(
+        b"".join(file.read_bytes() for file in [*VIEW_FILES, DESCRIPTIONS_FILE])
+    ).hexdigest()
+    if (version, views) == (len(MIGRATIONS), wanted_views):
+        return
+    with warehouse.transaction():
+        if version == 0:
+            for schema in SCHEMAS:
+                warehouse.execute(f"create schema if not exists {{{schema}}}")
+            warehouse.execute("create table {ledger}.format (version integer, views text)")
+        for migration in MIGRATIONS[version:]:
+            warehouse.execute(migration.read_text(encoding="utf-8"))
+        for table, columns in _INDEXES.items():
+            for column in columns:
+                warehouse.create_index("{ledger}." + table, column)
+        create_views(
+            warehouse.execute,
+            lambda view: warehouse.read(f"select * from {view} limit 0").column_names,
+        )
+        if version == 0:
+            add_bundled_releases(warehouse)
+        warehouse.execute("delete from {ledger}.format")
+        warehouse.insert("{ledger}.format", version=len(MIGRATIONS), views=wanted_views)

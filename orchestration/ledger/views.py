@@ -1,0 +1,35 @@
+"""The reporting views, which are the same on the warehouse and in a DuckDB site's reader file."""
+
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from orchestration.warehouse.base import quoted
+from scoring.catalogue import MODELS
+
+_FOLDER = Path(__file__).parent
+# Each view's file name starts with a number, because later views read earlier ones.
+VIEW_FILES = sorted((_FOLDER / "views").glob("*.sql"))
+DESCRIPTIONS_FILE = _FOLDER / "descriptions.toml"
+
+
+def create_views(execute: Callable[[str], object], columns_of: Callable[[str], list[str]]) -> None:
+    """Replace the views in place, which keeps analysts' grants and dependent views."""
+    descriptions = tomllib.loads(DESCRIPTIONS_FILE.read_text(encoding="utf-8"))
+    for file in VIEW_FILES:
+        name = file.stem.partition("_")[2]
+        view = "{reporting}." + name
+        execute(f"create or replace view {view} as {file.read_text(encoding='utf-8')}")
+        execute(f"comment on view {view} is {quoted(descriptions['views'][name])}")
+        for column in columns_of(view):
+            text = _describe(descriptions, name, column)
+            execute(f"comment on column {view}.{column} is {quoted(text)}")
+
+
+def _describe(descriptions: dict[str, Any], view: str, column: str) -> str:
+    for key in (f"{view}.{column}", column):
+        if key in descriptions["columns"]:
+            return descriptions["columns"][key]
+    model = next(model for model in MODELS if column.startswith(f"{model}_"))
+    return descriptions["board_columns"][column.removeprefix(f"{model}_")].format(model=model)

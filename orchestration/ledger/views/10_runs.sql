@@ -1,0 +1,22 @@
+select
+    ends.run_id,
+    ends.as_of,
+    ends.status,
+    ends.message,
+    starts.started_at,
+    ends.finished_at,
+    starts.rebuilds_everyone,
+    ends.files_loaded,
+    ends.rows_read,
+    ends.rows_stored,
+    ends.census,
+    ends.admissions_scored,
+    ends.revisions_added,
+    starts.dagster_run_id,
+    ends.run_id = (
+        select coalesce(max(shown.run_id), 0) from {ledger}.run_ends as shown
+        where shown.status = 'published'
+    ) as is_shown,
+    date_part('epoch', timezone('UTC', current_timestamp) - ends.as_of) / 3600 as age_hours
+from {ledger}.run_ends as ends
+inner join {ledger}.run_starts as starts on ends.run_id = starts.run_id

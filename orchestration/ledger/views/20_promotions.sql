@@ -1,0 +1,10 @@
+select
+    promotion_id,
+    model,
+    release_id,
+    action,
+    covers_after,
+    made_at,
+    made_by,
+    reason
+from {ledger}.promotions

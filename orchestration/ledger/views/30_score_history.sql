@@ -1,0 +1,24 @@
+select
+    revisions.admission_id,
+    revisions.patient_id,
+    revisions.model,
+    revisions.kind,
+    revisions.prediction_time,
+    revisions.revision,
+    revisions.run_id,
+    runs.finished_at as published_at,
+    revisions.release_id,
+    revisions.status,
+    revisions.reason,
+    revisions.risk,
+    revisions.linear_predictor,
+    revisions.points,
+    revisions.band,
+    revisions.assumptions,
+    revisions.is_live,
+    revisions.score_id,
+    revisions.revision_id,
+    revisions.replaces_id
+from {ledger}.score_revisions as revisions
+inner join {ledger}.run_ends as runs on revisions.run_id = runs.run_id
+where runs.status = 'published'

@@ -1,0 +1,15 @@
+select
+    admission_id,
+    ended_at,
+    outcome
+from (
+    select
+        outcomes.*,
+        row_number() over (
+            partition by outcomes.admission_id order by outcomes.run_id desc
+        ) as recency
+    from {ledger}.admission_outcomes as outcomes
+    inner join {ledger}.run_ends as runs on outcomes.run_id = runs.run_id
+    where runs.status = 'published'
+) as versions
+where recency = 1 and outcome is distinct from 'withdrawn'

@@ -1,0 +1,1 @@
+"""From the marts to the ledger: scores, their revisions, outcomes and the ward board."""

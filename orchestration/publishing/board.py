@@ -1,0 +1,134 @@
+"""The ward board: every inpatient, with a result or a reason from each model."""
+
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from orchestration.publishing.applying import Applied
+from orchestration.warehouse import Warehouse
+from scoring.apply import Scores, main_drivers
+from scoring.catalogue import ITEMS, MODELS
+
+_DAY = pd.Timedelta(hours=24)
+# A change of a fifth or so in the hazard. Less is within the play of routine measurements.
+_STEADY_WITHIN = 0.2
+
+
+class Board:
+    def __init__(self, warehouse: Warehouse, as_of: datetime) -> None:
+        self._warehouse = warehouse
+        self._as_of = as_of
+        self._inpatients = (
+            warehouse.read(
+                "select inpatients.*, features.vitals_at, features.on_oxygen"
+                " from {marts}.inpatients as inpatients"
+                " left join {marts}.landmark_features as features"
+                " on inpatients.admission_id = features.admission_id and features.kind = 'current'"
+            )
+            .to_pandas()
+            .set_index("admission_id")
+        )
+        self._scores: list[pd.DataFrame] = []
+
+    def add(self, applied: list[Applied]) -> None:
+        """Keep a batch's scores of inpatients."""
+        for each in applied:
+            result = _only(
+                each.result, each.result.scores["admission_id"].isin(self._inpatients.index)
+            )
+            drivers = main_drivers(each.model, result, each.release)
+            self._scores.append(result.scores.assign(drivers=drivers))
+
+    def rows(self) -> pd.DataFrame:
+        if self._inpatients.empty:
+            return self._inpatients
+        columns = ["admission_id", "model", "kind", "prediction_time", "linear_predictor"]
+        scores = pd.concat(self._scores) if self._scores else pd.DataFrame(columns=columns)
+        latest = {model: self._latest(scores, model) for model in MODELS}
+        board = self._inpatients.drop(columns="set_aside_reason")
+        for model, rows in latest.items():
+            results = ["points", "band"] if model in ITEMS else ["risk", "release_id"]
+            shown = rows[["status", "reason", "time", *results, "drivers", "assumptions"]]
+            board = board.join(shown.add_prefix(f"{model}_"))
+        board = board.join(self._dynamic_columns(latest["dynamic_48h"], scores))
+        whole_numbers = ["on_oxygen", "dynamic_48h_rank", *(f"{model}_points" for model in ITEMS)]
+        return _in_order(board.astype(dict.fromkeys(whole_numbers, "Int32")).reset_index())
+
+    def _latest(self, scores: pd.DataFrame, model: str) -> pd.DataFrame:
+        kinds = ["current"] if model in ("dynamic_48h", "news2") else ["admission", "day_4"]
+        rows = (
+            scores[(scores["model"] == model) & scores["kind"].isin(kinds)]
+            .set_index("admission_id")
+            .reindex(index=self._inpatients.index, columns=_SCORE_COLUMNS)
+            .astype(dict.fromkeys(["status", "reason"], "str"))
+        )
+        set_aside = "the admission's record was set aside: " + self._inpatients["set_aside_reason"]
+        return rows.assign(
+            time=pd.to_datetime(rows["prediction_time"]).where(rows["status"] != "not_eligible"),
+            status=rows["status"].mask(set_aside.notna(), "withheld"),
+            reason=set_aside.fillna(rows["reason"]),
+        )
+
+    def _dynamic_columns(self, now: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+        before = self._a_day_before(scores).reindex(now.index)
+        comparable = before["release_id"].astype("str") == now["release_id"].astype("str")
+        predictor = now["linear_predictor"].astype(float)
+        change = (predictor - before["linear_predictor"]).where(comparable)
+        trend = np.select(
+            [change > _STEADY_WITHIN, change < -_STEADY_WITHIN, change.notna()],
+            ["rising", "falling", "steady"],
+            None,  # type: ignore[arg-type]
+        )
+        return pd.DataFrame(
+            {
+                "linear_predictor": predictor,
+                "rank": predictor.rank(method="min", ascending=False),
+                "trend": trend,
+                "risk_change": (now["risk"] - before["risk"]).where(comparable).astype(float),
+            }
+        ).add_prefix("dynamic_48h_")
+
+    def _a_day_before(self, scores: pd.DataFrame) -> pd.DataFrame:
+        """The landmark or earlier current score nearest to 24 hours ago, within 12 hours of it."""
+        columns = ["admission_id", "prediction_time", "release_id", "linear_predictor", "risk"]
+        target = self._as_of - _DAY
+        earlier = self._warehouse.read(
+            f"select {', '.join(columns)} from {{reporting}}.scores"
+            " where model = 'dynamic_48h' and kind = 'current' and prediction_time > :since"
+            " and admission_id in (select admission_id from {marts}.inpatients)",
+            since=self._as_of - 2 * _DAY,
+        ).to_pandas()
+        landmarks = scores[(scores["model"] == "dynamic_48h") & (scores["kind"] == "landmark")]
+        both = pd.concat([earlier, landmarks[columns]]) if len(landmarks) else earlier
+        both = both.assign(distance=(both["prediction_time"] - target).abs())
+        near = both[(both["distance"] <= _DAY / 2) & both["linear_predictor"].notna()]
+        nearest = near.sort_values(["distance", "prediction_time"]).drop_duplicates("admission_id")
+        return nearest.set_index("admission_id")
+
+
+_SCORE_COLUMNS = [
+    *("prediction_time", "status", "reason", "release_id", "risk", "linear_predictor"),
+    *("points", "band", "drivers", "assumptions"),
+]
+
+
+def _only(result: Scores, rows: pd.Series) -> Scores:
+    position = rows.cumsum().to_numpy() - 1
+    inputs = result.inputs[rows.to_numpy()[result.inputs["row"].to_numpy()]]
+    return Scores(
+        result.scores[rows].reset_index(drop=True),
+        inputs.assign(row=position[inputs["row"].to_numpy()]),
+    )
+
+
+def _in_order(board: pd.DataFrame) -> pd.DataFrame:
+    """Sickest first. Patients whom the leading score cannot place come before all the others."""
+    statuses = set(board["dynamic_48h_status"])
+    leading = ["dynamic_48h_risk"] if "scored" in statuses and "rank_only" not in statuses else []
+    ordered = board.sort_values(
+        [*leading, "news2_points", "admission_id"],
+        ascending=[False] * (len(leading) + 1) + [True],
+        na_position="first",
+    )
+    return ordered.assign(sort_order=np.arange(1, len(board) + 1))

@@ -1,0 +1,156 @@
+"""What each check measures, its limits, and what it tells the operator when it fails."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from orchestration.quality.profile import Profile
+from orchestration.quality.results import Severity
+from orchestration.settings import Settings
+from orchestration.times import duration
+
+# Fewer admissions and discharges than this can fail to happen by chance: e⁻¹⁰ is 1 in 22,000.
+_SURPRISING_MOVEMENTS = 10
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    subject: str
+    severity: Severity
+    description: str
+    measure: Callable[[Profile], float] | str
+    """A number from the profile, or a column of the inpatients' features."""
+    failure: Callable[[Profile], str]
+    lowest: float = 0
+    highest: Callable[[Profile, Settings], float | None] = lambda profile, settings: 0
+
+
+def _vital_signs_limit(profile: Profile, settings: Settings) -> float | None:
+    # With shifted dates the patients share no calendar, so a quiet hospital means nothing.
+    return None if settings.input.shifted_dates else settings.checks.vital_signs_stale_hours
+
+
+def _admissions_limit(profile: Profile, settings: Settings) -> float | None:
+    if settings.input.shifted_dates or not profile.usual_daily_movements:
+        return None
+    surprising_hours = 24 * _SURPRISING_MOVEMENTS / profile.usual_daily_movements
+    return max(settings.checks.admissions_stale_hours, surprising_hours)
+
+
+def _commonest_rejections(profile: Profile) -> str:
+    return ", ".join(
+        f"{row['row_count']:,} {row['table_name']} for {row['reason']}"
+        for row in profile.rejections[:3]
+    )
+
+
+def _feature_range(column: str, highest: float) -> Check:
+    return Check(
+        f"{column}_in_range",
+        "landmark_features",
+        "block",
+        f"Every inpatient's {column} lies between 0 and {highest:g}.",
+        column,
+        lambda profile: f"Some inpatients' {column} is impossible. Run again with --full-refresh.",
+        highest=lambda profile, settings: highest,
+    )
+
+
+CHECKS = (
+    Check(
+        "has_admissions",
+        "admissions",
+        "block",
+        "At least one admission was accepted by the as-of time.",
+        lambda profile: profile.admissions,
+        lambda profile: (
+            "No admission was accepted by the as-of time. Check that time, the admissions files "
+            f"and marts.rejected_rows. {_commonest_rejections(profile)}"
+        ).strip(),
+        lowest=1,
+        highest=lambda profile, settings: None,
+    ),
+    Check(
+        "tables_delivered",
+        "input",
+        "block",
+        "While patients are in hospital, the input holds admissions and observations.",
+        lambda profile: len(profile.missing_tables),
+        lambda profile: (
+            f"The input folder has no file of {' or '.join(profile.missing_tables)}, with "
+            f"{profile.census:,} patients in hospital. Deliver it, and run again."
+        ),
+    ),
+    Check(
+        "tables_not_empty",
+        "input",
+        "block",
+        "While patients are in hospital, the last admissions and observations were not empty.",
+        lambda profile: len(profile.empty_tables),
+        lambda profile: (
+            f"The last delivery of {' and '.join(profile.empty_tables)} was empty, with "
+            f"{profile.census:,} patients in hospital. Deliver its rows, and run again."
+        ),
+    ),
+    Check(
+        "vital_signs_fresh",
+        "observations",
+        "block",
+        "While patients are in hospital, the newest vital signs are recent.",
+        lambda profile: profile.vital_signs_silent_hours,
+        lambda profile: (
+            f"Vital signs are stale: none for {duration(profile.vital_signs_silent_hours)}, with "
+            f"{profile.census:,} patients in hospital. Deliver newer observations or, to score "
+            "old data, use --as-of."
+        ),
+        highest=_vital_signs_limit,
+    ),
+    Check(
+        "admissions_fresh",
+        "admissions",
+        "block",
+        "Admissions and discharges have not stopped for longer than chance allows.",
+        lambda profile: profile.admissions_silent_hours,
+        lambda profile: (
+            "Admissions are stale: nobody has come or gone for "
+            f"{duration(profile.admissions_silent_hours)}, where about "
+            f"{profile.usual_daily_movements:.0f} do each day. Deliver newer admissions."
+        ),
+        highest=_admissions_limit,
+    ),
+    Check(
+        "inpatients_have_features",
+        "landmark_features",
+        "block",
+        "Every inpatient has a row of features at the as-of time.",
+        lambda profile: (profile.current_features["prediction_time"] != profile.as_of).sum(),
+        lambda profile: "Some inpatients have no current features. Run again with --full-refresh.",
+    ),
+    _feature_range("heart_rate_mean", 350),
+    _feature_range("respiratory_rate_min", 150),
+    _feature_range("sf_ratio_min", 477),
+    _feature_range("news2", 20),
+    Check(
+        "bedside_feeds_present",
+        "observations",
+        "withhold",
+        "The site has sent each vital sign, oxygen and consciousness.",
+        lambda profile: len(profile.missing_feeds),
+        lambda profile: (
+            f"This site has never sent {', '.join(profile.missing_feeds)}, so the scores that "
+            "need them are withheld. Add them to the extract, or map their codes in codes.csv."
+        ),
+    ),
+    Check(
+        "few_rows_rejected",
+        "input",
+        "warn",
+        "Only a small share of each table's rows is set aside.",
+        lambda profile: profile.rejected_share,
+        lambda profile: (
+            f"{profile.rejected_share:.0%} of one table's rows are set aside: "
+            f"{_commonest_rejections(profile)}. marts.rejected_rows gives each row and the cure."
+        ),
+        highest=lambda profile, settings: settings.checks.rejected_share_warning,
+    ),
+)

@@ -1,0 +1,52 @@
+"""Which feeds a site has never had, and so which scores must be withheld."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+
+from scoring.faults import Fault
+
+VITAL_SIGNS = ("heart_rate", "respiratory_rate", "spo2", "systolic_bp", "temperature")
+# Feeds that any one of several concepts provides.
+_COMBINED = {
+    "oxygen": ("oxygen_device", "oxygen_flow", "fio2"),
+    "consciousness": ("alertness", "gcs"),
+    "fever": ("fever", "temperature"),
+}
+# No entry is read as air. Over so long a stretch it more likely means that nobody sent them.
+_OXYGEN_SILENCE = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Span:
+    first_at: datetime
+    last_at: datetime
+
+
+def span_of(feeds: Mapping[str, Span | None], names: tuple[str, ...]) -> Span | None:
+    spans = [span for name in names if (span := feeds[name])]
+    if not spans:
+        return None
+    return Span(min(span.first_at for span in spans), max(span.last_at for span in spans))
+
+
+def absent_feeds(feeds: Mapping[str, Span | None]) -> dict[str, Fault]:
+    spans = {**feeds, **{feed: span_of(feeds, names) for feed, names in _COMBINED.items()}}
+    faults = {
+        feed: Fault(f"this site has no {feed} feed", absent=True)
+        for feed, span in spans.items()
+        if span is None
+    }
+    if oxygen := spans["oxygen"]:
+        faults["oxygen"] = Fault(
+            "this site had no oxygen feed then",
+            absent=True,
+            until=oxygen.first_at - _OXYGEN_SILENCE,
+        )
+    return faults
+
+
+def faults_as_text(faults: Mapping[str, Fault]) -> str:
+    content = {feed: asdict(fault) for feed, fault in faults.items()}
+    return json.dumps(content, sort_keys=True, default=str)

@@ -1,0 +1,114 @@
+"""The few numbers about a run that its checks judge."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import pandas as pd
+
+from orchestration.loading.tables import TABLES
+from orchestration.quality.feeds import VITAL_SIGNS, Span, absent_feeds, span_of
+from orchestration.times import hours_between
+from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import Row
+
+# What the models that every site starts with cannot do without.
+_BEDSIDE_FEEDS = (*VITAL_SIGNS, "oxygen", "consciousness")
+
+
+@dataclass(frozen=True)
+class Profile:
+    as_of: datetime | None
+    census: int
+    admissions: int
+    feeds: dict[str, Span | None]
+    missing_tables: list[str]
+    empty_tables: list[str]
+    vital_signs_silent_hours: float
+    admissions_silent_hours: float
+    usual_daily_movements: float
+    missing_feeds: list[str]
+    rejections: list[Row]
+    """The number of rows set aside by table and reason, commonest first."""
+    rejected_share: float
+    """In the table where it is highest."""
+    current_features: pd.DataFrame
+
+
+def profile_run(
+    warehouse: Warehouse, run_id: int, absent_tables: tuple[str, ...], clock: datetime | None
+) -> Profile:
+    """Freshness is measured to `clock`, or else to the as-of time. It matters only with inpatients."""
+    run = warehouse.execute("select * from {marts}.run_profile")[0]
+    feeds = {
+        row["feed"]: Span(row["first_at"], row["last_at"]) if row["first_at"] else None
+        for row in warehouse.execute("select * from {marts}.feed_profile")
+    }
+    occupied_since = run["longest_inpatient_since"]
+
+    def silent_hours(last_at: datetime | None) -> float:
+        if not (occupied_since and last_at):
+            return 0
+        return hours_between(max(last_at, occupied_since), clock or run["as_of"])
+
+    # A site that has never sent vital signs is judged on whatever it does send.
+    vital_signs = span_of(feeds, VITAL_SIGNS) or span_of(feeds, tuple(feeds))
+    absent = absent_feeds(feeds)
+    return Profile(
+        as_of=run["as_of"],
+        census=run["census"],
+        admissions=run["admissions"],
+        feeds=feeds,
+        missing_tables=list(absent_tables) if occupied_since else [],
+        empty_tables=_empty_tables(warehouse) if occupied_since else [],
+        vital_signs_silent_hours=silent_hours(vital_signs.last_at if vital_signs else None),
+        admissions_silent_hours=silent_hours(run["last_movement_at"]),
+        usual_daily_movements=run["usual_daily_movements"],
+        missing_feeds=[
+            feed for feed in _BEDSIDE_FEEDS if feed in absent and not absent[feed].until
+        ],
+        rejections=warehouse.execute(
+            "select table_name, reason, row_count from {ledger}.row_accounts"
+            " where run_id = :run and disposition = 'rejected' order by row_count desc, reason",
+            run=run_id,
+        ),
+        rejected_share=warehouse.value(
+            "select sum(case when disposition = 'rejected' then row_count else 0 end)"
+            " / cast(sum(row_count) as double precision) as share from {ledger}.row_accounts"
+            " where run_id = :run and disposition in ('used', 'rejected')"
+            " group by table_name order by share desc",
+            run=run_id,
+        )
+        or 0,
+        current_features=warehouse.read(
+            "select features.prediction_time, features.heart_rate_mean, features.sf_ratio_min,"
+            " features.respiratory_rate_min, features.news2 from {marts}.inpatients as inpatients"
+            " left join {marts}.landmark_features as features"
+            " on inpatients.admission_id = features.admission_id and features.kind = 'current'"
+            " where inpatients.set_aside_reason is null"
+        ).to_pandas(),
+    )
+
+
+def _empty_tables(warehouse: Warehouse) -> list[str]:
+    """The tables that must exist whose last delivery had no rows, where that cannot be right."""
+    empty = []
+    for table in TABLES[warehouse.site.settings.input.source]:
+        if not table.must_exist:
+            continue
+        delivery = warehouse.execute(
+            """
+            select sum(files.rows_read) as rows_read, max((
+                select max(earlier.rows_read) from {raw}.files as earlier
+                where earlier.path = files.path
+            )) as rows_once_held
+            from {raw}.files as files
+            where files.table_name = :name and files.load_id = (
+                select max(load_id) from {raw}.files where table_name = :name
+            )
+            """,
+            name=table.name,
+        )[0]
+        # A new file of admissions may be empty on a quiet day; an emptied one is a fault.
+        if not delivery["rows_read"] and (table.pools_files or delivery["rows_once_held"]):
+            empty.append(table.name)
+    return empty

@@ -1,0 +1,149 @@
+"""Read-only queries of `reporting` and `marts`. They start quickly and never hold up a run."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from orchestration.errors import NothingYetError, WardcastError
+from orchestration.site import Site
+from orchestration.warehouse.base import PARAMETER, Row, quoted, with_schemas
+
+DATA_FOLDER_VARIABLE = "wardcast_data_folder"
+_FETCH_ROWS = 10_000
+Result = tuple[list[str], Iterator[tuple[Any, ...]]]
+
+
+class QueryError(WardcastError):
+    """The database refused a query."""
+
+
+class Reader(ABC):
+    """Sees one publication throughout, even if a run publishes meanwhile."""
+
+    placeholder: str
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+
+    def rows(self, sql: str, **parameters: Any) -> list[Row]:
+        """Run wardcast's own SQL, which names schemas as `{marts}` and parameters as `:name`."""
+        sql = with_schemas(PARAMETER.sub(self.placeholder, sql), self.site)
+        names, rows = self.query(sql, parameters or None)
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    @abstractmethod
+    def query(self, sql: str, parameters: dict[str, Any] | None = None) -> Result:
+        """Run one query exactly as written. Returns its column names, and its rows as they come."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+def own_reader_file(site: Site) -> Path:
+    return site.published_folder / "data" / "reader.duckdb"
+
+
+class _DuckDBReader(Reader):
+    placeholder = r"$\1"
+
+    def __init__(self, site: Site) -> None:
+        import duckdb
+
+        super().__init__(site)
+        path = own_reader_file(site)
+        if not path.exists():
+            raise NothingYetError
+        # Attaching opens the file that is there now; `connect` would reuse one already open.
+        self._connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+        folder = quoted(path.parent)
+        self._connection.execute(
+            with_schemas(
+                f"attach {quoted(path)} as wardcast (read_only); use wardcast;"
+                " set search_path = '{reporting},{marts}'; set enable_progress_bar = false;"
+                f" set variable {DATA_FOLDER_VARIABLE} = {folder};"
+                f" set temp_directory = {quoted(site.state_folder / 'reader-spill')};"
+                f" set allowed_directories = [{folder}]; set TimeZone = 'UTC';"
+                " set enable_external_access = false; set lock_configuration = true",
+                site,
+            )
+        )
+
+    def query(self, sql: str, parameters: dict[str, Any] | None = None) -> Result:
+        import duckdb
+
+        with _refusals(duckdb.Error):
+            kinds = [statement.type for statement in self._connection.extract_statements(sql)]
+            if kinds != [duckdb.StatementType.SELECT]:
+                raise QueryError("Give one query that only reads, such as a SELECT.")
+            cursor = self._connection.execute(sql, parameters)
+        return _result(cursor, duckdb.Error)
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+class _PostgresReader(Reader):
+    placeholder = r"%(\1)s"
+
+    def __init__(self, site: Site) -> None:
+        from orchestration.warehouse.server import connect_to_server
+
+        super().__init__(site)
+        self._connection = connect_to_server(site)
+        self._connection.execute(
+            with_schemas(
+                "set search_path = {reporting}, {marts}; set jit = off;"
+                " begin isolation level repeatable read read only",
+                site,
+            )
+        )
+        if not self.rows("select to_regclass('{reporting}.runs') as found")[0]["found"]:
+            self.close()
+            raise NothingYetError
+
+    def query(self, sql: str, parameters: dict[str, Any] | None = None) -> Result:
+        import psycopg
+
+        # A cursor on the server takes one query and nothing else, and sends its rows in batches.
+        cursor = self._connection.cursor("query")
+        with _refusals(psycopg.Error):
+            cursor.execute(sql, parameters)
+        names, rows = _result(cursor, psycopg.Error)
+        return names, _closing(rows, cursor)
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+@contextmanager
+def _refusals(driver_error: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except driver_error as error:
+        cause = str(error).partition("\nLINE ")[0].strip()
+        raise QueryError(f"The query failed. {cause}") from None
+
+
+def _result(cursor: Any, driver_error: type[Exception]) -> Result:
+    def rows() -> Iterator[tuple[Any, ...]]:
+        with _refusals(driver_error):
+            while batch := cursor.fetchmany(_FETCH_ROWS):
+                yield from batch
+
+    return [column[0] for column in cursor.description or ()], rows()
+
+
+def _closing(rows: Iterator[tuple[Any, ...]], cursor: Any) -> Iterator[tuple[Any, ...]]:
+    with cursor:
+        yield from rows
+
+
+@contextmanager
+def reading(site: Site) -> Iterator[Reader]:
+    reader = _DuckDBReader(site) if site.is_embedded else _PostgresReader(site)
+    try:
+        yield reader
+    finally:
+        reader.close()
