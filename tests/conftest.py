@@ -6,6 +6,12 @@ import pytest
 from tests.postgres_server import PostgresServer
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_manifests(tmp_path_factory):
+    """Parsing the dbt project takes longer than a run, so all sites share the result."""
+    os.environ.setdefault("WARDCAST_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
 @pytest.fixture(scope="session")
 def postgres():
     server = PostgresServer()

@@ -1,0 +1,128 @@
+"""Sites for tests, on either engine. A run takes several seconds, so share sites between tests."""
+
+import csv
+import io
+import shutil
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from unittest import mock
+
+import pandas as pd
+
+from orchestration.cli import main
+from orchestration.job.definitions import execute
+from orchestration.job.run import Run
+from orchestration.ledger import releases
+from orchestration.ledger.access import writing
+from orchestration.new_site import create_site
+from orchestration.site import Site
+from orchestration.warehouse.reader import reading
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+def command_line(*arguments):
+    """Runs `wardcast` in this process, which saves importing the libraries again."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["wardcast", *map(str, arguments)]),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as exit:
+            return Outcome(exit.code, out.getvalue(), err.getvalue())
+    raise AssertionError("click always exits")
+
+
+class SiteUnderTest:
+    def __init__(self, folder):
+        self.folder = folder
+        self.input = folder / "input"
+        self._deliveries = 0
+
+    @classmethod
+    def create(cls, folder, url, timezone="UTC", population="all_adults", **sections):
+        """`url` is from the `new_warehouse` fixture. `sections` are those of wardcast.toml."""
+        document = {"timezone": timezone, "population": population, **sections}
+        for section, defaults in {
+            "input": {"path": "input"},
+            "warehouse": {"url": url},
+            "schedule": {"settle_seconds": 0, "retry_wait_seconds": 0},
+        }.items():
+            document[section] = defaults | sections.get(section, {})
+        create_site(folder, document)
+        site = cls(folder)
+        site.input.mkdir(exist_ok=True)
+        return site
+
+    @property
+    def site(self):
+        return Site.open(self.folder)
+
+    def copy(self, folder, postgres=None):
+        """An independent site in the same state. A PostgreSQL site needs the server."""
+        shutil.copytree(self.folder, folder)
+        other = SiteUnderTest(folder)
+        other._deliveries = self._deliveries
+        if url := self.site.settings.warehouse.url:
+            other.edit_settings(url, postgres.new_database(template=url.rpartition("/")[2]))
+        return other
+
+    def edit_settings(self, old, new):
+        path = self.folder / "wardcast.toml"
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    def deliver(self, **tables):
+        """Writes one numbered file for each table, from a list of dicts."""
+        self._deliveries += 1
+        for table, rows in tables.items():
+            self.write(f"{table}_{self._deliveries:03}.csv", rows)
+
+    def write(self, name, rows, columns=None):
+        columns = columns or list(dict.fromkeys(column for row in rows for column in row))
+        with (self.input / name).open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, columns)
+            writer.writeheader()
+            writer.writerows(rows)
+
+    def promote(self, *documents):
+        with writing(self.site) as warehouse:
+            for release in documents:
+                releases.add_release(warehouse, release)
+                releases.promote(warehouse, release, "for a test")
+
+    def run(self, as_of=None, full_refresh=False):
+        """Runs the Dagster job. Raises what blocked or stopped it."""
+        run = Run(self.site, lambda text: None)
+        execute(run, None if as_of is None else str(as_of), full_refresh)
+        return run
+
+    def cli(self, *arguments):
+        return command_line("--site", self.folder, *arguments)
+
+    def rows(self, sql, **parameters):
+        """Queries `reporting` and `marts` as a reader does."""
+        with reading(self.site) as reader:
+            return reader.rows(sql, **parameters)
+
+    def row(self, sql, **parameters):
+        (row,) = self.rows(sql, **parameters)
+        return row
+
+    def value(self, sql, **parameters):
+        (value,) = self.row(sql, **parameters).values()
+        return value
+
+    def frame(self, sql):
+        with reading(self.site) as reader:
+            names, rows = reader.query(sql)
+            return pd.DataFrame(list(rows), columns=names)
