@@ -22,8 +22,6 @@ vars:
 seeds:
   wardcast:
     +schema: staging
-    mimic_iv:
-      +enabled: "{{ var('source', 'native') == 'mimic-iv' }}"
 
 models:
   wardcast:
