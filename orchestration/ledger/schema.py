@@ -5,7 +5,7 @@ from pathlib import Path
 
 from orchestration.errors import ConfigurationError
 from orchestration.ledger.releases import add_bundled_releases
-from orchestration.ledger.views import DESCRIPTIONS_FILE, VIEW_FILES, create_views
+from orchestration.ledger.views import DESCRIPTION_FILES, VIEW_FILES, create_views
 from orchestration.warehouse.base import SCHEMAS, Warehouse
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
@@ -30,7 +30,7 @@ def migrate(warehouse: Warehouse) -> None:
             f"writes format {len(MIGRATIONS)}. Upgrade wardcast."
         )
     wanted_views = hashlib.sha256(
-        b"".join(file.read_bytes() for file in [*VIEW_FILES, DESCRIPTIONS_FILE])
+        b"".join(file.read_bytes() for file in VIEW_FILES + DESCRIPTION_FILES)
     ).hexdigest()
     if (version, views) == (len(MIGRATIONS), wanted_views):
         return

@@ -11,12 +11,12 @@ from scoring.catalogue import MODELS
 _FOLDER = Path(__file__).parent
 # Each view's file name starts with a number, because later views read earlier ones.
 VIEW_FILES = sorted((_FOLDER / "views").glob("*.sql"))
-DESCRIPTIONS_FILE = _FOLDER / "descriptions.toml"
+DESCRIPTION_FILES = sorted((_FOLDER / "descriptions").glob("*.toml"))
 
 
 def create_views(execute: Callable[[str], object], columns_of: Callable[[str], list[str]]) -> None:
     """Replace the views in place, which keeps analysts' grants and dependent views."""
-    descriptions = tomllib.loads(DESCRIPTIONS_FILE.read_text(encoding="utf-8"))
+    descriptions = _descriptions()
     for file in VIEW_FILES:
         name = file.stem.partition("_")[2]
         view = "{reporting}." + name
@@ -25,6 +25,14 @@ def create_views(execute: Callable[[str], object], columns_of: Callable[[str], l
         for column in columns_of(view):
             text = _describe(descriptions, name, column)
             execute(f"comment on column {view}.{column} is {quoted(text)}")
+
+
+def _descriptions() -> dict[str, dict[str, str]]:
+    merged: dict[str, dict[str, str]] = {}
+    for file in DESCRIPTION_FILES:
+        for section, texts in tomllib.loads(file.read_text(encoding="utf-8")).items():
+            merged.setdefault(section, {}).update(texts)
+    return merged
 
 
 def _describe(descriptions: dict[str, Any], view: str, column: str) -> str:
