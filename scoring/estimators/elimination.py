@@ -27,8 +27,8 @@ from scoring.estimators.newton import Maxima, solve
 # Samples times rows in one batch: enough to spread Python's overhead, few enough to stay in cache.
 _BATCH_CELLS = 30_000
 _MIN_BATCH = 8
-# With fewer usable samples than this, the rest would describe flukes and not the data.
-_MIN_USABLE_SHARE = 0.1
+# Fewer usable samples than this, or than half of a short run, say too little about retention.
+_MIN_USABLE = 20
 
 
 @dataclass(frozen=True)
@@ -74,19 +74,20 @@ def select_and_shrink(
     samples' own models. Samples that fail or keep nothing are counted and otherwise left out.
 
     Raises:
-        FitError: The full model cannot be fitted, nine samples in ten are unusable, or no
+        FitError: The full model cannot be fitted, under 20 samples are usable, or no
             column is retained often enough.
     """
     runs = bootstrap_eliminations(x, outcome, seed=seed, samples=samples, alpha=alpha, names=names)
     usable, failed = int(runs.usable.sum()), int(runs.failed.sum())
-    if samples - failed < _MIN_USABLE_SHARE * samples:
+    needed = min(_MIN_USABLE, samples / 2)
+    if samples - failed < needed:
         raise SeparationError(
             f"{failed} of {samples} bootstrap samples could not be fitted, through separation or "
             "too few events. Use more data or fewer predictors."
         )
     retention = runs.kept.sum(axis=0) / max(usable, 1)
     selected = np.flatnonzero(retention >= min_retention)
-    if usable < _MIN_USABLE_SHARE * samples or not len(selected):
+    if usable < needed or not len(selected):
         raise NothingSelectedError(
             f"No predictor was kept in {min_retention:.0%} of the bootstrap samples. Use more data."
         )

@@ -18,10 +18,9 @@ from scoring.estimators.design import (
     require_full_rank,
     require_rows,
     standardise,
-    weighted_gram,
 )
 from scoring.estimators.errors import FitError
-from scoring.estimators.newton import MAX_ITERATIONS, Derivatives, maximise_one
+from scoring.estimators.newton import MAX_ITERATIONS, maximise_one
 from scoring.estimators.risk_sets import RiskSets
 
 
@@ -111,19 +110,16 @@ def fit_fine_gray(
     design = standardise(matrix, names)
     require_full_rank(design, names)
     values = design.values
-
-    def derivatives(point: Floats) -> Derivatives:
-        at = sets.likelihood(point @ values)
-        expected = sets.expected_deaths(at)
-        means = np.array([sets.mean_at_risk(at, column) for column in values])
-        information = weighted_gram(values, expected) - weighted_gram(means, sets.deaths)
-        return np.asarray(at.value), values @ (sets.died - expected), information
-
+    zero = np.zeros(len(values))
     point, value = maximise_one(
-        derivatives, values, np.zeros(len(values)), names, max_iterations=max_iterations
+        lambda b: sets.derivatives(values, b @ values),
+        values,
+        zero,
+        names,
+        max_iterations=max_iterations,
     )
     at = sets.likelihood(point @ values)
-    bread = np.linalg.inv(derivatives(point)[2]) / design.scale[:, None]
+    bread = np.linalg.inv(sets.derivatives(values, point @ values)[2]) / design.scale[:, None]
     for column in values:  # In place, since the design may take a gigabyte.
         column[:] = sets.influence(at, column)
     covariance = bread @ sum_covariance(values, clusters) @ bread.T

@@ -24,6 +24,7 @@ def fit_mixed_model(daily: ArrayLike, name: str = "the test") -> MixedModel:
     """Fit y = (β₀ + b₀) + (β₁ + b₁)(day − 2) + ε, with an unstructured covariance G of b.
 
     G may be singular: a fit on the boundary is a valid one. `scoring.blup.blup` applies the result.
+    Under a singular G each patient's slope follows from their level, so the two are aliased.
 
     Args:
         daily: Patients by days 0–4, NaN where there is no result, as from `daily_values`.

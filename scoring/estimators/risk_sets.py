@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csc_array
 
-from scoring.estimators.design import Flags, Floats, Ints, as_vector
+from scoring.estimators.design import Flags, Floats, Ints, as_vector, weighted_gram
 from scoring.estimators.errors import NoEventsError
+from scoring.estimators.newton import Derivatives
 
 
 class Status(IntEnum):
@@ -102,6 +103,14 @@ class RiskSets:
         """Return the diagonal of the information about the rows' linear predictors."""
         own = self.exposure(self.deaths / at.at_risk**2, squared_weights=True)
         return np.maximum(expected - at.relative_hazard**2 * own, 0.0)
+
+    def derivatives(self, values: Floats, predictor: Floats) -> Derivatives:
+        """Return the likelihood, and the score and information for `values` (columns, rows)."""
+        at = self.likelihood(predictor)
+        expected = self.expected_deaths(at)
+        means = np.array([self.mean_at_risk(at, column) for column in values])
+        information = weighted_gram(values, expected) - weighted_gram(means, self.deaths)
+        return np.asarray(at.value), values @ (self.died - expected), information
 
     def mean_at_risk(self, at: Likelihood, column: Floats) -> Floats:
         """Return a column's hazard-weighted mean in each risk set."""

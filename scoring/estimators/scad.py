@@ -1,8 +1,7 @@
 """The Fine-Gray model with a group SCAD penalty, chosen by BIC.
 
 Fu, Parikh and Zhou, Lifetime Data Analysis 2017;23:353, as used by Wiegand et al., BMJ Open
-2022;12:e060026. Each solution is a fixed point of the update in Fu's R package crrp. It is reached
-by Newton steps on the Gram matrix of the columns in play, which needs few passes over the rows.
+2022;12:e060026.
 """
 
 from collections.abc import Sequence
@@ -16,53 +15,20 @@ from scoring.estimators.design import (
     Floats,
     Ints,
     as_matrix,
-    as_vector,
-    chunks,
+    label,
     require_rows,
     standardise,
-    weighted_gram,
 )
-from scoring.estimators.errors import ConvergenceError
-from scoring.estimators.risk_sets import Likelihood, RiskSets
-from scoring.estimators.scad_groups import Groups, cycle
+from scoring.estimators.errors import ConvergenceError, SeparationError, TooFewRowsError
+from scoring.estimators.newton import maximise_one
+from scoring.estimators.risk_sets import RiskSets
+from scoring.estimators.scad_groups import Groups
+from scoring.estimators.scad_solver import ScadSettings, Solver
 
-# The tolerance is relative, except for standardised coefficients smaller than this.
-_SMALL_COEFFICIENT = 0.01
-_MIN_STEP = 2.0**-20
+__all__ = ["ScadPath", "ScadSettings", "fit_scad_path"]
 
-
-@dataclass(frozen=True)
-class ScadSettings:
-    """How to run the path. The defaults are crrp's.
-
-    Attributes:
-        gamma: SCAD's concavity, above 2.
-        penalties: The values of λ. By default `steps` of them, log-spaced from the smallest that
-            zeroes every group down to `min_ratio` times that.
-        patience: End the path after this many λ in a row whose BIC is clearly above the best so
-            far: by more than two coefficients' worth, in a larger model. `None` runs it all.
-        rescale: Apply the thresholds to each coefficient times its curvature, as crrp does.
-            `False` applies them to the coefficient, as the nominal objective and comprisk do.
-    """
-
-    gamma: float = 2.7
-    penalties: Sequence[float] | None = None
-    steps: int = 50
-    min_ratio: float = 0.001
-    tolerance: float = 0.001
-    max_iterations: int = 1000
-    patience: int | None = None
-    rescale: bool = True
-
-    def __post_init__(self) -> None:
-        if self.gamma <= 2:
-            raise ValueError(f"SCAD needs a gamma above 2, got {self.gamma}.")
-        if self.steps < 2 or not 0 < self.min_ratio < 1:
-            raise ValueError("The path needs at least 2 steps, and a min_ratio between 0 and 1.")
-        if self.penalties is not None and min(self.penalties, default=0) <= 0:
-            raise ValueError("Give at least one penalty, and only positive ones.")
-        if self.tolerance <= 0 or (self.patience is not None and self.patience < 1):
-            raise ValueError("The tolerance and the patience must be positive.")
+# Each failure spoils the next penalty's start.
+_MAX_FAILURES_IN_A_ROW = 2
 
 
 @dataclass(frozen=True)
@@ -98,7 +64,9 @@ def fit_scad_path(
     """Fit along a descending path of penalties, each from the last one's solution.
 
     BIC is −2ℓ + ln(rows) × the number of non-zero columns. Constant columns get zero. The work
-    needs memory for one copy of `x`, however the groups overlap.
+    needs memory for one copy of `x`, however the groups overlap. The path ends early when
+    `settings.patience` runs out, when it reaches as many coefficients as deaths, or when two
+    penalties in a row fail to converge.
 
     Args:
         x, time, status, names: As in `fit_fine_gray`.
@@ -106,7 +74,9 @@ def fit_scad_path(
             default each column is a group.
 
     Raises:
-        FitError: Too few rows, no deaths, or no convergence where the choice of model needs it.
+        SeparationError: The chosen model has a coefficient that is really infinite, such as that
+            of a flag under which nobody dies. Its `columns` are the ones to leave out.
+        FitError: Too few rows or deaths, or no convergence where the choice of model needs it.
     """
     settings = settings or ScadSettings()
     matrix = as_matrix(x, np.size(time))
@@ -114,119 +84,53 @@ def fit_scad_path(
     sets = RiskSets(time, status)
     design = standardise(matrix, names)
     singletons = [[j] for j in range(matrix.shape[1])]
-    solver = _Solver(design.values, sets, Groups(design, groups or singletons), settings)
+    solver = Solver(design.values, sets, Groups(design, groups or singletons), settings)
 
     cost = np.log(len(matrix))
     records: list[tuple[float, Floats, float, float, bool]] = []
-    best_bic, best_size, past_best = np.inf, 0, 0
+    best_bic, best_size, past_best, failures = np.inf, 0, 0, 0
+    unshrunk = np.empty(0, np.intp)
     for penalty in solver.penalties():
         converged = solver.solve(penalty)
         coefficients = solver.groups.basis @ solver.point / design.scale
         size = int(np.count_nonzero(coefficients))
+        if size >= sets.deaths.sum():
+            break
         bic = -2 * solver.at.value + size * cost
         records.append((penalty, coefficients, solver.at.value, bic, converged))
         if converged and bic < best_bic:
-            best_bic, best_size = bic, size
+            best_bic, best_size, unshrunk = bic, size, solver.unshrunk_columns(penalty)
         past_best = past_best + 1 if bic > best_bic + 2 * cost and size > best_size else 0
-        if past_best == settings.patience:
+        failures = 0 if converged else failures + 1
+        if past_best == settings.patience or failures == _MAX_FAILURES_IN_A_ROW:
             break
-    path = ScadPath(*(np.array(field) for field in zip(*records, strict=True)))
-    if path.bic.min() < best_bic - cost:
-        raise ConvergenceError(
-            f"The penalised fit did not converge in {settings.max_iterations} iterations at the "
-            "penalty with the lowest BIC. Look for extreme values, or use more data."
+    if not records:
+        raise TooFewRowsError(
+            f"{sets.deaths.sum():.0f} deaths are too few for the model at the largest penalty. "
+            "Use a longer period or larger penalties."
         )
+    path = ScadPath(*(np.array(field) for field in zip(*records, strict=True)))
+    cut_short = failures > 0 and not path.converged[path.best + 1 :].any()
+    if cut_short or path.bic.min() < best_bic - cost:
+        raise ConvergenceError(
+            f"The penalised fit did not converge in {settings.max_iterations} iterations near "
+            "the lowest BIC. Look for extreme values, or use more data."
+        )
+    if len(unshrunk):
+        _require_finite(sets, design.values[unshrunk], matrix @ path.coefficients, unshrunk, names)
     return path
 
 
-class _Solver:
-    """The current solution, with the likelihood and score there. Derivatives are per row."""
-
-    def __init__(
-        self, values: Floats, sets: RiskSets, groups: Groups, settings: ScadSettings
-    ) -> None:
-        self.values, self.sets, self.groups, self.settings = values, sets, groups, settings
-        self.rows = values.shape[1]
-        self._move_to(np.zeros(groups.basis.shape[1]), sets.likelihood(np.zeros(self.rows)))
-
-    def penalties(self) -> list[float]:
-        if self.settings.penalties is not None:
-            return sorted(as_vector(self.settings.penalties, "penalties").tolist(), reverse=True)
-        ratios = np.geomspace(1, self.settings.min_ratio, self.settings.steps)
-        return (self.groups.norms(self.score).max() * ratios).tolist()
-
-    def solve(self, penalty: float) -> bool:
-        """Move to the solution at this penalty, and say whether it was reached."""
-        stride, last = 1.0, np.zeros_like(self.point)
-        for _ in range(self.settings.max_iterations):
-            # Any other group is zero and would stay so. This is checked anew at every step.
-            active = (self.groups.norms(self.point) > 0) | (self.groups.norms(self.score) > penalty)
-            if not active.any():
-                return True
-            members = self.groups.members(active)
-            information, curvature = self._information(members)
-            target = self.point.copy()
-            target[members] = cycle(
-                self.point[members],
-                self.score[members],
-                information,
-                curvature,
-                self.groups.sizes[active],
-                penalty=penalty,
-                gamma=self.settings.gamma,
-                rescale=self.settings.rescale,
-                precision=self.settings.tolerance * _SMALL_COEFFICIENT,
-            )
-            step = target - self.point
-            scale = np.maximum(np.abs(self.groups.basis @ self.point), _SMALL_COEFFICIENT)
-            if np.all(np.abs(self.groups.basis @ step) <= self.settings.tolerance * scale):
-                if np.any((target == 0) != (self.point == 0)):
-                    self._move_to(target, self._likelihood(target))
-                return True
-            # The curvatures move with the coefficients, so full steps can swing to and fro.
-            swung = step @ last < -0.5 * (last @ last)
-            stride, last = stride / 2 if swung else min(1.0, stride * 1.2), step
-            bend = float(step[members] @ information @ step[members])
-            if not self._advance(step, stride, bend):
-                break
-        return False
-
-    def _advance(self, step: Floats, stride: float, bend: float) -> bool:
-        """Go along `step`, halving it while the likelihood falls well short of its model."""
-        while stride >= _MIN_STEP:
-            point = self.point + stride * step
-            at = self._likelihood(point)
-            least = stride * (self.score @ step) - 0.75 * stride * bend
-            if (at.value - self.at.value) / self.rows >= least - 1e-13:
-                self._move_to(point, at)
-                return True
-            stride /= 2
-        return False
-
-    def _likelihood(self, point: Floats) -> Likelihood:
-        coefficients = self.groups.basis @ point
-        used = np.flatnonzero(coefficients)
-        if 3 * len(used) > len(coefficients):
-            return self.sets.likelihood(coefficients @ self.values)
-        parts = [coefficients[used] @ self.values[used, rows] for rows in chunks(self.rows)]
-        return self.sets.likelihood(np.concatenate(parts))
-
-    def _move_to(self, point: Floats, at: Likelihood) -> None:
-        self.point, self.at = point, at
-        self._expected = self.sets.expected_deaths(at)
-        self.score = self.values @ (self.sets.died - self._expected) @ self.groups.basis / self.rows
-        self._known: tuple[Ints, Floats, Floats] | None = None
-
-    def _information(self, members: Ints) -> tuple[Floats, Floats]:
-        """Return the information about these coefficients, and crrp's curvature vⱼ of each."""
-        if self._known is None or not np.array_equal(self._known[0], members):
-            columns = np.flatnonzero(self.groups.basis[:, members].any(axis=1))
-            basis = self.groups.basis[np.ix_(columns, members)]
-            weights = self.sets.row_information(self.at, self._expected)
-            gram = basis.T @ weighted_gram(self.values, weights, columns) @ basis / self.rows
-            # The likelihood ignores a shift common to all rows. Allowing for that cuts the
-            # number of steps several-fold, and moves no fixed point.
-            mean = (self.values @ weights)[columns] @ basis / self.rows
-            information = gram - np.outer(mean, mean) / max(weights.mean(), 1e-300)
-            self._known = members, information, np.maximum(np.diag(gram), 1e-300)
-        return self._known[1:]
+def _require_finite(
+    sets: RiskSets, values: Floats, predictor: Floats, columns: Ints, names: Sequence[str] | None
+) -> None:
+    """Refuse a model that only the tolerance keeps finite: SCAD leaves large effects free."""
+    try:
+        maximise_one(
+            lambda change: sets.derivatives(values, predictor + change @ values),
+            values,
+            np.zeros(len(columns)),
+            [label([j], names) for j in columns],
+        )
+    except SeparationError as error:
+        raise SeparationError(str(error), columns[list(error.columns)].tolist()) from None

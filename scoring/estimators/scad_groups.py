@@ -12,8 +12,6 @@ import numpy as np
 from scoring.estimators.design import ALIASED_VARIANCE, Design, Flags, Floats, Ints
 from scoring.estimators.errors import FitError
 
-_MAX_SWEEPS = 50
-
 
 class Groups:
     """Groups with XᵀX/n = I. `basis @ b` gives the summed, standardised column coefficients."""
@@ -66,6 +64,7 @@ def cycle(
     penalty: float,
     gamma: float,
     rescale: bool,
+    sweeps: int,
     precision: float,
 ) -> Floats:
     """Cycle through the groups on a quadratic model of the likelihood, touching no rows.
@@ -89,7 +88,7 @@ def cycle(
             damping = 1 / max(1.0, float(overlap))
         plan.append((first, size, part, damping, limit * damping, knot, effects[part]))
 
-    for sweep in range(_MAX_SWEEPS):
+    for sweep in range(sweeps):
         before = scaled.copy()
         for first, size, part, damping, pull, knot, effect in plan:
             if size == 1:  # Plain floats are several times faster than arrays of one.
