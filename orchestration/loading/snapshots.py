@@ -4,8 +4,9 @@ import duckdb
 
 from orchestration.errors import ConfigurationError, InputError
 from orchestration.loading import limits
+from orchestration.loading.hashes import key_hash, row_hash
 from orchestration.loading.history import NewFile
-from orchestration.loading.store import column_list, delivery_column, raw_relation, row_hash
+from orchestration.loading.store import delivery_column, raw_relation
 from orchestration.loading.tables import InputTable
 from orchestration.warehouse import Warehouse
 
@@ -32,24 +33,28 @@ def withdraw_absent(
     warehouse.execute("create temp table present_keys (_key_hash bigint)")
     warehouse.append_query("present_keys", bench, f"select distinct _key_hash {in_file}")
     warehouse.analyze("present_keys")
-    absent = warehouse.read(f"""
-        select {column_list(table.columns)}, _key_hash
-        from (
-            select *, max({delivery}) over (partition by _key_hash) as last_delivery
-            from {raw} as stored
-            where _fault is null and not exists (
-                select 1 from present_keys where present_keys._key_hash = stored._key_hash)
-        ) as versions
-        where {delivery} = last_delivery
-            and lower(coalesce(status, '')) not in ('cancelled', 'canceled')""")
+    unmatched = warehouse.read(f"""
+        select * from {raw} as stored
+        where _fault is null and not exists (
+            select 1 from present_keys where present_keys._key_hash = stored._key_hash)""")
     present = warehouse.value("select count(*) from present_keys")
     warehouse.execute("drop table present_keys")
-    bench.register("absent", absent)
-    # A line that could not be split may be the very row that seems to be missing.
+    bench.register("unmatched", unmatched)
+    # Keys are hashed again, as older rows' hashes may be another function's. A line that could not
+    # be split may be the very row that seems to be missing.
     copies = f"""
-        select distinct * replace ('cancelled' as status) from absent
-        where not exists (
-            select 1 {in_file} and _text is not null and contains(_text, absent."{table.owner}"))"""
+        with rekeyed as (
+            select * replace ({key_hash(table)} as _key_hash)
+            from (select *, null::varchar as _text from unmatched)
+        ), absent as (
+            from rekeyed anti join ({in_file}) as present using (_key_hash)
+            qualify {delivery} = max({delivery}) over (partition by _key_hash)
+        )
+        select distinct * exclude (_load_id, _file_id, _line, _row_hash)
+            replace ('cancelled' as status)
+        from absent
+        where lower(coalesce(status, '')) not in ('cancelled', 'canceled') and not exists (
+            select 1 {in_file} and _text is not null and contains(_text, absent.{table.owner}))"""
     rows, keys = bench.sql(
         f"select count(*), count(distinct _key_hash) from ({copies})"
     ).fetchall()[0]
@@ -64,8 +69,8 @@ def withdraw_absent(
     warehouse.append_query(
         raw,
         bench,
-        f"""select *, {load_id} as _load_id, {newest.file_id} as _file_id, 0 as _line,
-            {row_hash(table)} as _row_hash from ({copies})""",
+        f"""select * exclude (_text), {load_id} as _load_id, {newest.file_id} as _file_id,
+            0 as _line, {row_hash(table)} as _row_hash from ({copies})""",
     )
-    bench.unregister("absent")
+    bench.unregister("unmatched")
     return int(rows)

@@ -1,11 +1,11 @@
 """Storing what changed. Rows arrive as Arrow batches of text, from whatever source."""
 
-from collections.abc import Iterable
 from itertools import pairwise
 
 import duckdb
 import pyarrow as pa
 
+from orchestration.loading.hashes import first_comparable_load, key_hash, row_hash
 from orchestration.loading.tables import InputTable
 from orchestration.warehouse import Warehouse
 
@@ -15,10 +15,6 @@ SLICE_ROWS = 2_000_000
 
 def raw_relation(table: InputTable) -> str:
     return "{raw}." + table.raw_name
-
-
-def column_list(columns: Iterable[str]) -> str:
-    return ", ".join(f'"{column}"' for column in columns)
 
 
 def delivery_column(table: InputTable) -> str:
@@ -35,28 +31,11 @@ def index_raw_table(warehouse: Warehouse, table: InputTable) -> None:
     warehouse.analyze(raw_relation(table))
 
 
-def row_hash(table: InputTable, *also: str) -> str:
-    """DuckDB's own hash may change with its version, which would only store rows once more."""
-    return f"(hash(hash({column_list([*table.columns, *also])})) >> 1)::bigint"
-
-
 def _raw_columns(table: InputTable) -> str:
     return "".join(f'"{column}" text, ' for column in table.columns) + (
         "_load_id integer, _file_id integer, _line bigint, _fault text,"
         " _key_hash bigint, _row_hash bigint"
     )
-
-
-def _key_hash(table: InputTable) -> str:
-    """MD5, as a key must be found again for ever. Codes match as loosely as staging takes them."""
-    parts = [
-        f"coalesce(\"{column}\", '')"
-        if column in table.ids + table.times
-        else f"coalesce(lower(replace(\"{column}\", '.', '')), '')"
-        for column in table.key
-    ]
-    choices = ["_text", *filter(None, [table.row_id]), f"concat_ws(chr(31), {', '.join(parts)})"]
-    return f"(md5_number_lower(coalesce({', '.join(choices)})) >> 1)::bigint"
 
 
 class Delivery:
@@ -76,6 +55,7 @@ class Delivery:
         self._table = table
         self._load_id = load_id
         self._compare = compare
+        self._since = first_comparable_load(warehouse, bench, load_id)
         self._added: dict[int, int] = {}
         bench.execute(f"create temp table incoming ({_raw_columns(table)}, _text text)")
         bench.execute("create temp table changed (key bigint, delivery integer)")
@@ -85,7 +65,7 @@ class Delivery:
         rows = f"""
             select * replace ({owners}),
                 {self._load_id} as _load_id, {file_id} as _file_id,
-                {_key_hash(self._table)} as _key_hash, {row_hash(self._table, "_text")} as _row_hash
+                {key_hash(self._table)} as _key_hash, {row_hash(self._table)} as _row_hash
             from batch"""
         self._bench.register("batch", batch)
         if self._compare:
@@ -128,7 +108,8 @@ class Delivery:
         self._warehouse.analyze("incoming_keys")
         stored = self._warehouse.read(
             f"select {hashes} from {raw_relation(self._table)}"
-            f" where {in_slice} and _key_hash in (select _key_hash from incoming_keys)"
+            f" where {in_slice} and _load_id >= {self._since}"
+            " and _key_hash in (select _key_hash from incoming_keys)"
         )
         self._warehouse.execute("drop table incoming_keys")
         self._bench.register("stored", stored)

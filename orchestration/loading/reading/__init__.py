@@ -11,6 +11,7 @@ from orchestration.loading.files import IncompleteFileError, InputFile
 from orchestration.loading.reading import delimited, parquet, workbook
 from orchestration.loading.reading.cells import Cells
 from orchestration.loading.reading.cleaning import Cleaner
+from orchestration.loading.reading.conventions import Conventions
 from orchestration.settings import InputSettings
 
 _FORMATS = {".csv": delimited, ".csv.gz": delimited, ".parquet": parquet, ".xlsx": workbook}
@@ -22,8 +23,9 @@ def read_file(file: InputFile, settings: InputSettings) -> Iterator[pa.Table]:
     def cells() -> Iterator[Cells]:
         return _FORMATS[file.suffix].read_cells(file, settings)
 
+    cleaner = Cleaner(file.name, file.table, Conventions(file.name, file.table, settings, cells))
     with opening(file):
-        yield from map(Cleaner(file.name, file.table, settings, cells).clean, cells())
+        yield from map(cleaner.clean, cells())
 
 
 def check_ending(file: InputFile, settings: InputSettings) -> None:

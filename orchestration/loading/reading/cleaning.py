@@ -1,6 +1,5 @@
 """From cells as a file holds them to the text that the raw tables hold."""
 
-from collections.abc import Callable, Iterator
 from functools import reduce
 
 import numpy as np
@@ -15,7 +14,6 @@ from orchestration.loading.reading.header import plain_name
 from orchestration.loading.reading.numbers import canonical_numbers
 from orchestration.loading.reading.times import canonical_times, quick_times
 from orchestration.loading.tables import InputTable
-from orchestration.settings import InputSettings
 
 _DATABASE_NULLS = ["NULL", "null", "Null", "\\N"]
 _NULLS = [*_DATABASE_NULLS, "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"]
@@ -25,18 +23,12 @@ _ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+\d+$"
 
 
 class Cleaner:
-    """Cleans the batches of one file. `read_again` lets it look ahead to settle a spelling."""
+    """Cleans the batches of one file."""
 
-    def __init__(
-        self,
-        file_name: str,
-        table: InputTable,
-        settings: InputSettings,
-        read_again: Callable[[], Iterator[Cells]],
-    ) -> None:
+    def __init__(self, file_name: str, table: InputTable, conventions: Conventions) -> None:
         self._file_name = file_name
         self._table = table
-        self._conventions = Conventions(file_name, table, settings, read_again)
+        self._conventions = conventions
 
     def clean(self, cells: Cells) -> pa.Table:
         nothing = pa.nulls(len(cells.lines), pa.string())
@@ -67,6 +59,8 @@ class Cleaner:
         if name not in cells.written:
             return nothing if typed is None else typed
         values = self._without_null_markers(name, _trimmed(cells.written[name]))
+        if not name.endswith("_id") and may_hold(values, b"\xa0"):
+            values = pc.replace_substring(values, "\xa0", " ")
         if name in self._table.times:
             values = self._times(name, values, cells)
         elif name in self._table.numbers:

@@ -40,8 +40,8 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
     cells = Cells(pa.array(range(first, len(rows) + 1), pa.int64()))
     for column, place in places.items():
         values = [row[place] for row in rows[first - 1 :]]
-        if _shows_times(file, sheet.name, first, place, values):
-            values = [datetime.combine(v, time()) if type(v) is date else v for v in values]
+        if column in file.table.times:
+            values = _as_times(file, sheet.name, first, place, values)
         numbers = pa.array([v if type(v) in (int, float) else None for v in values], pa.float64())
         typed, written = (
             float_text(numbers, _EXACT_BELOW),
@@ -115,19 +115,33 @@ def _fill_merged_cells(sheet: CalamineSheet, rows: list[list[Any]]) -> None:
                 row[place] = rows[top][left]
 
 
-def _shows_times(file: InputFile, sheet: str, first: int, place: int, values: list[Any]) -> bool:
-    """Whether the column's whole days are midnights. Calamine gives both as dates."""
+def _as_times(file: InputFile, sheet: str, first: int, place: int, values: list[Any]) -> list[Any]:
+    """Settles two things that calamine does not tell.
+
+    It gives a midnight as a date, whatever the cell's format, and it keeps to itself the day from
+    which a date that has lost its format is counted.
+    """
     kinds = [type(value) for value in values]
-    if date not in kinds:
-        return False
+    if not {date, int, float}.intersection(kinds):
+        return values
     import openpyxl  # type: ignore[import-untyped, unused-ignore]
 
     with (
         file.path.open("rb") as content,
         closing(openpyxl.load_workbook(content, read_only=True)) as book,
     ):
-        cell = book[sheet].cell(first + kinds.index(date), place + 1)
-        return bool(openpyxl.styles.numbers.is_datetime(cell.number_format) == "datetime")
+        epoch, shows_time = book.epoch, False
+        if date in kinds:
+            style = book[sheet].cell(first + kinds.index(date), place + 1).number_format
+            shows_time = openpyxl.styles.numbers.is_datetime(style) == "datetime"
+
+    def settled(value: Any) -> Any:
+        if type(value) in (int, float) and 10_000 <= value < 100_000:
+            moment = openpyxl.utils.datetime.from_excel(value, epoch)
+            return moment if value % 1 else moment.date()
+        return datetime.combine(value, time()) if shows_time and type(value) is date else value
+
+    return [settled(value) for value in values]
 
 
 def _text(value: Any) -> str | None:

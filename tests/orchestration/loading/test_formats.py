@@ -175,12 +175,14 @@ def test_workbook_cells(tmp_path):
         [None, "Patient ID", "Code", "Value", "Observed at", "Available at"],
         [None, 123, "ph", 7.351, datetime(2025, 3, 14), date(2025, 3, 15)],
         [None, None, "crp", "1,5", datetime(2025, 3, 14, 8, 5), 20250316],
+        [None, "9", "crp", 2, 45730.75, 45731],
     ]
     content = as_workbook({"Notes": [["Read me"]], "Results": results}, ["A1:F1", "B4:B5"])
     rows = read(tmp_path, content, "observations.xlsx")
     assert values(rows, ["_line", *HEADINGS, "available_at"]) == [
         [4, "123", "ph", "7.351", "2025-03-14 00:00:00", "2025-03-15"],
         [5, "123", "crp", "1.5", "2025-03-14 08:05:00", "2025-03-16"],
+        [6, "9", "crp", "2", "2025-03-14 18:00:00", "2025-03-15"],
     ]
 
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from orchestration.errors import ConfigurationError, InputError
-from orchestration.loading import load, store
+from orchestration.loading import hashes, load, store
 from orchestration.warehouse import connect
 from tests.orchestration.loading.folders import ADMISSIONS, NOON, OBSERVATIONS, new_site, put
 
@@ -158,6 +158,15 @@ def test_a_growing_file_loads_nothing(hospital):
     assert hospital.load().rows_stored == 2
 
 
+def test_a_file_just_written_is_watched_for_growth(tmp_path, monkeypatch):
+    site = new_site(tmp_path, settle_seconds=120)
+    with connect(site) as warehouse:
+        hospital = Hospital(site, warehouse)
+        monkeypatch.setattr("time.sleep", lambda _: put(site, "observations.csv", results((1, 5))))
+        with pytest.raises(InputError, match="still being written"):
+            hospital.load()
+
+
 def test_an_absent_table_is_an_error_only_until_it_has_loaded(hospital):
     path = hospital.site.input_folder / "observations.csv"
     path.unlink()
@@ -180,6 +189,15 @@ class TestSnapshots:
             ("C", None, 3),
             ("B", None, 4),
         ]
+
+    def test_a_new_hash_function_loses_and_withdraws_nothing(self, hospital, monkeypatch):
+        hospital.load(ward_stays=stays("A", "X"))
+        with monkeypatch.context() as upgrade:
+            usual = hashes._hash
+            upgrade.setattr(hashes, "_hash", lambda parts: usual([*parts, "1"]))
+            hospital.load(ward_stays=stays("B", "X"))
+        hospital.load(ward_stays=stays("A", "X"))
+        assert hospital.wards() == "AXBXAX"
 
     def test_a_broken_line_does_not_withdraw_its_row(self, hospital):
         hospital.load(ward_stays=stays("A", "B", "C"))

@@ -1,0 +1,12 @@
+select
+    subject_id as patient_id,
+    icd_code as code,
+    hadm_id as admission_id,
+    cast(null as varchar) as recorded_at,
+    cast(null as varchar) as status,
+    _load_id,
+    _file_id,
+    _line,
+    _fault,
+    case when icd_version = '9' then 'icd_9_code' end as _unused
+from {{ source('mimic_iv', 'diagnoses_icd') }}
