@@ -1,0 +1,181 @@
+"""An input folder as plain Python, and what it said about a patient at any moment."""
+
+import csv
+import gzip
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from statistics import mean
+from zoneinfo import ZoneInfo
+
+from tests.dbt_project.reference.constants import FACTORS, HOUR, LEVELS, MEASURES
+
+KEYS = {
+    "patients": ("patient_id",),
+    "admissions": ("admission_id",),
+    "ward_stays": ("admission_id", "started_at"),
+    "diagnoses": ("patient_id", "admission_id", "code"),
+    "medications": ("admission_id", "drug", "route", "given_at"),
+    "interventions": ("patient_id", "kind", "started_at"),
+}
+
+
+@dataclass(frozen=True)
+class Fact:
+    concept: str
+    specimen: str
+    at: datetime
+    value: float | str | None
+    known_at: datetime
+    admission_id: str | None = None
+
+
+@dataclass
+class Patient:
+    sex: str | None = None
+    birth_date: str | None = None
+    stays: list = field(default_factory=list)
+    rows: dict = field(default_factory=lambda: defaultdict(list))
+    versions: dict = field(default_factory=lambda: defaultdict(list))
+
+    def known(self, time):
+        """The observations in force at `time`, oldest first."""
+        facts = []
+        for versions in self.versions.values():
+            seen = [(fact.known_at, load, fact) for load, fact in versions if fact.known_at <= time]
+            newest = max((version[:2] for version in seen), default=None)
+            rivals = [fact for *order, fact in seen if tuple(order) == newest]
+            if rivals := [fact for fact in rivals if fact.value is not None]:
+                facts.append(combined(rivals))
+        return sorted(facts, key=lambda fact: fact.at)
+
+
+@dataclass
+class Stay:
+    id: str
+    patient: Patient
+    admitted_at: datetime
+    ended_at: datetime | None
+    outcome: str | None
+    age: float | None
+    row: dict
+
+    def holds(self, time):
+        return self.admitted_at <= time and (self.ended_at is None or time < self.ended_at)
+
+    def rows(self, table):
+        return [row for row in self.patient.rows[table] if row["admission_id"] == self.id]
+
+    def known(self, time):
+        return [fact for fact in self.patient.known(time) if fact.admission_id == self.id]
+
+
+def combined(facts):
+    first = facts[0]
+    values = {fact.value for fact in facts}
+    levels = LEVELS.get(first.concept)
+    value = max(values, key=levels.index) if levels else mean(values)
+    known_at = max(fact.known_at for fact in facts)
+    return Fact(first.concept, first.specimen, first.at, value, known_at, first.admission_id)
+
+
+def series(facts, *concepts):
+    """One fact for each time at which the concept was observed, oldest first."""
+    by_time = defaultdict(list)
+    for fact in facts:
+        if fact.concept in concepts:
+            by_time[fact.at].append(fact)
+    return [combined(by_time[at]) for at in sorted(by_time)]
+
+
+def read_stays(folder, zone, as_of, only=lambda patient_id: True):
+    """Every stay that began by `as_of`. Files are loads, in the order of their names."""
+    zone = ZoneInfo(zone)
+    patients, stays = defaultdict(Patient), {}
+    tables = {
+        table: {tuple(row[name] for name in key): row for _, row in _rows(folder, table, zone)}
+        for table, key in KEYS.items()
+    }
+    for row in tables.pop("patients").values():
+        patient = patients[row["patient_id"]]
+        patient.sex, patient.birth_date = row["sex"], row["birth_date"]
+    for row in tables.pop("admissions").values():
+        if only(row["patient_id"]) and row["status"] != "cancelled" and row["admitted_at"] <= as_of:
+            stay = stays[row["admission_id"]] = _stay(row, patients[row["patient_id"]], as_of, zone)
+            stay.patient.stays.append(stay)
+    for table, rows in tables.items():
+        for row in rows.values():
+            stay = stays.get(row["admission_id"])
+            if row["status"] != "cancelled":
+                (stay.patient if stay else patients[row["patient_id"]]).rows[table].append(row)
+    for load, row in _rows(folder, "observations", zone, only):
+        _add_observation(patients[row["patient_id"]], load, row)
+    return list(stays.values())
+
+
+def _rows(folder, table, zone, only=lambda patient_id: True):
+    for load, path in enumerate(sorted(folder.glob(f"{table}*"))):
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+            for cells in csv.DictReader(file):
+                if only(cells.get("patient_id")):
+                    row = {name: _cell(name, text, zone) for name, text in cells.items() if text}
+                    yield load, defaultdict(lambda: None, row)
+
+
+def _cell(name, text, zone):
+    if not name.endswith("_at"):
+        return text
+    time = datetime.fromisoformat(text)
+    return time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)
+
+
+def _stay(row, patient, as_of, zone):
+    ended_at, outcome = row["discharged_at"], row["outcome"] or "unknown"
+    if row["died_at"] and (not ended_at or row["died_at"] <= ended_at):
+        ended_at, outcome = row["died_at"], "died"
+    if not ended_at or ended_at > as_of:
+        ended_at = outcome = None
+    age = row["age"] and float(row["age"])
+    if patient.birth_date:
+        born = datetime.fromisoformat(patient.birth_date)
+        day = row["admitted_at"].replace(tzinfo=UTC).astimezone(zone)
+        age = day.year - born.year - ((day.month, day.day) < (born.month, born.day))
+    return Stay(row["admission_id"], patient, row["admitted_at"], ended_at, outcome, age, row)
+
+
+def _add_observation(patient, load, row):
+    specimen, at = row["specimen"] or "blood", row["observed_at"]
+    if specimen not in ("blood", "arterial", "venous", "capillary"):
+        return
+    concept = "urea" if row["code"] == "urea_nitrogen" else row["code"]
+    versions = patient.versions[row["observation_id"] or (concept, specimen, at)]
+    value = None if row["status"] == "cancelled" else _value(concept, row)
+    if row["status"] == "cancelled" and not row["available_at"]:
+        versions.clear()
+    known_at = max(at, row["available_at"] or at)
+    admission_id = row["admission_id"] or _joined_stay(patient, at)
+    versions.append((load, Fact(concept, specimen, at, value, known_at, admission_id)))
+
+
+def _joined_stay(patient, at):
+    stays = sorted(patient.stays, key=lambda stay: stay.admitted_at)
+    in_progress = [stay for stay in stays if stay.holds(at) or stay.ended_at == at]
+    coming = [stay for stay in stays if at < stay.admitted_at <= at + 96 * HOUR]
+    return next((stay.id for stay in in_progress[::-1] + coming), None)
+
+
+def _value(concept, row):
+    if concept in LEVELS:
+        return row["value"] if row["value"] in LEVELS[concept] else None
+    try:
+        value = float(row["value"].lstrip("<>"))
+    except ValueError:
+        return None
+    unit, lowest, highest = MEASURES[concept]
+    if (row["unit"] or "") != unit:
+        value *= FACTORS[row["code"], row["unit"]]
+    if concept == "fio2" and value > 1:
+        value /= 100
+    if not lowest <= value <= highest:
+        return None
+    return max(value, 0.21) if concept == "fio2" else value
