@@ -7,38 +7,84 @@ from statistics import mean, median
 from tests.dbt_project.reference import cohorts
 from tests.dbt_project.reference.constants import DAY, HOUR
 from tests.dbt_project.reference.news2 import NO_SET, Chart
-from tests.dbt_project.reference.records import series
+from tests.dbt_project.reference.oxygen import in_force, oxygen_states
+from tests.dbt_project.reference.records import each, series
 
-FIRST_BLOODS = ("albumin", "creatinine", "haemoglobin", "potassium", "sodium", "urea", "wcc", "crp")
+FIRST_BLOODS = ("albumin", "creatinine", "haemoglobin", "potassium", "sodium", "urea", "wcc")
 TRAJECTORIES = ("ldh", "crp", "platelets", "creatinine", "lymphocytes")
 
 
 def admission_features(stay, as_of, zone):
-    time = stay.ended_at or as_of
-    facts, start = stay.known(time), stay.admitted_at
-    sets = Chart(facts).sets(start - DAY, start + DAY)
-    early = [fact for fact in facts if abs(fact.at - start) <= 96 * HOUR]
-    firsts = {name: next(iter(series(early, name)), None) for name in FIRST_BLOODS}
-    stage = firsts["creatinine"] and _aki_stage(firsts["creatinine"], stay.patient.known(time))
-    evidence = cohorts.covid_evidence(stay, time, codes=("U071",))
+    time = stay.last_moment(as_of)
     return {
         "ended_at": stay.ended_at,
         "outcome": stay.outcome,
         "age": stay.age,
-        "is_nosocomial": cohorts.is_nosocomial(stay, as_of),
-        "covid_confirmed": bool(cohorts.positive_tests(stay, as_of)),
+        "is_nosocomial": cohorts.is_nosocomial(stay, time),
+        "covid_confirmed": bool(cohorts.positive_tests(stay, time)),
         "end_of_life_at": cohorts.end_of_life_at(stay, as_of),
-        "covid_19": any(known_at <= start + 96 * HOUR for known_at, _ in evidence),
-        **(sets[0] if sets else NO_SET),
-        **{f"first_{name}": fact and fact.value for name, fact in firsts.items()},
-        "aki_stage": firsts["creatinine"] and (stage or 0),
-        "aki_no_baseline": bool(firsts["creatinine"]) and stage is None,
+        "first_crp": _first_value(stay, time, "crp"),
         "fever": _fever(stay, as_of, zone),
+        **carm_nb_inputs(stay, time),
+        **isaric_inputs(stay, time),
     }
 
 
+def index_set(stay, time):
+    sets = Chart(stay.known(time)).sets(stay.admitted_at - DAY, stay.admitted_at + DAY)
+    return sets[0] if sets else NO_SET
+
+
+def carm_n_inputs(stay, time):
+    first = cohorts.first_evidence(stay, time, ("U071",))
+    stands = bool(cohorts.covid_evidence(stay, time, ("U071",)))
+    return index_set(stay, time) | {"covid_19": stands and first[0] <= stay.admitted_at + 96 * HOUR}
+
+
+def carm_nb_inputs(stay, time):
+    creatinine = _first(stay, time, "creatinine")
+    stage = creatinine and _aki_stage(creatinine, stay.patient.known(time))
+    return carm_n_inputs(stay, time) | {
+        **{f"first_{name}": _first_value(stay, time, name) for name in FIRST_BLOODS},
+        "aki_stage": creatinine and (stage or 0),
+        "aki_no_baseline": creatinine and stage is None,
+    }
+
+
+def isaric_inputs(stay, time):
+    """The measured items of 4C."""
+    facts = stay.known(time)
+    oxygen = oxygen_states(facts)
+    saturations = [
+        (in_force(oxygen, fact.at).is_on, fact.at, fact.value)
+        for fact in series(facts, "spo2")
+        if abs(fact.at - stay.admitted_at) <= DAY
+    ]
+    on_oxygen, _, spo2 = min(saturations, default=(None, None, None))
+    alertness = _first_value(stay, time, "alertness", DAY)
+    items = {
+        "isaric_respiratory_rate": _first_value(stay, time, "respiratory_rate", DAY),
+        "isaric_spo2": spo2,
+        "isaric_spo2_on_oxygen": on_oxygen,
+        "isaric_gcs": _first_value(stay, time, "gcs", DAY)
+        or (alertness and (15 if alertness == "alert" else 14)),
+        "isaric_urea": _first_value(stay, time, "urea"),
+        "isaric_crp": _first_value(stay, time, "crp"),
+    }
+    return items if cohorts.covid_evidence(stay, time) else dict.fromkeys(items)
+
+
+def _first(stay, time, concept, within=96 * HOUR):
+    facts = series(stay.known(time), concept)
+    return next((fact for fact in facts if abs(fact.at - stay.admitted_at) <= within), None)
+
+
+def _first_value(*arguments):
+    return (fact := _first(*arguments)) and fact.value
+
+
 def _aki_stage(index, facts):
-    earlier = [(index.at - f.at, f.value) for f in series(facts, "creatinine") if f.at < index.at]
+    earlier = [(index.at - f.at, f.value) for f in each(facts, "creatinine") if f.at < index.at]
     week = [value for age, value in earlier if age < 8 * DAY]
     year = [value for age, value in earlier if 8 * DAY <= age <= 365 * DAY]
     baselines = ([min(week)] if week else []) + ([median(year)] if year else [])
@@ -64,13 +110,14 @@ def end_of_day_4(stay, zone):
 
 
 def _known_on_day_4(stay, as_of, zone):
-    return stay.known(min(as_of, end_of_day_4(stay, zone)))
+    return stay.known(min(stay.last_moment(as_of), end_of_day_4(stay, zone)))
 
 
 def _fever(stay, as_of, zone):
-    facts = [fact for fact in _known_on_day_4(stay, as_of, zone) if _day(stay, fact.at, zone) == 0]
-    signs = [fact.value > 38 for fact in series(facts, "temperature")[:1]]
-    signs += [fact.value == "yes" for fact in series(facts, "fever")]
+    facts = _known_on_day_4(stay, as_of, zone)
+    temperatures = [fact for fact in series(facts, "temperature") if _day(stay, fact.at, zone) == 0]
+    signs = [fact.value > 38 for fact in temperatures[:1]]
+    signs += [fact.value == "yes" for fact in series(facts, "fever")[:1]]
     return any(signs) if signs else None
 
 
@@ -78,7 +125,7 @@ def trajectories(stay, as_of, zone):
     """The mean of each test on each of days 0 to 4."""
     values, facts = defaultdict(list), _known_on_day_4(stay, as_of, zone)
     for concept in TRAJECTORIES:
-        for fact in series(facts, concept):
+        for fact in each(facts, concept):
             if 0 <= (day := _day(stay, fact.at, zone)) <= 4:
                 values[concept, day].append(fact.value)
     return {key: mean(day_values) for key, day_values in values.items()}

@@ -3,6 +3,7 @@
 from itertools import count
 
 from tests.dbt_project.reference.constants import COVID_CODES, DAY, HOUR
+from tests.dbt_project.reference.records import joined_stay
 
 
 def plain(code):
@@ -24,7 +25,7 @@ def positive_tests(stay, time):
         (fact.known_at, fact.at)
         for fact in stay.patient.known(time)
         if fact.value == "positive"
-        and stay.admitted_at - 14 * DAY <= fact.at <= (stay.ended_at or fact.at)
+        and stay.admitted_at - 14 * DAY <= fact.at < (stay.ended_at or fact.at + DAY)
     ]
 
 
@@ -34,12 +35,12 @@ def covid_evidence(stay, time, codes=COVID_CODES):
         (known_at, known_at)
         for code, admission_id, known_at in diagnoses(stay.patient, time)
         if code.startswith(codes)
-        and (admission_id == stay.id or (admission_id is None and stay.holds(known_at)))
+        and (admission_id or joined_stay(stay.patient, known_at)) == stay.id
     ]
     return sorted(positive_tests(stay, time) + coded)
 
 
-def first_evidence(stay, time):
+def first_evidence(stay, time, codes=COVID_CODES):
     """The first evidence to be reported by `time`, even if it was withdrawn later."""
     moments = [
         fact.known_at
@@ -47,7 +48,7 @@ def first_evidence(stay, time):
         for _, fact in versions
         if fact.value == "positive" and fact.known_at <= time
     ]
-    found = [evidence for at in [*moments, time] for evidence in covid_evidence(stay, at)]
+    found = [evidence for at in [*moments, time] for evidence in covid_evidence(stay, at, codes)]
     return min(found, default=None)
 
 
@@ -68,7 +69,7 @@ def interventions(stay, kind):
         row
         for row in stay.patient.rows["interventions"]
         if row["kind"] == kind
-        and (row["admission_id"] or (stay.holds(row["started_at"]) and stay.id)) == stay.id
+        and (row["admission_id"] or joined_stay(stay.patient, row["started_at"])) == stay.id
     ]
 
 
@@ -89,7 +90,7 @@ def is_eligible(stay, time, population):
 def landmarks(stay, as_of, population):
     """(number, time) for each landmark."""
     start = stay.admitted_at + 6 * HOUR
-    if population == "covid" and is_nosocomial(stay, as_of):
+    if population == "covid" and is_nosocomial(stay, stay.last_moment(as_of)):
         start = first_evidence(stay, as_of)[0]
     for number in count():
         time = start + number * DAY
@@ -106,7 +107,7 @@ def outcome(stay, time, as_of):
         event, hours_48h = "censored", 48
         if hours and hours <= 48:
             names = {"died": "death", "alive": "discharge", "ecmo_transfer": "ecmo_transfer"}
-            event, hours_48h = names.get(stay.outcome, "censored"), hours
+            event, hours_48h = names.get(stay.outcome), hours
     return {
         "outcome": stay.outcome,
         "hours_to_end": hours,

@@ -13,18 +13,19 @@ from tests.dbt_project.reference.constants import (
     LABS,
     STEROID_MG,
 )
-from tests.dbt_project.reference.news2 import NO_SET, NUMBERS, Chart, nearest
+from tests.dbt_project.reference.news2 import NO_SET, Chart, nearest
 from tests.dbt_project.reference.oxygen import in_force
-from tests.dbt_project.reference.records import series
+from tests.dbt_project.reference.records import each, series
 
 LAB_TRENDS = ("crp", "wcc", "platelets", "haemoglobin", "creatinine", "sodium", "potassium")
 
 
-def landmark_features(stay, time):
+def landmark_features(stay, time, kind):
     facts = stay.known(time)
     chart = Chart(facts)
     codes = [code for code, _, _ in cohorts.diagnoses(stay.patient, time)]
-    sets = [found for found in chart.sets(time - 12 * HOUR, time)]
+    sets = chart.sets(time - 12 * HOUR, time)
+    alerts = chart.later_alerts(sets[-1]["news2_at"] if sets else None, time)
     return {
         "has_covid": cohorts.has_covid(stay, time),
         "age": stay.age,
@@ -37,7 +38,7 @@ def landmark_features(stay, time):
         **_labs([fact for fact in facts if fact.at > time - 2 * DAY], time),
         **_treatments(stay, time),
         **(sets[-1] if sets else NO_SET),
-        "news2_later_alert": chart.later_alerts(sets[-1]["news2_at"]) if sets else set(),
+        "news2_later_alert": alerts if kind == "current" else None,
     }
 
 
@@ -68,7 +69,7 @@ def _mean_pressures(facts):
     pressures = {
         fact.at: replace(fact, value=(systolic[fact.at] + 2 * fact.value) / 3)
         for fact in series(facts, "diastolic_bp")
-        if fact.value <= systolic.get(fact.at, -1)
+        if fact.at in systolic
     }
     return (pressures | {fact.at: fact for fact in series(facts, "mean_arterial_pressure")}).values()
 
@@ -76,7 +77,7 @@ def _mean_pressures(facts):
 def _vital_signs(facts, oxygen, time):
     spo2s = [fact for fact in series(facts, "spo2") if fact.at > time - 2 * DAY]
     fio2s = series(facts, "fio2")
-    signs = {name: series(facts, name) for name in ("heart_rate", "temperature", "respiratory_rate")}
+    signs = {name: each(facts, name) for name in ("heart_rate", "temperature", "respiratory_rate")}
     signs["mean_arterial_pressure"] = _mean_pressures(facts)
     signs["sf_ratio"] = [
         replace(fact, value=fact.value / fio2)
@@ -94,7 +95,8 @@ def _vital_signs(facts, oxygen, time):
         for summary in (mean, min, max):
             row[f"{name}_{summary.__name__}"] = summary(today) if today else None
         row[f"{name}_trend"] = _trend(readings, time)
-    times = [fact.at for fact in facts if fact.concept in NUMBERS and fact.at > time - 2 * DAY]
+    del signs["pf_ratio"]
+    times = [fact.at for sign in signs.values() for fact in sign if fact.at > time - 2 * DAY]
     return row | {
         "oxygen_assumed": any(in_force(oxygen, f.at).is_assumed for f in spo2s if f.at > time - DAY),
         "fio2_unknown": bool(spo2s) and in_force(oxygen, spo2s[-1].at).fio2 is None,
@@ -124,7 +126,7 @@ def _labs(facts, time):
         ("sodium", "hyponatraemia", 135, 145, "hypernatraemia"),
         ("ph", "acidosis", 7.35, 7.45, "alkalosis"),
     ]:
-        today = _day_to(time, results[concept])
+        today = _day_to(time, each(facts, concept))
         row[too_low] = max(0, low - min(today)) if today else None
         row[too_high] = max(0, max(today) - high) if today else None
     return row

@@ -1,5 +1,6 @@
 """Sets of vital signs, and their NEWS2 points."""
 
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from tests.dbt_project.reference.constants import MINUTE, NEWS2_BANDS
@@ -13,6 +14,14 @@ SET_COLUMNS = (
     *(f"set_{item}" for item in NUMBERS),
     *(f"{item}_points" for item in NUMBERS),
 )
+ALERT_LABELS = {
+    "respiratory_rate": "respiratory rate",
+    "spo2": "SpO2",
+    "systolic_bp": "systolic pressure",
+    "heart_rate": "pulse",
+    "temperature": "temperature",
+    "alertness": "consciousness",
+}
 NO_SET = dict.fromkeys(SET_COLUMNS)
 
 
@@ -41,13 +50,16 @@ def nearest(entries, time, within=30 * MINUTE):
 
 class Chart:
     def __init__(self, facts):
-        others = ("diastolic_bp", "alertness", "gcs", "spo2_scale")
+        others = ("diastolic_bp", "spo2_scale")
         self.items = {concept: series(facts, concept) for concept in (*NUMBERS, *others)}
+        levels = {f.at: replace(f, value=alertness_from(f.value)) for f in series(facts, "gcs")}
+        levels |= {fact.at: fact for fact in series(facts, "alertness")}
+        self.items["alertness"] = levels.values()
         self.oxygen = oxygen_states(facts)
 
-    def scale(self, time):
+    def _scale(self, time, near=None):
         chosen = [fact for fact in self.items["spo2_scale"] if fact.at <= time]
-        fact = nearest(self.items["spo2_scale"], time) or (chosen[-1] if chosen else None)
+        fact = near or (chosen[-1] if chosen else None)
         return int(fact.value) if fact else 1
 
     def sets(self, start, end):
@@ -58,13 +70,13 @@ class Chart:
     def _set(self, at):
         near = {concept: nearest(facts, at) for concept, facts in self.items.items()}
         values = {concept: fact and fact.value for concept, fact in near.items()}
-        alertness = values["alertness"] or (values["gcs"] and alertness_from(values["gcs"]))
+        alertness = values["alertness"]
         if not alertness or any(values[item] is None for item in NUMBERS):
             return None
-        oxygen, scale = nearest(self.oxygen, at) or in_force(self.oxygen, at), self.scale(at)
+        oxygen = nearest(self.oxygen, at) or in_force(self.oxygen, at)
+        scale = self._scale(at, near["spo2_scale"])
         scored = {item: points(item, values[item], scale, oxygen.is_on) for item in NUMBERS}
         scored |= {"oxygen": 2 * oxygen.is_on, "alertness": points("alertness", alertness)}
-        diastolic = values["diastolic_bp"]
         return {
             "news2": sum(scored.values()),
             "news2_at": at,
@@ -72,21 +84,29 @@ class Chart:
             "set_on_oxygen": oxygen.is_on,
             "set_alertness": alertness,
             "set_spo2_scale": scale,
-            "set_diastolic_bp": diastolic if (diastolic or 0) <= values["systolic_bp"] else None,
-            "set_oxygen_flow": oxygen.flow if oxygen.is_on else 0,
+            "set_diastolic_bp": values["diastolic_bp"],
+            "set_oxygen_flow": self._flow(oxygen, at) if oxygen.is_on else 0,
             **{f"set_{item}": values[item] for item in NUMBERS},
             **{f"{item}_points": value for item, value in scored.items()},
         }
 
-    def later_alerts(self, at):
-        """The items charted after the set at `at`, and not part of it, that would score 3."""
-        names = set()
-        for concept in (*NUMBERS, "alertness", "gcs"):
-            for fact in self.items[concept]:
-                if fact.at > at and fact != nearest(self.items[concept], at):
-                    item = "alertness" if concept == "gcs" else concept
-                    value = alertness_from(fact.value) if concept == "gcs" else fact.value
-                    on_oxygen = in_force(self.oxygen, fact.at).is_on
-                    if points(item, value, self.scale(fact.at), on_oxygen) == 3:
-                        names.add(item)
-        return names
+    def _flow(self, state, at):
+        following = [later for later in self.oxygen if state.at < later.at <= at + 30 * MINUTE]
+        if state.flow is None and following and not following[0].is_new_device:
+            return following[0].flow
+        return state.flow
+
+    def later_alerts(self, set_at, time):
+        """The items that would score 3 and came after the set or, without one, within 12 hours."""
+        names = []
+        for item, label in ALERT_LABELS.items():
+            later = [fact for fact in self.items[item] if fact.at >= time - 720 * MINUTE]
+            if set_at:
+                used = nearest(self.items[item], set_at)
+                later = [fact for fact in later if fact.at > set_at and fact != used]
+            if any(
+                points(item, f.value, self._scale(f.at), in_force(self.oxygen, f.at).is_on) == 3
+                for f in later
+            ):
+                names.append(label)
+        return ", ".join(names) or None

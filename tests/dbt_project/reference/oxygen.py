@@ -15,6 +15,7 @@ class Oxygen:
     device: str | None = None
     flow: float | None = None
     charted_fio2: float | None = None
+    is_new_device: bool = False
 
     @property
     def is_assumed(self):
@@ -36,7 +37,7 @@ class Oxygen:
 
     @property
     def is_on(self):
-        return self.fio2 is None or self.fio2 > 0.21 or bool(self.flow)
+        return self.fio2 is None or self.fio2 > 0.21
 
 
 def oxygen_states(facts):
@@ -45,18 +46,21 @@ def oxygen_states(facts):
         {fact.at: fact.value for fact in series(facts, concept)}
         for concept in ("oxygen_device", "oxygen_flow", "fio2")
     )
-    states, device, flow, fio2 = [], None, None, None
+    states, named_device, device, flow, last_flow, fio2 = [], None, None, None, None, None
     for at in sorted({*devices, *flows, *fio2s}):
-        if at in devices and (devices[at] != device or devices[at] == "air"):
-            device, flow, fio2 = devices[at], None, None
+        is_new_device = at in devices and (devices[at] != named_device or devices[at] == "air")
+        if is_new_device:
+            named_device, device, flow, fio2 = devices[at], devices[at], None, None
         if at in flows:
-            if flows[at] != flow and device not in NEED_CHARTED_FIO2:
-                fio2 = None
             flow = flows[at]
-            if flow > 0 and device == "air":
-                device = None
+            contradicts_air = flow > 0 and fio2 == 0.21
+            if (flow != last_flow or contradicts_air) and device not in NEED_CHARTED_FIO2:
+                fio2 = None
+            if named_device == "air" and not is_new_device:
+                device = None if flow > 0 else "air"
+            last_flow = flow
         fio2 = fio2s.get(at, fio2)
-        states.append(Oxygen(at, device, flow, fio2))
+        states.append(Oxygen(at, device, flow, fio2, is_new_device))
     return states
 
 

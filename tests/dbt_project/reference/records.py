@@ -3,12 +3,12 @@
 import csv
 import gzip
 from collections import defaultdict
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from statistics import mean
 from zoneinfo import ZoneInfo
 
-from tests.dbt_project.reference.constants import FACTORS, HOUR, LEVELS, MEASURES
+from tests.dbt_project.reference.constants import FACTORS, HOUR, LEVELS, LOINC_CONCEPTS, LOINC_SPECIMENS, MEASURES
 
 KEYS = {
     "patients": ("patient_id",),
@@ -28,6 +28,7 @@ class Fact:
     value: float | str | None
     known_at: datetime
     admission_id: str | None = None
+    is_cancelled: bool = False
 
 
 @dataclass
@@ -37,17 +38,35 @@ class Patient:
     stays: list = field(default_factory=list)
     rows: dict = field(default_factory=lambda: defaultdict(list))
     versions: dict = field(default_factory=lambda: defaultdict(list))
+    systolic: dict = field(default_factory=lambda: defaultdict(set))
+    _answers: dict = field(default_factory=dict)
 
     def known(self, time):
         """The observations in force at `time`, oldest first."""
-        facts = []
-        for versions in self.versions.values():
-            seen = [(fact.known_at, load, fact) for load, fact in versions if fact.known_at <= time]
-            newest = max((version[:2] for version in seen), default=None)
-            rivals = [fact for *order, fact in seen if tuple(order) == newest]
-            if rivals := [fact for fact in rivals if fact.value is not None]:
-                facts.append(combined(rivals))
-        return sorted(facts, key=lambda fact: fact.at)
+        facts = self._in_force(time)
+        return [fact for fact in facts if not self._is_above_systolic(fact)]
+
+    def _in_force(self, time):
+        if time not in self._answers:
+            facts = [_version_at(time, versions) for versions in self.versions.values()]
+            self._answers[time] = sorted(filter(None, facts), key=lambda fact: fact.at)
+        return self._answers[time]
+
+    def _is_above_systolic(self, fact):
+        if fact.concept != "diastolic_bp":
+            return False
+        rivals = [_version_at(fact.known_at, self.versions[key]) for key in self.systolic[fact.at]]
+        return fact.value > max((r.value for r in rivals if r and r.at == fact.at), default=1000)
+
+
+def _version_at(time, versions):
+    seen = [((fact.known_at, load), fact) for load, fact in versions if fact.known_at <= time]
+    newest = max((order for order, _ in seen), default=None)
+    rivals = [fact for order, fact in seen if order == newest]
+    differing = {fact.value: fact for fact in rivals if fact.value is not None}
+    if differing and not any(fact.is_cancelled for fact in rivals):
+        return combined(list(differing.values()))
+    return None
 
 
 @dataclass
@@ -63,6 +82,9 @@ class Stay:
     def holds(self, time):
         return self.admitted_at <= time and (self.ended_at is None or time < self.ended_at)
 
+    def last_moment(self, as_of):
+        return self.ended_at - timedelta(seconds=1) if self.ended_at else as_of
+
     def rows(self, table):
         return [row for row in self.patient.rows[table] if row["admission_id"] == self.id]
 
@@ -72,24 +94,28 @@ class Stay:
 
 def combined(facts):
     first = facts[0]
-    values = {fact.value for fact in facts}
+    if len(facts) == 1:
+        return first
+    values = [fact.value for fact in facts]
     levels = LEVELS.get(first.concept)
     value = max(values, key=levels.index) if levels else mean(values)
-    known_at = max(fact.known_at for fact in facts)
-    return Fact(first.concept, first.specimen, first.at, value, known_at, first.admission_id)
+    return replace(first, value=round(value, 9) if not levels else value)
 
 
-def series(facts, *concepts):
+def each(facts, concept):
+    return [fact for fact in facts if fact.concept == concept]
+
+
+def series(facts, concept):
     """One fact for each time at which the concept was observed, oldest first."""
     by_time = defaultdict(list)
-    for fact in facts:
-        if fact.concept in concepts:
-            by_time[fact.at].append(fact)
+    for fact in each(facts, concept):
+        by_time[fact.at].append(fact)
     return [combined(by_time[at]) for at in sorted(by_time)]
 
 
 def read_stays(folder, zone, as_of, only=lambda patient_id: True):
-    """Every stay that began by `as_of`. Files are loads, in the order of their names."""
+    """Every stay that began by `as_of`. Observation files are loads, in the order of names."""
     zone = ZoneInfo(zone)
     patients, stays = defaultdict(Patient), {}
     tables = {
@@ -108,7 +134,13 @@ def read_stays(folder, zone, as_of, only=lambda patient_id: True):
             stay = stays.get(row["admission_id"])
             if row["status"] != "cancelled":
                 (stay.patient if stay else patients[row["patient_id"]]).rows[table].append(row)
+    site_codes = {row["code"]: row for _, row in _rows(folder.parent, "codes", zone)}
     for load, row in _rows(folder, "observations", zone, only):
+        if local := site_codes.get(row["code"]):
+            row |= {name: row[name] or local[name] for name in ("unit", "specimen")}
+            row["code"] = local["concept"]
+        row["specimen"] = row["specimen"] or LOINC_SPECIMENS.get(row["code"], "blood")
+        row["code"] = LOINC_CONCEPTS.get(row["code"], row["code"])
         _add_observation(patients[row["patient_id"]], load, row)
     return list(stays.values())
 
@@ -126,7 +158,8 @@ def _cell(name, text, zone):
     if not name.endswith("_at"):
         return text
     time = datetime.fromisoformat(text)
-    return time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)
+    readings = (time.replace(tzinfo=time.tzinfo or zone, fold=fold) for fold in (0, 1))
+    return max(reading.astimezone(UTC) for reading in readings).replace(tzinfo=None)
 
 
 def _stay(row, patient, as_of, zone):
@@ -144,22 +177,25 @@ def _stay(row, patient, as_of, zone):
 
 
 def _add_observation(patient, load, row):
-    specimen, at = row["specimen"] or "blood", row["observed_at"]
+    specimen, at = row["specimen"], row["observed_at"]
     if specimen not in ("blood", "arterial", "venous", "capillary"):
         return
     concept = "urea" if row["code"] == "urea_nitrogen" else row["code"]
-    versions = patient.versions[row["observation_id"] or (concept, specimen, at)]
-    value = None if row["status"] == "cancelled" else _value(concept, row)
-    if row["status"] == "cancelled" and not row["available_at"]:
+    key = row["observation_id"] or (concept, specimen, at)
+    versions, is_cancelled = patient.versions[key], row["status"] == "cancelled"
+    value = None if is_cancelled else _value(concept, row)
+    if is_cancelled and not row["available_at"]:
         versions.clear()
+    if concept == "systolic_bp":
+        patient.systolic[at].add(key)
     known_at = max(at, row["available_at"] or at)
-    admission_id = row["admission_id"] or _joined_stay(patient, at)
-    versions.append((load, Fact(concept, specimen, at, value, known_at, admission_id)))
+    admission_id = row["admission_id"] or joined_stay(patient, at)
+    versions.append((load, Fact(concept, specimen, at, value, known_at, admission_id, is_cancelled)))
 
 
-def _joined_stay(patient, at):
+def joined_stay(patient, at):
     stays = sorted(patient.stays, key=lambda stay: stay.admitted_at)
-    in_progress = [stay for stay in stays if stay.holds(at) or stay.ended_at == at]
+    in_progress = [stay for stay in stays if stay.holds(at)]
     coming = [stay for stay in stays if at < stay.admitted_at <= at + 96 * HOUR]
     return next((stay.id for stay in in_progress[::-1] + coming), None)
 
@@ -169,13 +205,16 @@ def _value(concept, row):
         return row["value"] if row["value"] in LEVELS[concept] else None
     try:
         value = float(row["value"].lstrip("<>"))
-    except ValueError:
+    except (ValueError, AttributeError):
         return None
     unit, lowest, highest = MEASURES[concept]
-    if (row["unit"] or "") != unit:
+    if row["unit"] == "°F":
+        value = (value - 32) / 1.8
+    elif (row["unit"] or "") != unit:
         value *= FACTORS[row["code"], row["unit"]]
-    if concept == "fio2" and value > 1:
+    elif concept == "fio2" and value > 1:
         value /= 100
+    value = round(value, 6)
     if not lowest <= value <= highest:
         return None
     return max(value, 0.21) if concept == "fio2" else value
