@@ -38,7 +38,7 @@ USUAL = {
 }
 ROUND = ("respiratory_rate", "spo2", "systolic_bp", "diastolic_bp", "heart_rate", "temperature")
 PANELS = [
-    ("neutrophils", "lymphocytes", "wcc", "platelets"),
+    ("neutrophils", "lymphocytes", "wcc", "platelets", "haemoglobin"),
     ("sodium", "potassium", "creatinine", "urea", "crp", "ldh"),
     ("il6", "il10"),
     ("ph", "ph", "pao2", "fio2", "lactate"),
@@ -81,12 +81,19 @@ class AwkwardHospital:
         for number in range(self._one(1, 1, 2, 3)):
             end = start + self._one(1, 2, 10, 18, 26, 45, 110, 150) * 3 * HOUR
             if start <= AS_OF:
-                self._stay({"patient_id": patient_id, "admission_id": f"{patient_id}-{number}"}, start, end)
+                self._stay(
+                    {"patient_id": patient_id, "admission_id": f"{patient_id}-{number}"}, start, end
+                )
             start = end + self._one(0, 3, 48, 120) * HOUR
 
     def _stay(self, ids, start, end):
-        outcome, age = self._one("alive", "died", "ecmo_transfer", None), self._one(17, 18, *[70] * 8, None)
-        self._add("admissions", **ids, admitted_at=start, discharged_at=end, outcome=outcome, age=age)
+        outcome, age = (
+            self._one("alive", "died", "ecmo_transfer", None),
+            self._one(17, 18, *[70] * 8, None),
+        )
+        self._add(
+            "admissions", **ids, admitted_at=start, discharged_at=end, outcome=outcome, age=age
+        )
         steps = int((min(end, AS_OF + DAY) - start) / (3 * HOUR))
 
         def times(per_day):
@@ -97,7 +104,9 @@ class AwkwardHospital:
             for concept in (*ROUND, self._one("alertness", "gcs"), self._one(*USUAL)):
                 self._result(ids, concept, at + self._one(*[0] * 12, -31, -30, -5, 5, 30) * MINUTE)
         for at in times(self._one(0, 0.5, 2, 5)):
-            for concept in self.random.sample(["oxygen_device", "oxygen_flow", "fio2"], self._one(1, 1, 2)):
+            for concept in self.random.sample(
+                ["oxygen_device", "oxygen_flow", "fio2"], self._one(1, 1, 2)
+            ):
                 self._result(ids, concept, at + self._one(0, 0, 0, -5, 5, 20, 60) * MINUTE)
         for at in [start + self._one(-97, -96, 0, 96) * HOUR, *times(1.5)]:
             for concept in (*self._one(*PANELS), self._one(*LABS), self._one(*OCCASIONAL)):
@@ -110,21 +119,42 @@ class AwkwardHospital:
         self._care(ids, times)
 
     def _care(self, ids, times):
-        for at in times(0.3):
-            code = self._one(*CODES, "U07.1", "U07.1", "B34.2")
+        for at in times(0.8):
+            code = self._one(*CODES, "U07.1", "B34.2")
             if self._is_first(ids["admission_id"], code):
                 self._add("diagnoses", **ids, code=code, recorded_at=self._one(at, at, None))
         for at in sorted(set(times(0.3))):
             kind = self._one(*["invasive_ventilation", "renal_replacement"] * 4, "end_of_life_care")
             if self._is_first(ids["patient_id"], kind, at):
-                self._add("interventions", **ids, kind=kind, started_at=at, ended_at=self._one(at + 6 * HOUR, at + DAY, None))
+                self._add(
+                    "interventions",
+                    **ids,
+                    kind=kind,
+                    started_at=at,
+                    ended_at=self._one(at + 6 * HOUR, at + DAY, None),
+                )
         admission = {"admission_id": ids["admission_id"]}
         for at in sorted(set(times(0.4))):
-            self._add("ward_stays", **admission, ward="A", started_at=at, ended_at=at + 3 * HOUR, level_of_care=self._one("icu", "ward"))
+            self._add(
+                "ward_stays",
+                **admission,
+                ward="A",
+                started_at=at,
+                ended_at=at + 3 * HOUR,
+                level_of_care=self._one("icu", "ward"),
+            )
         drugs = self.random.sample(sorted(DOSES), 2)
         for at in sorted(set(times(1))):
             drug = self._one(*drugs)
-            self._add("medications", **admission, drug=drug, given_at=at, dose=self._one(*DOSES[drug]), unit="mg", route=self._one("iv", "iv", "oral", "topical"))
+            self._add(
+                "medications",
+                **admission,
+                drug=drug,
+                given_at=at,
+                dose=self._one(*DOSES[drug]),
+                unit="mg",
+                route=self._one("iv", "iv", "oral", "topical"),
+            )
 
     def _is_first(self, *key):
         is_first = key not in self._measurements

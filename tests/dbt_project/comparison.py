@@ -25,7 +25,9 @@ def expected_marts(stays, as_of, zone, population):
     """For each mart, its rows by their keys."""
     marts, zone = {name: {} for name in KEYS}, ZoneInfo(zone)
     for stay in stays:
-        points = [("landmark", *landmark) for landmark in cohorts.landmarks(stay, as_of, population)]
+        points = [
+            ("landmark", *landmark) for landmark in cohorts.landmarks(stay, as_of, population)
+        ]
         for _, _, time in points:
             marts["landmark_outcomes"][stay.id, time] = cohorts.outcome(stay, time, as_of)
         for kind, number, time in points + [("current", None, as_of)] * stay.holds(as_of):

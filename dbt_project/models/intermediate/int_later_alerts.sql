@@ -13,7 +13,7 @@ with later as (
         news2.set_temperature,
         news2.consciousness as set_consciousness,
         oxygen.on_oxygen,
-        coalesce(news2.set_spo2_scale, 1) as scale,
+        coalesce(oxygen.scale, 1) as scale,
         coalesce(rounds.observed_at <= news2.last_item_at, false) as is_within_set
     from {{ ref('int_rounds') }} as rounds
     inner join {{ ref('int_points') }} as points

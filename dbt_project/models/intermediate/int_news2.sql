@@ -11,26 +11,29 @@ with entries as (
     where oxygen.is_entry or oxygen.scale_entry is not null
 ),
 
--- A device charted a moment before its flow is one entry, made in two steps.
 states as (
     select
         *,
-        on_oxygen = 1 and flow is null and coalesce(
-            lead(flow is not null and not is_new_device) over (
-                partition by point_id order by observed_at
-            ),
-            false
-        ) as is_unfinished
+        lead(case when not is_new_device then flow end) over in_order as next_flow,
+        lead(seconds_after_anchor) over in_order as seconds_to_next,
+        row_number() over (partition by point_id order by distance) as place
     from entries
     where is_entry
+    window in_order as (partition by point_id order by observed_at)
 ),
 
+-- A device charted a moment before its flow is one entry, made in two steps.
 nearest_states as (
     select
-        *,
-        row_number() over (partition by point_id order by distance) as place
+        point_id,
+        on_oxygen,
+        coalesce(flow, next_flow) as flow,
+        case
+            when on_oxygen = 1 and flow is null and next_flow is not null then seconds_to_next
+            else seconds_after_anchor
+        end as seconds_after_anchor
     from states
-    where not is_unfinished
+    where place = 1
 ),
 
 scales as (
@@ -62,7 +65,7 @@ sets as (
             sets.seconds_to_last_item, oxygen.seconds_after_anchor, scales.seconds_after_anchor
         ) as last_item_at
     from {{ ref('int_vital_sign_sets') }} as sets
-    left join nearest_states as oxygen on sets.point_id = oxygen.point_id and oxygen.place = 1
+    left join nearest_states as oxygen on sets.point_id = oxygen.point_id
     left join scales on sets.point_id = scales.point_id
 ),
 

@@ -48,6 +48,7 @@ carried as (
         {{ last_known('device_entry', 'so_far') }} as last_device,
         {{ last_known('flow_entry', 'so_far') }} as last_flow,
         {{ last_known('fio2_entry', 'so_far') }} as last_fio2,
+        {{ last_known('scale_entry', 'so_far') }} as scale,
         max(observed_at) filter (where is_new_device) over so_far as device_changed_at,
         max(observed_at) filter (where is_new_flow) over so_far as flow_changed_at,
         max(observed_at) filter (where flow_entry is not null) over so_far as flow_at,
@@ -82,6 +83,7 @@ select
     spo2,
     fio2_entry,
     scale_entry,
+    scale,
     is_entry,
     is_new_device,
     device,
@@ -91,6 +93,8 @@ select
         when device_changed_at > fio2_at then null
         when device in ('high_flow', 'cpap', 'bipap', 'ventilator') then last_fio2
         when flow_changed_at > fio2_at then null
+        -- Oxygen can restart at the flow that it stopped at.
+        when last_fio2 = 0.21 and last_flow > 0 and flow_at > fio2_at then null
         else last_fio2
     end as charted_fio2
 from named

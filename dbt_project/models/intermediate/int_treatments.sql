@@ -4,10 +4,10 @@ with doses as (
         medications.ingredient,
         medications.treatment,
         medications.threshold_mg,
-        medications.given_at,
+        medications.known_at as given_at,
         sum(coalesce(medications.dose_mg, 0)) over (
             partition by admissions.stay_number, medications.ingredient
-            order by medications.given_at
+            order by medications.known_at
             -- Open at its far end, so that two daily doses are not added.
             range between interval '86399' second preceding and current row
         ) as daily_mg
@@ -21,7 +21,7 @@ spells as (
     select
         stay_number,
         'icu' as treatment,
-        started_at,
+        known_at as started_at,
         ended_at
     from {{ ref('int_ward_stays') }}
     where level_of_care = 'icu'
@@ -31,8 +31,8 @@ spells as (
     select
         stay_number,
         kind as treatment,
-        started_at,
-        coalesce(ended_at, {{ end_of_time() }}) as ended_at
+        known_at as started_at,
+        coalesce(over_at, {{ end_of_time() }}) as ended_at
     from {{ ref('stg_interventions') }}
     where disposition = 'used' and kind in ('invasive_ventilation', 'renal_replacement')
 

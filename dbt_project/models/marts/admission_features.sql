@@ -21,7 +21,7 @@ with set_times as (
 vaccinations as (
     select
         patient_id,
-        min(started_at) as first_dose_at
+        min(known_at) as first_dose_at
     from {{ ref('stg_interventions') }}
     where disposition = 'used' and kind = 'covid_vaccination'
     group by patient_id
@@ -60,7 +60,7 @@ select
     coalesce(covid.was_confirmed_on_day_4, 0) as covid_confirmed_by_day_4,
     {{ flag('covid.known_at is not null') }} as has_covid,
     coalesce(covid.carm_flag, 0) as covid_19,
-    {{ flag('vaccinations.first_dose_at < admissions.admitted_at') }} as covid_vaccinated,
+    {{ flag('vaccinations.first_dose_at <= admissions.admitted_at') }} as covid_vaccinated,
     {% for column in news2_columns() %}
         news2.{{ column }},
     {% endfor %}

@@ -7,8 +7,8 @@ with followed as (
         points.prediction_time,
         admissions.outcome,
         {{ seconds_between('points.prediction_time', 'admissions.ended_at') }} / 3600 as hours_to_end,
-        admissions.ended_at is not null
-        or points.prediction_time + interval '48' hour <= admissions.as_of as is_known
+        -- Deaths and discharges are known sooner than survival, so early events would bias a fit.
+        points.prediction_time + interval '48' hour <= admissions.as_of as is_known
     from {{ ref('int_points') }} as points
     inner join {{ ref('int_admissions') }} as admissions
         on points.stay_number = admissions.stay_number

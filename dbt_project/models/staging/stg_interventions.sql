@@ -20,6 +20,8 @@ with typed as (
 checked as (
     select
         typed.*,
+        {{ known_from('typed.started_text', 'typed.started_at') }} as known_at,
+        {{ known_from('typed.ended_text', 'typed.ended_at') }} as over_at,
         coalesce(named.stay_number, catchment.stay_number) as stay_number,
         case
             when typed._fault is not null then typed._fault
@@ -29,7 +31,8 @@ checked as (
             when typed.is_cancelled then null
             when typed.ended_text is not null and typed.ended_at is null then 'unreadable_time'
             when {{ beyond_clock('typed.started_at') }} then 'future_time'
-            when typed.ended_at < typed.started_at then 'ends_before_start'
+            when {{ known_from('typed.ended_text', 'typed.ended_at') }} < typed.started_at
+                then 'ends_before_start'
             when
                 typed.admission_id is not null and named.stay_number is null
                 and typed.kind != 'covid_vaccination'
@@ -37,6 +40,10 @@ checked as (
         end as problem,
         case
             when {{ at_clock_change('typed.started_text', 'typed.started_at') }} then 'clock_change'
+            when
+                coalesce(named.stay_number, catchment.stay_number) is null
+                and typed.kind != 'covid_vaccination'
+                then 'outside_any_stay'
         end as remark
     from typed
     {{ join_stay('typed', 'typed.started_at') }}

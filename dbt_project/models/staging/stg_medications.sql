@@ -84,6 +84,7 @@ typed as (
 checked as (
     select
         typed.*,
+        {{ known_from('typed.given_text', 'typed.given_at') }} as known_at,
         case
             when typed._fault is not null then typed._fault
             when typed.admission_id = '' then 'missing_id'

@@ -23,16 +23,58 @@ with versions as (
     from {{ ref('stg_observation_versions') }}
 ),
 
-inverted_pressures as (
+suspect_times as (
     select
         patient_id,
-        observed_at,
-        available_at,
-        max(case when concept = 'systolic_bp' then value end) as systolic_bp
+        observed_at
     from {{ ref('stg_observation_readings') }}
     where concept in ('systolic_bp', 'diastolic_bp') and problem is null and not is_cancelled
-    group by patient_id, observed_at, available_at
-    having max(value) > max(case when concept = 'systolic_bp' then value end)
+    group by patient_id, observed_at
+    having
+        max(case when concept = 'diastolic_bp' then value end)
+        > min(case when concept = 'systolic_bp' then value end)
+),
+
+suspect_pressures as (
+    select
+        readings.patient_id,
+        readings.observed_at,
+        readings.concept,
+        readings.available_at,
+        coalesce(contested.merged_value, readings.value) as value,
+        coalesce(contested.superseded_at, {{ end_of_time() }}) as superseded_at
+    from {{ ref('stg_observation_readings') }} as readings
+    inner join suspect_times
+        on
+            readings.patient_id = suspect_times.patient_id
+            and readings.observed_at = suspect_times.observed_at
+    left join {{ ref('stg_observation_versions') }} as contested
+        on
+            readings._file_id = contested._file_id
+            and readings._line = contested._line
+            and readings.concept = contested.concept
+    where
+        readings.concept in ('systolic_bp', 'diastolic_bp')
+        and readings.problem is null
+        and not readings.is_cancelled
+        and contested.version_fate is null
+),
+
+-- A diastolic pressure is judged by the systolic one that stood when it was reported.
+inverted_pressures as (
+    select
+        diastolic.patient_id,
+        diastolic.observed_at,
+        diastolic.available_at,
+        max(systolic.value) as systolic_bp
+    from suspect_pressures as diastolic
+    inner join suspect_pressures as systolic
+        on
+            diastolic.patient_id = systolic.patient_id
+            and diastolic.observed_at = systolic.observed_at
+            and {{ in_force('systolic', 'diastolic.available_at') }}
+    where diastolic.concept = 'diastolic_bp' and systolic.concept = 'systolic_bp'
+    group by diastolic.patient_id, diastolic.observed_at, diastolic.available_at
 ),
 
 linked as (

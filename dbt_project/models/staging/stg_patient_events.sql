@@ -15,7 +15,8 @@ with events as (
     select
         patient_id,
         case when {{ beyond_clock('ended_at') }} then admitted_at else coalesce(ended_at, admitted_at) end,
-        coalesce(ended_at, {{ end_of_time() }})
+        -- The horizons of the stay's last landmarks close after it has ended.
+        least(ended_at + interval '48' hour, {{ end_of_time() }})
     from {{ ref('stg_stays') }}
 
     union all

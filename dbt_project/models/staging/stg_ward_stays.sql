@@ -22,6 +22,8 @@ with typed as (
 checked as (
     select
         typed.*,
+        {{ known_from('typed.started_text', 'typed.started_at') }} as known_at,
+        {{ known_from('typed.ended_text', 'typed.ended_at') }} as over_at,
         case
             when typed._fault is not null then typed._fault
             when typed.admission_id = '' then 'missing_id'
@@ -30,7 +32,8 @@ checked as (
             when typed.ended_text is not null and typed.ended_at is null then 'unreadable_time'
             when typed.ward is null then 'missing_value'
             when {{ beyond_clock('typed.started_at') }} then 'future_time'
-            when typed.ended_at < typed.started_at then 'ends_before_start'
+            when {{ known_from('typed.ended_text', 'typed.ended_at') }} < typed.started_at
+                then 'ends_before_start'
             when not {{ is_known_admission('typed.admission_id') }} then 'admission_not_found'
         end as problem,
         case

@@ -100,7 +100,9 @@ def _aki_stage(index, facts):
 
 
 def _day(stay, time, zone):
-    first, this = (at.replace(tzinfo=UTC).astimezone(zone).date() for at in (stay.admitted_at, time))
+    first, this = (
+        at.replace(tzinfo=UTC).astimezone(zone).date() for at in (stay.admitted_at, time)
+    )
     return (this - first).days
 
 

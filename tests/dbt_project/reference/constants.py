@@ -193,7 +193,12 @@ CARDIOVASCULAR_DRUGS = (
     *("argipressin", "methylene blue", "adrenaline", "epinephrine", "dobutamine", "dopamine"),
     *("enoximone", "milrinone"),
 )
-STEROID_MG = {"dexamethasone": 6, "prednisolone": 30, "hydrocortisone": 100, "methylprednisolone": 0}
+STEROID_MG = {
+    "dexamethasone": 6,
+    "prednisolone": 30,
+    "hydrocortisone": 100,
+    "methylprednisolone": 0,
+}
 
 # The highest value of each band, and its points.
 TOP = float("inf")

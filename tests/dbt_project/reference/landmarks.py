@@ -33,7 +33,9 @@ def landmark_features(stay, time, kind):
         "bmi": _bmi(stay.patient.known(time), time),
         "frailty": _latest(series(facts, "frailty")),
         "gcs_latest": _latest(series(facts, "gcs")),
-        **{name: any(c.startswith(listed) for c in codes) for name, listed in COMORBIDITIES.items()},
+        **{
+            name: any(c.startswith(listed) for c in codes) for name, listed in COMORBIDITIES.items()
+        },
         **_vital_signs(facts, chart.oxygen, time),
         **_labs([fact for fact in facts if fact.at > time - 2 * DAY], time),
         **_treatments(stay, time),
@@ -71,7 +73,9 @@ def _mean_pressures(facts):
         for fact in series(facts, "diastolic_bp")
         if fact.at in systolic
     }
-    return (pressures | {fact.at: fact for fact in series(facts, "mean_arterial_pressure")}).values()
+    return (
+        pressures | {fact.at: fact for fact in series(facts, "mean_arterial_pressure")}
+    ).values()
 
 
 def _vital_signs(facts, oxygen, time):
@@ -98,7 +102,9 @@ def _vital_signs(facts, oxygen, time):
     del signs["pf_ratio"]
     times = [fact.at for sign in signs.values() for fact in sign if fact.at > time - 2 * DAY]
     return row | {
-        "oxygen_assumed": any(in_force(oxygen, f.at).is_assumed for f in spo2s if f.at > time - DAY),
+        "oxygen_assumed": any(
+            in_force(oxygen, f.at).is_assumed for f in spo2s if f.at > time - DAY
+        ),
         "fio2_unknown": bool(spo2s) and in_force(oxygen, spo2s[-1].at).fio2 is None,
         "vitals_at": max(times, default=None),
         "on_oxygen": in_force(oxygen, time).is_on,

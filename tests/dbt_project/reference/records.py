@@ -8,7 +8,14 @@ from datetime import UTC, datetime, timedelta
 from statistics import mean
 from zoneinfo import ZoneInfo
 
-from tests.dbt_project.reference.constants import FACTORS, HOUR, LEVELS, LOINC_CONCEPTS, LOINC_SPECIMENS, MEASURES
+from tests.dbt_project.reference.constants import (
+    FACTORS,
+    HOUR,
+    LEVELS,
+    LOINC_CONCEPTS,
+    LOINC_SPECIMENS,
+    MEASURES,
+)
 
 KEYS = {
     "patients": ("patient_id",),
@@ -190,7 +197,9 @@ def _add_observation(patient, load, row):
         patient.systolic[at].add(key)
     known_at = max(at, row["available_at"] or at)
     admission_id = row["admission_id"] or joined_stay(patient, at)
-    versions.append((load, Fact(concept, specimen, at, value, known_at, admission_id, is_cancelled)))
+    versions.append(
+        (load, Fact(concept, specimen, at, value, known_at, admission_id, is_cancelled))
+    )
 
 
 def joined_stay(patient, at):
