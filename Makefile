@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test lint install postgres pin
+
+demo: install
+	@if grep -qs '^demo = true' demo/wardcast.toml; then rm -rf demo; fi
+	$(BIN)/wardcast demo demo
+
+test: install postgres lint
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint dbt_project/models
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.txt -e '.[dev]'
+	touch $@
+
+postgres:
+	@sh scripts/install-postgres.sh
+
+# Moves the pins to suit pyproject.toml. Add UPGRADE=--upgrade to take the newest versions.
+pin:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate \
+		--no-header $(UPGRADE) --output-file requirements.txt pyproject.toml

@@ -1,0 +1,32 @@
+#!/bin/sh
+# Gets PostgreSQL's server programs for the tests, from Debian or else conda-forge.
+set -eu
+
+for initdb in /usr/lib/postgresql/*/bin/initdb .postgres/bin/initdb "$(command -v initdb || true)"; do
+    [ -x "$initdb" ] && exit 0
+done
+
+as_root=""
+[ "$(id -u)" = 0 ] || as_root="sudo -n"
+if command -v apt-get >/dev/null && $as_root true 2>/dev/null; then
+    $as_root apt-get update -qq
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql
+    exit 0
+fi
+
+# py-rattler is conda's installer as a Python package, so this needs neither root nor conda.
+.venv/bin/uv pip install --quiet --python .venv/bin/python py-rattler
+.venv/bin/python - <<'PYTHON'
+import asyncio
+from pathlib import Path
+
+from rattler import VirtualPackage, install, solve
+
+
+async def main():
+    packages = await solve(["conda-forge"], ["postgresql"], virtual_packages=VirtualPackage.detect())
+    await install(packages, Path(".postgres").resolve(), show_progress=False)
+
+
+asyncio.run(main())
+PYTHON
