@@ -9,7 +9,12 @@ import tomlkit
 from orchestration.errors import ConfigurationError
 from orchestration.site import SETTINGS_FILE, Site, parse_settings
 
-_TEMPLATE = Path(__file__).with_name("wardcast.toml.jinja")
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("orchestration", "settings"),
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters["toml"] = lambda value: tomlkit.item(value).as_string()
 
 
 def create_site(folder: Path, document: dict[str, Any]) -> Site:
@@ -22,9 +27,7 @@ def create_site(folder: Path, document: dict[str, Any]) -> Site:
     path = folder / SETTINGS_FILE
     if path.exists():
         raise ConfigurationError(f"{folder} is already a site. Edit {path}, or name a new folder.")
-    template = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
-    template.filters["toml"] = lambda value: tomlkit.item(value).as_string()
-    text = template.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(dict(site.settings))
+    text = _TEMPLATES.get_template("wardcast.toml.jinja").render(dict(site.settings))
     folder.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     return Site.open(folder)

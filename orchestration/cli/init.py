@@ -7,7 +7,8 @@ from typing import Any, get_args
 import click
 
 from orchestration.errors import ConfigurationError
-from orchestration.settings import Population, Source
+from orchestration.settings import Population
+from orchestration.settings.input import Source
 
 
 @click.command("init")

@@ -153,6 +153,7 @@ def score(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         )
         for file in VIEW_FILES
     ],
+    can_subset=True,
     required_resource_keys={RUN_RESOURCE},
 )
 def publish(context: dg.AssetExecutionContext) -> Iterator[Any]:

@@ -42,5 +42,6 @@ def explained(error: Exception, step: str) -> WardcastError:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return WardcastError(
         f"{opening}: {cause} ({type(error).__name__} at {Path(frame.filename).name}:"
-        f"{frame.lineno}). Set {DEBUG_VARIABLE}=1 to see the whole error, which may hold patient data."
+        f"{frame.lineno}). Set {DEBUG_VARIABLE}=1 to see the whole error, which may hold patient "
+        "data."
     )

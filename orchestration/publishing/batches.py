@@ -37,7 +37,7 @@ def plan_batches(warehouse: Warehouse, run_id: int, everyone: bool) -> list[Batc
     warehouse.execute(
         "create table {staging}.scoring_batches as select admission_id,"
         f" cast(floor((row_number() over () - 1) / {BATCH_ADMISSIONS}.0) as integer) as number"
-        " from {staging}.builds where admission_id is not null"
+        " from {staging}.builds where admission_id != ''"
         + ("" if everyone else f" and run_id = {run_id}")
     )
     warehouse.analyze("{staging}.scoring_batches")

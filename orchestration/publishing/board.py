@@ -75,16 +75,13 @@ class Board:
         comparable = before["release_id"].astype("str") == now["release_id"].astype("str")
         predictor = now["linear_predictor"].astype(float)
         change = (predictor - before["linear_predictor"]).where(comparable)
-        trend = np.select(
-            [change > _STEADY_WITHIN, change < -_STEADY_WITHIN, change.notna()],
-            ["rising", "falling", "steady"],
-            None,  # type: ignore[arg-type]
-        )
+        limits = [-np.inf, -_STEADY_WITHIN, _STEADY_WITHIN, np.inf]
+        trend = pd.cut(change.astype(float), limits, labels=["falling", "steady", "rising"])
         return pd.DataFrame(
             {
                 "linear_predictor": predictor,
                 "rank": predictor.rank(method="min", ascending=False),
-                "trend": trend,
+                "trend": trend.astype("str"),
                 "risk_change": (now["risk"] - before["risk"]).where(comparable).astype(float),
             }
         ).add_prefix("dynamic_48h_")

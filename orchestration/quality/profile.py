@@ -37,7 +37,7 @@ class Profile:
 def profile_run(
     warehouse: Warehouse, run_id: int, absent_tables: tuple[str, ...], clock: datetime | None
 ) -> Profile:
-    """Freshness is measured to `clock`, or else to the as-of time. It matters only with inpatients."""
+    """Freshness is measured to `clock`, or else to the as-of time, and only with inpatients."""
     run = warehouse.execute("select * from {marts}.run_profile")[0]
     feeds = {
         row["feed"]: Span(row["first_at"], row["last_at"]) if row["first_at"] else None

@@ -12,7 +12,7 @@ from orchestration.loading.reading import delimited, parquet, workbook
 from orchestration.loading.reading.cells import Cells
 from orchestration.loading.reading.cleaning import Cleaner
 from orchestration.loading.reading.conventions import Conventions
-from orchestration.settings import InputSettings
+from orchestration.settings.input import InputSettings
 
 _FORMATS = {".csv": delimited, ".csv.gz": delimited, ".parquet": parquet, ".xlsx": workbook}
 

@@ -12,7 +12,7 @@ from orchestration.loading.reading.cells import Cells, first_line, may_hold
 from orchestration.loading.reading.numbers import DECIMAL, EITHER
 from orchestration.loading.reading.times import SHORT_YEAR, UNORDERED
 from orchestration.loading.tables import InputTable
-from orchestration.settings import InputSettings
+from orchestration.settings.input import InputSettings
 
 # A few slips of the hand do not put a file's habit in doubt.
 _CLEAR_MAJORITY = 20

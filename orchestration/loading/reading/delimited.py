@@ -21,7 +21,7 @@ from orchestration.loading.files import IncompleteFileError, InputFile
 from orchestration.loading.reading.cells import Cells
 from orchestration.loading.reading.header import Header
 from orchestration.loading.reading.quoting import ends_in_quotes, one_record_a_line, split_line
-from orchestration.settings import InputSettings
+from orchestration.settings.input import InputSettings
 
 BLOCK_CHARACTERS = 8 * 2**20
 _SEPARATORS = (",", ";", "\t", "|")

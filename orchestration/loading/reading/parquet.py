@@ -15,7 +15,7 @@ from orchestration.loading.reading.cells import Cells
 from orchestration.loading.reading.header import Header
 from orchestration.loading.reading.numbers import float_text
 from orchestration.loading.reading.times import timestamp_text
-from orchestration.settings import InputSettings
+from orchestration.settings.input import InputSettings
 
 _BATCH_ROWS = 125_000
 _MAGIC = b"PAR1"

@@ -18,7 +18,7 @@ from orchestration.loading.files import IncompleteFileError, InputFile
 from orchestration.loading.reading.cells import Cells
 from orchestration.loading.reading.header import Header, plain_name
 from orchestration.loading.reading.numbers import float_text
-from orchestration.settings import InputSettings
+from orchestration.settings.input import InputSettings
 
 _DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 # A spreadsheet keeps fifteen digits of a number.

@@ -75,8 +75,13 @@ def test_explain_says_why_there_is_no_score(site):
 
 def test_sql_keeps_text_as_text(site):
     query = "select admission_id, ward, -1 as n, '50%:a {raw}' as t from reporting.ward_board"
-    rows = list(csv.reader(site.cli("sql", f"{query} where ward is not null;", "--csv").out.splitlines()))
-    assert rows == [["admission_id", "ward", "n", "t"], ["00123", "'=1+1\x1b[2J", "-1", "50%:a {raw}"]]
+    rows = list(
+        csv.reader(site.cli("sql", f"{query} where ward is not null;", "--csv").out.splitlines())
+    )
+    assert rows == [
+        ["admission_id", "ward", "n", "t"],
+        ["00123", "'=1+1\x1b[2J", "-1", "50%:a {raw}"],
+    ]
     shown = site.cli("sql", query).out
     assert "00123" in shown
     assert r"=1+1\x1b[2J" in shown
@@ -120,7 +125,11 @@ def test_a_papers_figures_can_be_entered_promoted_and_rolled_back(new_warehouse,
     site = SiteUnderTest.create(tmp_path / "site", new_warehouse())
 
     def in_use():
-        return [line.split()[0] for line in site.cli("releases", "list").out.splitlines() if "in use" in line]
+        return [
+            line.split()[0]
+            for line in site.cli("releases", "list").out.splitlines()
+            if "in use" in line
+        ]
 
     (bundled,) = in_use()
     assert "-0.0116" in site.cli("releases", "show", bundled).out

@@ -144,11 +144,13 @@ def test_a_tool_that_holds_the_published_file_does_not_stop_a_run(site, engine):
     script = (
         "import duckdb, sys; tool = duckdb.connect(sys.argv[1])\n"
         "while True: print(tool.sql('select max(as_of), count(*) from reporting.ward_board')"
-        ".fetchone()[0], flush=True); sys.stdin.readline() or sys.exit()"
+        ".fetchall()[0][0], flush=True); sys.stdin.readline() or sys.exit()"
     )
     command = [sys.executable, "-c", script, site.folder / "published" / "wardcast.duckdb"]
     site.deliver(observations=rounds(3, 3))
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as tool:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as tool:
         assert tool.stdout.readline().strip() == str(day(2))
         site.run(day(3))
         assert tool.communicate("\n")[0].strip() == str(day(2))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import pytest
 
@@ -73,7 +74,7 @@ def test_daily_runs_equal_one_build(replay, engine, seed, new_warehouse, tmp_pat
 @pytest.mark.parametrize("seed", POPULATIONS)
 def test_history_is_only_ever_added_to(replay, engine, seed):
     histories = replay(engine, seed).histories
-    for earlier, later in zip(histories, histories[1:], strict=False):
+    for earlier, later in pairwise(histories):
         for before, after in zip(earlier, later, strict=True):
             assert len(after) > len(before)
             assert after[: len(before)] == before

@@ -169,7 +169,11 @@ def test_outcomes_follow_each_scores_own_horizon(site):
     assert deaths("a5", "dynamic_48h", "landmark") == [0] * 9 + [1, 1]
     assert deaths("a9", "dynamic_48h", "landmark") == [0] * 15 + [None] * 2
     assert deaths("a2", "dynamic_48h", "current") == [None]
-    assert [deaths(name, "carm_n", "admission") for name in ("a5", "a2", "a9")] == [[1], [0], [None]]
+    assert [deaths(name, "carm_n", "admission") for name in ("a5", "a2", "a9")] == [
+        [1],
+        [0],
+        [None],
+    ]
 
 
 def test_every_published_column_is_described(site, engine):

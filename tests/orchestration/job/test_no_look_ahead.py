@@ -18,7 +18,8 @@ PER_MODEL_AND_KIND = 12
 
 def twin(tables, patient, time, suffix):
     own = {
-        table: [row for row in rows if _patient_of(row) == patient] for table, rows in tables.items()
+        table: [row for row in rows if _patient_of(row) == patient]
+        for table, rows in tables.items()
     }
     return {
         table: [

@@ -83,7 +83,10 @@ def test_mimic_is_scored_wherever_the_inputs_exist(mimic):
     assert (news2["status"] == "scored").sum() > 400
     assert rows.loc[rows["status"] != "scored", "reason"].notna().all()
     assert rows["risk"].isna().all()
-    assert mimic.value("select count(*) from scores where model = 'news2' and kind = 'admission'") == 275
+    assert (
+        mimic.value("select count(*) from scores where model = 'news2' and kind = 'admission'")
+        == 275
+    )
 
 
 def test_mimic_in_mid_stay(mimic, stays, charted, mid_stay_times):

@@ -1,0 +1,50 @@
+"""The contents of a site's wardcast.toml. Each section's commented text is beside its class."""
+
+import csv
+from importlib.resources import files
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, field_validator
+
+from orchestration.settings.checks import CheckSettings
+from orchestration.settings.input import InputSettings
+from orchestration.settings.schedule import ScheduleSettings
+from orchestration.settings.section import Section
+from orchestration.settings.warehouse import WarehouseSettings
+
+Population = Literal["covid", "all_adults"]
+CodeRange = Annotated[str, Field(pattern=r"^[A-Z][0-9A-Z]{2,6}(-[A-Z][0-9A-Z]{2,6})?$")]
+
+
+class Settings(Section):
+    timezone: str
+    population: Population
+    demo: bool = False
+    input: InputSettings
+    warehouse: WarehouseSettings = WarehouseSettings()
+    schedule: ScheduleSettings = ScheduleSettings()
+    checks: CheckSettings = CheckSettings()
+    code_lists: dict[str, tuple[CodeRange, ...]] = Field(default_factory=dict)
+
+    @field_validator("code_lists")
+    @classmethod
+    def _known_lists(cls, lists: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        seed = files("dbt_project").joinpath("seeds/code_lists.csv").read_text(encoding="utf-8")
+        known = {row["list"] for row in csv.DictReader(seed.splitlines())}
+        if lists.keys() - known:
+            raise ValueError(f"the lists are {', '.join(sorted(known))}")
+        return lists
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError("use an IANA zone, such as Europe/London or UTC") from None
+        return name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
