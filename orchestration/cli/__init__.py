@@ -1,12 +1,13 @@
 """The `wardcast` command. Commands import what they need late, so that each starts quickly."""
 
+import importlib
 import os
+import pkgutil
 import sys
 from pathlib import Path
 
 import click
 
-from orchestration.cli import demo, explain, init, releases, run, serve, sql, status
 from orchestration.errors import WardcastError
 
 
@@ -28,8 +29,9 @@ def wardcast(context: click.Context, site: Path) -> None:
     context.obj = site
 
 
-for module in (demo, init, run, status, sql, explain, releases, serve):
-    wardcast.add_command(module.command)
+for module in pkgutil.iter_modules(__path__, f"{__name__}."):
+    if command := getattr(importlib.import_module(module.name), "command", None):
+        wardcast.add_command(command)
 
 
 def main() -> None:

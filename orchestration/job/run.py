@@ -20,6 +20,7 @@ from orchestration.ledger.access import lock_site
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.schema import migrate
 from orchestration.loading.codes import read_codes
+from orchestration.loading.identity import source_identity
 from orchestration.loading.load import LoadSummary, load_input
 from orchestration.publishing.scores import score_admissions
 from orchestration.quality.accounts import record_row_accounts
@@ -173,7 +174,7 @@ class Run:
             "laboratory_delay_minutes": settings.input.laboratory_delay_minutes,
             "code_lists": settings.code_lists,
         }
-        fingerprint = _fingerprint(self.site, feature_settings, codes)
+        fingerprint = _fingerprint(warehouse, feature_settings, codes)
         keeps_marts = bool(
             published
             and not full_refresh
@@ -250,14 +251,12 @@ class Run:
 _STOPPED = "The run was stopped before it published."
 
 
-def _fingerprint(site: Site, feature_settings: dict[str, Any], codes: pa.Table) -> str:
+def _fingerprint(warehouse: Warehouse, feature_settings: dict[str, Any], codes: pa.Table) -> str:
     """Changes with anything but new input that could change a mart or a score."""
-    source = site.settings.input
     parts = [
         version("wardcast"),
         project_digest(),
-        source.source,
-        source.shifted_dates,
+        source_identity(warehouse),
         feature_settings,
         codes.to_pylist(),
     ]
