@@ -10,9 +10,6 @@ from orchestration.times import duration, hours_between, now, shown
 from orchestration.warehouse.reader import Reader, reading
 from scoring.catalogue import ITEMS, MODELS
 
-# A daily job whose data is older than this has missed a day.
-LATE_AFTER_HOURS = 36
-
 
 @click.command("status")
 def command() -> None:
@@ -25,10 +22,10 @@ def command() -> None:
 
 
 def _sections(reader: Reader) -> list[str]:
-    runs = reader.rows("select * from {reporting}.runs order by run_id desc limit 1")
-    if not runs:
+    (status,) = reader.rows("select * from {reporting}.data_status")
+    state = status["state"]
+    if state == "never_run":
         raise NothingYetError
-    last = runs[0]
     active = {
         row["model"]: f"{row['release_id']} ({row['origin']}, {row['population']})"
         for row in reader.rows(
@@ -37,24 +34,21 @@ def _sections(reader: Reader) -> list[str]:
     }
     releases = {model: active.get(model, "none") for model in MODELS if model not in ITEMS}
     sections = [describe_publication(reader), "Releases in use:\n" + table(releases.items())]
-    if last["status"] != "published":
-        ended = shown(last["finished_at"], reader.site.settings.zone)
+    if state in ("blocked", "failed"):
+        ended = shown(status["last_run_finished_at"], reader.site.settings.zone)
         sections.insert(
             0,
-            f"Run {last['run_id']} {last['status'].upper()} at {ended}.\n" + plain(last["message"]),
+            f"Run {status['last_run_id']} {state.upper()} at {ended}.\n"
+            + plain(status["last_run_message"]),
         )
         advice = "put that right, then `wardcast run`."
-    elif _is_late(reader, last["age_hours"]):
+    elif state == "late":
         advice = "the scores are old. Deliver a new extract and `wardcast run`."
     elif "none" in releases.values():
         advice = "a model with no release gives no risk. See `wardcast releases --help`."
     else:
         advice = "nothing. `wardcast serve` runs the job each day."
     return [*sections, f"Next: {advice}"]
-
-
-def _is_late(reader: Reader, age_hours: float) -> bool:
-    return age_hours > LATE_AFTER_HOURS and not reader.site.settings.input.shifted_dates
 
 
 def describe_publication(reader: Reader) -> str:

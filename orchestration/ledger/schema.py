@@ -15,6 +15,8 @@ _INDEXES = {
     "score_revisions": ["admission_id", "revision_id", "run_id"],
     "score_terms": ["revision_id"],
     "admission_outcomes": ["admission_id", "run_id"],
+    "admission_details": ["admission_id", "run_id"],
+    "ward_rows": ["run_id"],
     "board_rows": ["run_id", "admission_id"],
 }
 

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 
 from orchestration.publishing.applying import Applied
+from orchestration.publishing.dimensions import record_dimensions
+from orchestration.publishing.discharge_review import review, validated_releases
+from orchestration.publishing.priority import in_order, present_state
 from orchestration.warehouse import Warehouse
 from scoring.apply import Scores, main_drivers
 from scoring.catalogue import ITEMS, MODELS
@@ -13,6 +16,8 @@ from scoring.catalogue import ITEMS, MODELS
 _DAY = pd.Timedelta(hours=24)
 # A change of a fifth or so in the hazard. Less is within the play of routine measurements.
 _STEADY_WITHIN = 0.2
+# A tiny risk can double and still be no news.
+_STEADY_RISK_WITHIN = 0.001
 
 
 class Board:
@@ -21,7 +26,8 @@ class Board:
         self._as_of = as_of
         self._inpatients = (
             warehouse.read(
-                "select inpatients.*, features.vitals_at, features.on_oxygen"
+                "select inpatients.*, features.vitals_at, features.on_oxygen,"
+                " features.news2_later_alert"
                 " from {marts}.inpatients as inpatients"
                 " left join {marts}.landmark_features as features"
                 " on inpatients.admission_id = features.admission_id and features.kind = 'current'"
@@ -41,8 +47,18 @@ class Board:
             self._scores.append(result.scores.assign(drivers=drivers))
 
     def rows(self) -> pd.DataFrame:
-        if self._inpatients.empty:
-            return self._inpatients
+        """The board. What stands beside it, such as the wards' totals, goes to the ledger here."""
+        board = self._inpatients
+        if len(board):
+            settings = self._warehouse.site.settings
+            board = self._results()
+            board = board.join(present_state(board, self._as_of, settings))
+            board = board.join(review(board, validated_releases(self._warehouse), settings.board))
+            board = in_order(board.reset_index())
+        record_dimensions(self._warehouse, board)
+        return board
+
+    def _results(self) -> pd.DataFrame:
         columns = ["admission_id", "model", "kind", "prediction_time", "linear_predictor"]
         scores = pd.concat(self._scores) if self._scores else pd.DataFrame(columns=columns)
         latest = {model: self._latest(scores, model) for model in MODELS}
@@ -53,7 +69,7 @@ class Board:
             board = board.join(shown.add_prefix(f"{model}_"))
         board = board.join(self._dynamic_columns(latest["dynamic_48h"], scores))
         whole_numbers = ["on_oxygen", "dynamic_48h_rank", *(f"{model}_points" for model in ITEMS)]
-        return _in_order(board.astype(dict.fromkeys(whole_numbers, "Int32")).reset_index())
+        return board.astype(dict.fromkeys(whole_numbers, "Int32"))
 
     def _latest(self, scores: pd.DataFrame, model: str) -> pd.DataFrame:
         kinds = ["current"] if model in ("dynamic_48h", "news2") else ["admission", "day_4"]
@@ -75,6 +91,8 @@ class Board:
         comparable = before["release_id"].astype("str") == now["release_id"].astype("str")
         predictor = now["linear_predictor"].astype(float)
         change = (predictor - before["linear_predictor"]).where(comparable)
+        risk_change = (now["risk"] - before["risk"]).where(comparable).astype(float)
+        change = change.mask(risk_change.abs() < _STEADY_RISK_WITHIN, 0)
         limits = [-np.inf, -_STEADY_WITHIN, _STEADY_WITHIN, np.inf]
         trend = pd.cut(change.astype(float), limits, labels=["falling", "steady", "rising"])
         return pd.DataFrame(
@@ -82,7 +100,7 @@ class Board:
                 "linear_predictor": predictor,
                 "rank": predictor.rank(method="min", ascending=False),
                 "trend": trend.astype("str"),
-                "risk_change": (now["risk"] - before["risk"]).where(comparable).astype(float),
+                "risk_change": risk_change,
             }
         ).add_prefix("dynamic_48h_")
 
@@ -117,15 +135,3 @@ def _only(result: Scores, rows: pd.Series) -> Scores:
         result.scores[rows].reset_index(drop=True),
         inputs.assign(row=position[inputs["row"].to_numpy()]),
     )
-
-
-def _in_order(board: pd.DataFrame) -> pd.DataFrame:
-    """Sickest first. Patients whom the leading score cannot place come before all the others."""
-    statuses = set(board["dynamic_48h_status"])
-    leading = ["dynamic_48h_risk"] if "scored" in statuses and "rank_only" not in statuses else []
-    ordered = board.sort_values(
-        [*leading, "news2_points", "admission_id"],
-        ascending=[False] * (len(leading) + 1) + [True],
-        na_position="first",
-    )
-    return ordered.assign(sort_order=np.arange(1, len(board) + 1))

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
+from orchestration.settings.board import BoardSettings
 from orchestration.settings.checks import CheckSettings
 from orchestration.settings.input import InputSettings
 from orchestration.settings.schedule import ScheduleSettings
@@ -25,6 +26,7 @@ class Settings(Section):
     warehouse: WarehouseSettings = WarehouseSettings()
     schedule: ScheduleSettings = ScheduleSettings()
     checks: CheckSettings = CheckSettings()
+    board: BoardSettings = BoardSettings()
     code_lists: dict[str, tuple[CodeRange, ...]] = Field(default_factory=dict)
 
     @field_validator("code_lists")
@@ -43,6 +45,9 @@ class Settings(Section):
             ZoneInfo(name)
         except (KeyError, ValueError, OSError):
             raise ValueError("use an IANA zone, such as Europe/London or UTC") from None
+        # PostgreSQL reads these as fixed offsets, with no summer time.
+        if name.upper() in ("CET", "EET", "MET", "WET"):
+            raise ValueError("name the zone by its city, such as Europe/Vienna")
         return name
 
     @property

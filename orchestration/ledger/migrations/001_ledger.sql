@@ -101,9 +101,57 @@ create table {ledger}.admission_outcomes (
     outcome text
 );
 
+create table {ledger}.admission_details (
+    run_id integer not null,
+    admission_id text not null,
+    patient_id text,
+    display_id text,
+    hospital text,
+    admitted_at timestamp,
+    age double precision,
+    sex text
+);
+
+create table {ledger}.run_settings (
+    run_id integer primary key,
+    timezone text not null,
+    population text not null,
+    is_synthetic boolean not null,
+    has_shifted_dates boolean not null,
+    raised_risk double precision not null,
+    high_risk double precision not null,
+    stale_vitals_hours double precision not null,
+    caution_news2 integer not null
+);
+
+create table {ledger}.ward_rows (
+    run_id integer not null,
+    ward text,
+    hospital text,
+    beds integer,
+    occupied integer not null,
+    high_priority integer not null,
+    risk_high integer not null,
+    risk_raised integer not null,
+    risk_low integer not null,
+    rank_only integer not null,
+    unscored integer not null,
+    end_of_life integer not null,
+    risk_rising integer not null,
+    news2_5_or_more integer not null,
+    without_news2 integer not null,
+    with_oxygen integer not null,
+    in_intensive_care integer not null,
+    with_stale_vitals integer not null,
+    review_ranked integer not null,
+    review_without_cautions integer not null,
+    review_unranked integer not null
+);
+
 create table {ledger}.board_rows (
     run_id integer not null,
     sort_order integer not null,
+    priority text not null,
     admission_id text not null,
     patient_id text,
     display_id text,
@@ -115,7 +163,15 @@ create table {ledger}.board_rows (
     expected_discharge_at timestamp,
     end_of_life_care integer not null,
     vitals_at timestamp,
+    vitals_age_hours double precision,
+    has_stale_vitals boolean not null,
     on_oxygen integer,
+    day_of_stay integer,
+    review_status text not null,
+    review_reason text,
+    review_rank integer,
+    review_cautions text,
+    dynamic_48h_band text not null,
     dynamic_48h_linear_predictor double precision,
     dynamic_48h_rank integer,
     dynamic_48h_trend text,
@@ -155,6 +211,7 @@ create table {ledger}.board_rows (
     news2_band text,
     news2_drivers text,
     news2_assumptions text,
+    news2_later_alert text,
     isaric_4c_status text not null,
     isaric_4c_reason text,
     isaric_4c_time timestamp,

@@ -17,6 +17,15 @@ select
         select coalesce(max(shown.run_id), 0) from {ledger}.run_ends as shown
         where shown.status = 'published'
     ) as is_shown,
-    date_part('epoch', timezone('UTC', current_timestamp) - ends.as_of) / 3600 as age_hours
+    date_part('epoch', timezone('UTC', current_timestamp) - ends.as_of) / 3600 as age_hours,
+    timezone(settings.timezone, timezone('UTC', ends.as_of)) as as_of_local,
+    timezone(settings.timezone, timezone('UTC', ends.finished_at)) as finished_at_local
 from {ledger}.run_ends as ends
 inner join {ledger}.run_starts as starts on ends.run_id = starts.run_id
+left join (
+    select * from {ledger}.run_settings
+    where run_id = (
+        select max(shown.run_id) from {ledger}.run_ends as shown
+        where shown.status = 'published'
+    )
+) as settings on true

@@ -1,6 +1,23 @@
 select
     runs.as_of,
-    board.*
+    board.*,
+    coalesce(board.carm_nb_risk, board.carm_n_risk) as admission_risk,
+    case
+        when board.carm_nb_risk is not null then 'carm_nb'
+        when board.carm_n_risk is not null then 'carm_n'
+    end as admission_risk_model,
+    timezone(settings.timezone, timezone('UTC', runs.as_of)) as as_of_local,
+    cast(timezone(settings.timezone, timezone('UTC', runs.as_of)) as date) as as_of_date,
+    timezone(settings.timezone, timezone('UTC', board.admitted_at)) as admitted_at_local,
+    timezone(settings.timezone, timezone('UTC', board.expected_discharge_at))
+        as expected_discharge_at_local,
+    timezone(settings.timezone, timezone('UTC', board.vitals_at)) as vitals_at_local,
+    settings.is_synthetic,
+    coalesce(board.ward, '(no ward)') as ward_name,
+    md5(coalesce(board.ward, '')) as ward_key,
+    md5(board.admission_id) as admission_key,
+    cast(board.run_id as bigint) * 1000000 + board.sort_order as board_key
 from {ledger}.board_rows as board
 inner join {ledger}.run_ends as runs on board.run_id = runs.run_id
+inner join {ledger}.run_settings as settings on board.run_id = settings.run_id
 where runs.status = 'published'

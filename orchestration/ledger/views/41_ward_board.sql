@@ -1,11 +1,8 @@
 select
     board.*,
-    (
-        select shown.age_hours from {reporting}.runs as shown
-        where shown.is_shown
-    ) as age_hours
+    date_part('epoch', timezone('UTC', current_timestamp) - board.as_of) / 3600 as age_hours
 from {reporting}.ward_board_history as board
 where board.run_id = (
-    select shown.run_id from {reporting}.runs as shown
-    where shown.is_shown
+    select max(shown.run_id) from {ledger}.run_ends as shown
+    where shown.status = 'published'
 )

@@ -1,0 +1,34 @@
+with times as (
+    select as_of as seen_at from {ledger}.run_ends
+    where status = 'published'
+    union all
+    select details.admitted_at from {ledger}.admission_details as details
+    inner join {ledger}.run_ends as runs on details.run_id = runs.run_id
+    where runs.status = 'published'
+),
+
+-- Whole years, which Power BI asks of a date table, with a margin for zones and forecasts.
+span as (
+    select
+        cast(date_trunc('year', min(seen_at) - interval '7' day) as date) as first_day,
+        cast(date_trunc('year', max(seen_at) + interval '7' day) + interval '1' year as date) as end_day
+    from times
+),
+
+days as (
+    select span.first_day + cast(steps.step as integer) as calendar_date
+    from span
+    cross join lateral generate_series(0, span.end_day - span.first_day - 1) as steps (step)
+)
+
+select
+    calendar_date,
+    cast(date_part('year', calendar_date) as integer) as calendar_year,
+    cast(date_part('month', calendar_date) as integer) as month_number,
+    cast(date_trunc('month', cast(calendar_date as timestamp)) as date) as month_start,
+    cast(date_trunc('week', cast(calendar_date as timestamp)) as date) as week_start,
+    cast(date_part('isodow', calendar_date) as integer) as weekday_number,
+    substr('MonTueWedThuFriSatSun', 3 * cast(date_part('isodow', calendar_date) as integer) - 2, 3)
+        as weekday_name,
+    date_part('isodow', calendar_date) >= 6 as is_weekend
+from days

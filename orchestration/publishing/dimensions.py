@@ -1,0 +1,98 @@
+"""What a run records beside its board: its settings, the wards' totals and who each stay is."""
+
+import pandas as pd
+import pyarrow as pa
+
+from orchestration.ledger.runs import last_publication
+from orchestration.warehouse import Warehouse
+
+_DETAILS = "admission_id, patient_id, display_id, hospital, admitted_at, age, sex"
+_COUNTS = {
+    "occupied": lambda board: board["sort_order"].notna(),
+    "high_priority": lambda board: board["priority"] == "high",
+    "risk_high": lambda board: board["dynamic_48h_band"] == "high",
+    "risk_raised": lambda board: board["dynamic_48h_band"] == "raised",
+    "risk_low": lambda board: board["dynamic_48h_band"] == "low",
+    "rank_only": lambda board: board["dynamic_48h_band"] == "rank_only",
+    "unscored": lambda board: board["dynamic_48h_band"] == "unscored",
+    "end_of_life": lambda board: board["dynamic_48h_band"] == "end_of_life",
+    "risk_rising": lambda board: (
+        (board["dynamic_48h_trend"] == "rising")
+        & board["dynamic_48h_band"].isin(["high", "raised"])
+    ),
+    "news2_5_or_more": lambda board: board["news2_points"] >= 5,
+    "without_news2": lambda board: board["news2_points"].isna(),
+    "with_oxygen": lambda board: board["on_oxygen"] == 1,
+    "in_intensive_care": lambda board: board["level_of_care"] == "icu",
+    "with_stale_vitals": lambda board: board["has_stale_vitals"],
+    "review_ranked": lambda board: board["review_status"] == "ranked",
+    "review_without_cautions": lambda board: (
+        (board["review_status"] == "ranked") & board["review_cautions"].isna()
+    ),
+    "review_unranked": lambda board: board["review_status"] == "unranked",
+}
+
+
+def record_dimensions(warehouse: Warehouse, board: pd.DataFrame) -> None:
+    """For the run in progress, which holds the site's lock and so is the newest."""
+    run_id = warehouse.value("select max(run_id) from {ledger}.run_starts")
+    published = last_publication(warehouse)
+    for table in ("run_settings", "ward_rows", "admission_details"):
+        warehouse.execute(
+            f"delete from {{ledger}}.{table} where run_id > :run",
+            run=published.run_id if published else 0,
+        )
+    settings = warehouse.site.settings
+    warehouse.insert(
+        "{ledger}.run_settings",
+        run_id=run_id,
+        timezone=settings.timezone,
+        population=settings.population,
+        is_synthetic=settings.demo,
+        has_shifted_dates=settings.input.shifted_dates,
+        **settings.board.model_dump(),
+    )
+    wards = warehouse.read("select ward, hospital, beds from {marts}.ward_beds").to_pandas()
+    if len(totals := _ward_totals(board, wards).assign(run_id=run_id)):
+        warehouse.append("{ledger}.ward_rows", pa.Table.from_pandas(totals, preserve_index=False))
+    _record_admissions(warehouse, run_id)
+    if not published:
+        warehouse.analyze("{ledger}.admission_details")
+
+
+def _ward_totals(board: pd.DataFrame, wards: pd.DataFrame) -> pd.DataFrame:
+    """Every listed ward, every other ward with a patient, and one row for patients with none."""
+    if len(board):
+        flags = pd.DataFrame({name: holds(board) for name, holds in _COUNTS.items()})
+        totals = flags.fillna(False).groupby(board["ward"], dropna=False).sum()
+        wards = wards.merge(totals.reset_index().astype({"ward": "str"}), "outer", "ward")
+    counts = wards.reindex(columns=list(_COUNTS)).fillna(0).astype("int32")
+    return wards[["ward", "hospital", "beds"]].astype({"beds": "Int32"}).join(counts)
+
+
+def _record_admissions(warehouse: Warehouse, run_id: int) -> None:
+    """A new version of each admission that this run built, if it differs from the one shown."""
+    warehouse.execute(
+        f"""
+        insert into {{ledger}}.admission_details (run_id, {_DETAILS})
+        with known as (
+            select
+                admission_id, patient_id, display_id, hospital, admitted_at,
+                cast(age as double precision) as age,
+                case male when 1 then 'male' when 0 then 'female' end as sex
+            from {{staging}}.int_admissions
+            union all
+            select admission_id, patient_id, display_id, null, null, null, null
+            from {{marts}}.inpatients where set_aside_reason is not null
+        ),
+        shown as (
+            select *, row_number() over (partition by admission_id order by run_id desc) as recency
+            from {{ledger}}.admission_details
+            where admission_id in (select admission_id from known)
+        )
+        select :run, * from (
+            select * from known except select {_DETAILS} from shown where recency = 1
+        ) as changed
+        """,
+        run=run_id,
+    )
