@@ -82,12 +82,13 @@ def score(
     *,
     trajectories: pd.DataFrame | None = None,
     withheld: Mapping[str, Fault] = MappingProxyType({}),
+    explain: bool = True,
 ) -> Scores:
     """Apply a model to rows of `landmark_features`, which have a `kind`, or `admission_features`.
 
     `release` is None for NEWS2 and 4C, and for a model that has no release. `day_4` also needs
     `trajectories`. `withheld` holds the faults by feed name. A row's result does not depend, in
-    any bit, on the other rows.
+    any bit, on the other rows. Without `explain`, `inputs` is left empty.
     """
     at_landmarks = "kind" in features.columns
     needed = columns_needed(model, release, LANDMARKS if at_landmarks else ADMISSIONS)
@@ -132,7 +133,7 @@ def score(
         alert = "charted later and would score 3: " + as_text(features["news2_later_alert"])
         alert = alert.where(status.isin(["scored", "missing_inputs"]))
         scores["assumptions"] = joined(scores["assumptions"], alert)
-    return Scores(scores, _inputs(calculation, has_result))
+    return Scores(scores, _inputs(calculation, has_result & explain))
 
 
 def _keys(model: str, features: pd.DataFrame, at_landmarks: bool) -> pd.DataFrame:

@@ -27,7 +27,8 @@ class Section(BaseModel):
 class DynamicParameters(Section):
     horizon_hours: Positive
     # The cumulative baseline subdistribution hazard at the horizon. Without it a release ranks.
-    baseline_hazard: Positive | None = None
+    # Terms are not centred, so it can be of any size.
+    baseline_hazard: Annotated[float, Field(strict=True, allow_inf_nan=False, gt=0)] | None = None
 
 
 class CarmParameters(Section):

@@ -8,11 +8,11 @@ from scoring.calculation import Calculation
 from scoring.catalogue import INTERCEPT, terms_named, variables_of
 from scoring.design import Floats, numbers, optional_variables, term_values, values_of
 from scoring.models import carm, dynamic_48h
-from scoring.parameters import CarmParameters, Day4Parameters, DynamicParameters
+from scoring.parameters import CarmParameters, Day4Parameters, DynamicParameters, Parameters
 from scoring.release import Release
 from scoring.terms import Form, Interaction, Term, Variable
 
-_COVID_COLUMNS = {
+COVID_COLUMNS = {
     "dynamic_48h": "has_covid",
     "carm_n": "covid_19",
     "carm_nb": "covid_19",
@@ -30,7 +30,7 @@ def variables_used(release: Release) -> list[Variable]:
 
 def rule_columns(release: Release) -> list[str]:
     """The mart columns that decide a status without being any term's input."""
-    columns = [_COVID_COLUMNS[release.model]] if release.population == "covid" else []
+    columns = [COVID_COLUMNS[release.model]] if release.population == "covid" else []
     return [*columns, "fio2_unknown"] if _uses_sf_ratio(release) else columns
 
 
@@ -60,13 +60,15 @@ def calculate(
     if release.population == "covid":
         calculation.rank_only.add(
             "the release is for patients with COVID-19, so it only ranks others",
-            numbers(features, _COVID_COLUMNS[release.model]) != 1,
+            numbers(features, COVID_COLUMNS[release.model]) != 1,
         )
     _add_lines(calculation, release, terms)
     # Added one at a time, since a matrix product's rounding would depend on the batch's shape.
     predictor = sum((part for _, part in calculation.lines.values()), np.zeros(len(features)))
     calculation.results["linear_predictor"] = predictor
-    _add_risk(calculation, release, predictor)
+    calculation.results["risk"] = risk_from(release.parameters, predictor)
+    if isinstance(release.parameters, DynamicParameters):
+        _note_horizon(calculation, release.parameters)
     return calculation
 
 
@@ -105,21 +107,23 @@ def _add_lines(calculation: Calculation, release: Release, terms: list[Term | In
             lines[term.variable.name] = value, so_far + contribution
 
 
-def _add_risk(calculation: Calculation, release: Release, predictor: Floats) -> None:
-    parameters = release.parameters
+def risk_from(parameters: Parameters, predictor: Floats) -> Floats:
+    """The risk at each linear predictor, or NaN if the parameters only rank."""
     # An extreme predictor overflows to infinity, which gives the right limit of 0 or 1.
     with np.errstate(over="ignore"):
-        if not isinstance(parameters, DynamicParameters):
-            calculation.results["risk"] = 1 / (1 + np.exp(-predictor))
-        elif parameters.baseline_hazard is None:
-            calculation.rank_only.add(
-                "the release has no baseline hazard, so it ranks and gives no risk",
-                calculation.everywhere(),
-            )
-        else:
-            calculation.results["risk"] = -np.expm1(-parameters.baseline_hazard * np.exp(predictor))
-            if parameters.horizon_hours != 48:
-                calculation.assumptions.add(
-                    f"the risk is for {parameters.horizon_hours:g} hours, not 48",
-                    calculation.everywhere(),
-                )
+        if isinstance(parameters, DynamicParameters):
+            return -np.expm1(-(parameters.baseline_hazard or np.nan) * np.exp(predictor))
+        return 1 / (1 + np.exp(-predictor))
+
+
+def _note_horizon(calculation: Calculation, parameters: DynamicParameters) -> None:
+    if parameters.baseline_hazard is None:
+        calculation.rank_only.add(
+            "the release has no baseline hazard, so it ranks and gives no risk",
+            calculation.everywhere(),
+        )
+    elif parameters.horizon_hours != 48:
+        calculation.assumptions.add(
+            f"the risk is for {parameters.horizon_hours:g} hours, not 48",
+            calculation.everywhere(),
+        )

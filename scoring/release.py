@@ -127,6 +127,16 @@ class Release(Section):
         content = documents.canonical(self.model_dump(mode="json", exclude_defaults=True))
         return f"{self.model}-{hashlib.sha256(content).hexdigest()[:12]}"
 
+    @property
+    def is_synthetic(self) -> bool:
+        """A demo's evidence says so too, so that editing the origin does not disguise it."""
+        return self.origin == "demo" or bool(self.evidence.get("synthetic"))
+
+    @property
+    def horizon_hours(self) -> float | None:
+        """None for a model of death at any time in the stay."""
+        return getattr(self.parameters, "horizon_hours", None)
+
     def __hash__(self) -> int:
         return hash(self.release_id)
 

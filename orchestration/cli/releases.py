@@ -8,6 +8,7 @@ import click
 
 from orchestration.cli.output import current_site, plain, table
 from orchestration.errors import ConfigurationError, NothingYetError, WardcastError
+from orchestration.ledger.naming import row_named
 from orchestration.site import Site
 from orchestration.times import shown
 from orchestration.warehouse.base import Row
@@ -42,7 +43,8 @@ def list_releases() -> None:
 @click.argument("name", metavar="RELEASE")
 def show(name: str) -> None:
     """Show a release's provenance and figures."""
-    release = find_release(current_site(), name)
+    site = current_site()
+    release = find_release(site, name)
     window = release.training_window
     facts = {
         "release": release.release_id,
@@ -51,7 +53,7 @@ def show(name: str) -> None:
         "source": release.source,
         "training window": f"{window.start} to {window.end}",
         "parent": release.parent_release_id,
-        "dropped": ", ".join(release.dropped_predictors),
+        "dropped": "; ".join(release.dropped_predictors),
         **release.parameters.model_dump(mode="json"),
     }
     click.echo(table((label, fact) for label, fact in facts.items() if fact not in (None, "")))
@@ -59,6 +61,17 @@ def show(name: str) -> None:
     click.echo("\n" + table(terms, ["term", "meaning", "coefficient"]))
     for note in release.notes:
         click.echo(f"\n{plain(note)}")
+    with reading(site) as reader:
+        assessments = reader.rows(
+            "select * from {reporting}.assessments where release_id = :id order by assessment_id",
+            id=release.release_id,
+        )
+    evidence = [
+        (row["kind"], "yes" if row["passed"] else "no", site.folder / row["report_file"])
+        for row in assessments
+    ]
+    if evidence:
+        click.echo("\n" + table(evidence, ["evidence here", "met the limits", "report"]))
 
 
 @command.command("export")
@@ -90,22 +103,29 @@ def import_release(file: Path) -> None:
             raise WardcastError(f"{file}: {error}") from None
     with writing(site) as warehouse:
         is_new = add_release(warehouse, release)
-    click.echo("Added. Promote it to put it in use." if is_new else "This site already has it.")
+    click.echo("Added. Validate and promote it to put it in use." if is_new else "This site already has it.")
     click.echo(release.release_id)
 
 
 @command.command("promote")
 @click.argument("name", metavar="RELEASE")
-@click.option("--accept", "reason", metavar="REASON", help="Why, for the record.")
-def promote(name: str, reason: str | None) -> None:
-    """Put a release in use, for the time after the last published run."""
-    from orchestration.ledger import releases
+@click.option("--reason", help="Why, for the record.")
+@click.option("--accept", metavar="REASON", help="Override any refusal, for this recorded reason.")
+def promote(name: str, reason: str | None, accept: str | None) -> None:
+    """Put a release in use, if its evidence on this site meets the limits."""
     from orchestration.ledger.access import writing
+    from orchestration.ledger.assessments import promote_on_evidence
 
+    if accept is not None and (reason is not None or not accept.strip()):
+        raise ConfigurationError("Give the reason for overriding as --accept REASON, and only so.")
     site = current_site()
     release = find_release(site, name)
     with writing(site) as warehouse:
-        after = releases.promote(warehouse, release, reason)
+        after, overridden = promote_on_evidence(
+            warehouse, release, accept or reason, accept=accept is not None
+        )
+    for refusal in overridden:
+        click.echo(f"Overridden: {refusal}")
     click.echo(f"{release.release_id} scores {_coverage(site, after)}.")
 
 
@@ -120,7 +140,7 @@ def rollback(name: str, reason: str | None) -> None:
     site = current_site()
     model = name
     if name not in MODELS or name in ITEMS:
-        row = _find(site, name)
+        row = row_named(_held(site), name)
         if not row["is_active"]:
             raise WardcastError(f"{row['release_id']} is not in use, so it cannot be rolled back.")
         model = row["model"]
@@ -132,16 +152,7 @@ def rollback(name: str, reason: str | None) -> None:
 def find_release(site: Site, name: str) -> "Release":
     from scoring.release import Release
 
-    return Release.from_json(_find(site, name)["document"])
-
-
-def _find(site: Site, name: str) -> Row:
-    """By its id, or by a start of the id that no other shares."""
-    found = [row for row in _held(site) if row["release_id"].startswith(name)]
-    if len(found) != 1:
-        problem = "More than one release starts with" if found else "There is no release"
-        raise ConfigurationError(f'{problem} "{plain(name)}". See `wardcast releases list`.')
-    return found[0]
+    return Release.from_json(row_named(_held(site), name)["document"])
 
 
 def _held(site: Site) -> list[Row]:

@@ -4,7 +4,8 @@ import getpass
 from dataclasses import dataclass
 from datetime import datetime
 
-from orchestration.errors import WardcastError
+from orchestration.errors import ConfigurationError, WardcastError
+from orchestration.ledger.naming import row_named
 from orchestration.ledger.runs import last_publication
 from orchestration.times import now
 from orchestration.warehouse import Warehouse
@@ -46,12 +47,22 @@ def add_bundled_releases(warehouse: Warehouse) -> None:
         promote(warehouse, release, "Comes with wardcast.")
 
 
-def promote(warehouse: Warehouse, release: Release, reason: str | None) -> datetime | None:
-    """Put a stored release in use. Returns the time after which it scores; None means always."""
+def promote(
+    warehouse: Warehouse, release: Release, reason: str | None, **evidence: int | str | None
+) -> datetime | None:
+    """Put a stored release in use, whatever its evidence: the gate is in `assessments`.
+
+    Returns the time after which it scores; None means always.
+    """
+    check_promotable(warehouse, release)
+    return _record(warehouse, "promote", release.model, release.release_id, reason, **evidence)
+
+
+def check_promotable(warehouse: Warehouse, release: Release) -> None:
+    """Raise for the refusals that nothing overrides."""
     _refuse_demo(warehouse, release)
     if _in_use(warehouse, release.model)[-1:] == [release.release_id]:
         raise WardcastError(f"{release.release_id} is already in use.")
-    return _record(warehouse, "promote", release.model, release.release_id, reason)
 
 
 def roll_back(
@@ -67,6 +78,7 @@ def roll_back(
 
 def coverages(warehouse: Warehouse, model: str) -> list[Coverage]:
     """Oldest first. The first covers all time, with no release if none was promoted."""
+    refuse_synthetic_past(warehouse)
     rows = warehouse.execute(
         "select releases.document, promotions.covers_after from {ledger}.promotions as promotions"
         " left join {ledger}.releases as releases on promotions.release_id = releases.release_id"
@@ -78,6 +90,22 @@ def coverages(warehouse: Warehouse, model: str) -> list[Coverage]:
         Coverage(Release.from_json(document) if document else None, after)
         for after, document in documents.items()
     ]
+
+
+def active_release(warehouse: Warehouse, model: str) -> Release | None:
+    return coverages(warehouse, model)[-1].release
+
+
+def held(warehouse: Warehouse, model: str) -> dict[str, Release]:
+    rows = warehouse.execute(
+        "select release_id, document from {ledger}.releases where model = :model", model=model
+    )
+    return {row["release_id"]: Release.from_json(row["document"]) for row in rows}
+
+
+def named(warehouse: Warehouse, name: str) -> Release:
+    rows = warehouse.execute("select release_id, document from {ledger}.releases")
+    return Release.from_json(row_named(rows, name)["document"])
 
 
 def _in_use(warehouse: Warehouse, model: str) -> list[str]:
@@ -96,7 +124,7 @@ def _in_use(warehouse: Warehouse, model: str) -> list[str]:
 
 
 def _record(
-    warehouse: Warehouse, action: str, model: str, release_id: str | None, reason: str | None
+    warehouse: Warehouse, action: str, model: str, release_id: str | None, reason: str | None, **evidence: int | str | None
 ) -> datetime | None:
     published = last_publication(warehouse)
     covers_after = published.as_of if published else None
@@ -110,12 +138,25 @@ def _record(
         made_at=now(),
         made_by=getpass.getuser(),
         reason=reason,
+        **evidence,
     )
     return covers_after
 
 
+def refuse_synthetic_past(warehouse: Warehouse) -> None:
+    """Editing a setting does not turn a demo, with its releases, into a real site."""
+    if not warehouse.site.settings.demo and warehouse.value(
+        "select count(*) from {ledger}.releases where origin = 'demo'"
+    ):
+        raise ConfigurationError(
+            "This warehouse holds releases made from synthetic data, so it can only be a demo. "
+            "Set demo = true in wardcast.toml, or make a new site with `wardcast init`."
+        )
+
+
 def _refuse_demo(warehouse: Warehouse, release: Release) -> None:
-    if release.origin == "demo" and not warehouse.site.settings.demo:
+    refuse_synthetic_past(warehouse)
+    if release.is_synthetic and not warehouse.site.settings.demo:
         raise WardcastError(
             f"{release.release_id} comes from synthetic data, and only a demo site accepts it. "
             "Use a release from a paper or from real patients."

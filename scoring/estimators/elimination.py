@@ -66,18 +66,19 @@ def select_and_shrink(
     samples: int = 1000,
     alpha: float = 0.1,
     min_retention: float = 0.5,
+    clusters: ArrayLike | None = None,
     names: Sequence[str] | None = None,
 ) -> ShrunkSelection:
     """Keep the columns that most bootstrap samples retain, refit, shrink and reset the intercept.
 
-    There is one row per patient. The shrinkage factor is the mean calibration slope of the
+    `clusters` gives each row's patient. The shrinkage factor is the mean calibration slope of the
     samples' own models. Samples that fail or keep nothing are counted and otherwise left out.
 
     Raises:
         FitError: The full model cannot be fitted, under 20 samples are usable, or no
             column is retained often enough.
     """
-    runs = bootstrap_eliminations(x, outcome, seed=seed, samples=samples, alpha=alpha, names=names)
+    runs = bootstrap_eliminations(x, outcome, seed=seed, samples=samples, alpha=alpha, clusters=clusters, names=names)
     usable, failed = int(runs.usable.sum()), int(runs.failed.sum())
     needed = min(_MIN_USABLE, samples / 2)
     if samples - failed < needed:
@@ -125,18 +126,19 @@ def bootstrap_eliminations(
     seed: int,
     samples: int = 1000,
     alpha: float = 0.1,
+    clusters: ArrayLike | None = None,
     names: Sequence[str] | None = None,
 ) -> Eliminations:
     """In each sample, drop the column with the largest likelihood-ratio p while it exceeds `alpha`.
 
-    The samples are those of `bootstrap_weights(rows, samples, seed)`.
+    The samples are those of `bootstrap_weights(rows, samples, seed, clusters)`.
     """
     if samples < 1 or not 0 < alpha < 1:
         raise ValueError("Elimination needs at least one sample, and an alpha between 0 and 1.")
     problem = LogisticProblem.prepare(x, outcome, names=names)
     start, _ = problem.maximise(problem.values, problem.start(), names)
     batch = LogisticBatch(problem.values, problem.died)
-    draws = bootstrap_weights(len(problem.died), samples, seed)
+    draws = bootstrap_weights(len(problem.died), samples, seed, clusters)
     parts = []
     while weights := list(islice(draws, max(_MIN_BATCH, _BATCH_CELLS // len(problem.died)))):
         points, kept, failed = _eliminate(batch, np.array(weights), start, chdtri(1, alpha))

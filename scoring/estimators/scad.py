@@ -4,7 +4,7 @@ Fu, Parikh and Zhou, Lifetime Data Analysis 2017;23:353, as used by Wiegand et a
 2022;12:e060026.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,6 +60,7 @@ def fit_scad_path(
     settings: ScadSettings | None = None,
     *,
     names: Sequence[str] | None = None,
+    progress: Callable[[int], None] = lambda step: None,
 ) -> ScadPath:
     """Fit along a descending path of penalties, each from the last one's solution.
 
@@ -72,6 +73,7 @@ def fit_scad_path(
         x, time, status, names: As in `fit_fine_gray`.
         groups: The columns of each group. They may overlap, and must cover every column. By
             default each column is a group.
+        progress: Told the number of each penalty as its turn comes.
 
     Raises:
         SeparationError: The chosen model has a coefficient that is really infinite, such as that
@@ -90,7 +92,8 @@ def fit_scad_path(
     records: list[tuple[float, Floats, float, float, bool]] = []
     best_bic, best_size, past_best, failures = np.inf, 0, 0, 0
     unshrunk = np.empty(0, np.intp)
-    for penalty in solver.penalties():
+    for step, penalty in enumerate(solver.penalties(), start=1):
+        progress(step)
         converged = solver.solve(penalty)
         coefficients = solver.groups.basis @ solver.point / design.scale
         size = int(np.count_nonzero(coefficients))

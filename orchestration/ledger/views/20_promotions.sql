@@ -6,5 +6,7 @@ select
     covers_after,
     made_at,
     made_by,
-    reason
+    reason,
+    assessment_id,
+    overridden
 from {ledger}.promotions

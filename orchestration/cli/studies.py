@@ -1,0 +1,110 @@
+"""`wardcast fit`, `wardcast recalibrate` and `wardcast validate`"""
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+import click
+from pydantic import ValidationError
+
+from orchestration.cli.output import current_site, plain, progress, table
+from orchestration.errors import ConfigurationError
+from scoring.catalogue import TERMS
+from scoring.documents import explain
+from scoring.fitting.options import FitOptions, RecalibrationOptions, Scope, Variant
+
+if TYPE_CHECKING:
+    from orchestration.fitting.studies import Recorded
+
+Options = TypeVar("Options", bound=Scope)
+_FORMS: dict[str, dict[str, Any]] = {
+    **{name: {"metavar": "YYYY-MM-DD"} for name in ("since", "until", "hold_out_from")},
+    **{name: {"metavar": "NAME"} for name in ("hospital", "hold_out_hospital")},
+    **{name: {"is_flag": True} for name in ("quick", "slope")},
+    "release": {"metavar": "RELEASE"},
+    "without": {"metavar": "PREDICTOR", "multiple": True},
+    "variant": {"type": click.Choice(get_args(Variant))},
+    "gamma": {"type": float},
+}
+
+
+def _options_of(options: type[Scope]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for name, field in reversed(options.model_fields.items()):
+            command = click.option(
+                "--" + name.replace("_", "-"),
+                default=field.default,
+                show_default=bool(field.default),
+                help=field.description,
+                **_FORMS.get(name, {"type": int}),
+            )(command)
+        return command
+
+    return decorate
+
+
+def _checked(options: type[Options], given: dict[str, Any]) -> Options:
+    try:
+        return options.model_validate(given)
+    except ValidationError as error:
+        raise ConfigurationError(f"Wrong option: {explain(error)}.") from None
+
+
+@click.command("fit")
+@click.argument("model", type=click.Choice([*TERMS, "all"]), metavar="MODEL|all")
+@_options_of(FitOptions)
+def fit(model: str, **given: Any) -> None:
+    """Fit a candidate release to this site's history, and print its id last.
+
+    MODEL is dynamic_48h, carm_n, carm_nb or day_4.
+    """
+    site, options, say = current_site(), _checked(FitOptions, given), progress()
+    from orchestration.fitting import studies
+
+    _conclude(studies.fit(site, model, options, say))
+
+
+@click.command("recalibrate")
+@click.argument("model", type=click.Choice(list(TERMS)), metavar="MODEL")
+@_options_of(RecalibrationOptions)
+def recalibrate(model: str, **given: Any) -> None:
+    """Update a release on this site's outcomes, and print the new id last."""
+    site, options, say = current_site(), _checked(RecalibrationOptions, given), progress()
+    from orchestration.fitting import studies
+
+    _conclude([studies.recalibrate(site, model, options, say)])
+
+
+@click.command("validate")
+@click.argument("name", metavar="RELEASE")
+@_options_of(Scope)
+def validate(name: str, **given: Any) -> None:
+    """Test a release on this site's patients, or on a period or hospital."""
+    site, scope, say = current_site(), _checked(Scope, given), progress()
+    from orchestration.fitting import studies
+
+    _conclude([studies.validate(site, name, scope, say)])
+
+
+def summary(result: "Recorded") -> str:
+    from scoring.report.verdict import headline
+
+    findings = result.findings
+    checks = [
+        ("  ok" if check.passed else "  REFUSED", check.name, check.finding)
+        for check in findings.checks
+    ]
+    lines = [f"{findings.model}: {headline(findings)}", plain(findings.failure), table(checks)]
+    return "\n".join([*filter(None, lines), f"Report: {result.report}\n"])
+
+
+def _conclude(results: Iterable["Recorded"]) -> None:
+    """A release that the gate would refuse is still a result. Only the want of one is a failure."""
+    made = []
+    for result in results:
+        click.echo(summary(result))
+        made.append(result.findings.release)
+    for release in filter(None, made):
+        click.echo(release.release_id)
+    if not all(made):
+        sys.exit(1)

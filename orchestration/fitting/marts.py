@@ -1,0 +1,113 @@
+"""Reading one published state of the marts into memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import TypeAdapter
+
+from orchestration.errors import NothingYetError, WardcastError
+from orchestration.ledger.access import lock_site
+from orchestration.ledger.releases import active_release, refuse_synthetic_past
+from orchestration.ledger.runs import last_publication
+from orchestration.ledger.schema import migrate
+from orchestration.publishing.batches import BATCH_ADMISSIONS
+from orchestration.site import Site
+from orchestration.warehouse import Warehouse, connect
+from scoring.apply import ADMISSIONS, LANDMARKS, TRAJECTORIES
+from scoring.blup import TRAJECTORY_COLUMNS
+from scoring.faults import Fault
+from scoring.fitting.history import OUTCOME_COLUMNS, History, columns_for
+from scoring.fitting.options import Scope
+from scoring.release import Release
+
+_LANDMARKS_WITH_OUTCOMES = (
+    "(select features.*, "
+    + ", ".join(f"outcomes.{column}" for column in OUTCOME_COLUMNS)
+    + " from {marts}.landmark_features as features inner join {marts}.landmark_outcomes as outcomes"
+    " on features.admission_id = outcomes.admission_id"
+    " and features.prediction_time = outcomes.prediction_time"
+    " where features.kind = 'landmark') as landmarks"
+)
+
+
+@contextmanager
+def settled_marts(site: Site) -> Iterator[Warehouse]:
+    """The warehouse, with no run able to change it, if its marts are those that were published."""
+    lock = lock_site(site)
+    try:
+        with connect(site) as warehouse:
+            migrate(warehouse)
+            started = warehouse.value("select max(run_id) from {ledger}.run_starts")
+            if started is None:
+                raise NothingYetError
+            published = last_publication(warehouse)
+            if published is None or published.run_id != started:
+                raise WardcastError(
+                    f"Run {started} did not publish, so the marts may hold data that failed its "
+                    "checks. See `wardcast status`, put that right, and `wardcast run` first."
+                )
+            refuse_synthetic_past(warehouse)
+            yield warehouse
+    finally:
+        lock.release()
+
+
+def read_history(
+    warehouse: Warehouse, wanted: Sequence[Release], scope: Scope, say: Callable[[str], None]
+) -> History:
+    """Read what it takes to apply the `wanted` releases and their models' releases in use."""
+    models = dict.fromkeys(release.model for release in wanted)
+    active = {model: found for model in models if (found := active_release(warehouse, model))}
+    columns = columns_for([*wanted, *active.values()])
+    stays = warehouse.read(
+        "select admission_id, patient_id from {marts}.admission_features order by admission_id"
+    )
+    chosen = _sample(stays, scope)
+
+    def read(table: str, names: Sequence[str], *order: str) -> pd.DataFrame:
+        query = f"select {', '.join(names)} from {table}"
+        parts = [warehouse.read(f"{query} where false")]
+        for start in range(0, len(stays), BATCH_ADMISSIONS):
+            say(f"Reading the marts: {start:,} of {len(stays):,} admissions")
+            ids = stays["admission_id"][start : start + BATCH_ADMISSIONS]
+            part = warehouse.read(
+                f"{query} where admission_id between :first and :last",
+                first=ids[0].as_py(),
+                last=ids[-1].as_py(),
+            )
+            parts.append(part.filter(pc.is_in(part["admission_id"], chosen)))
+        # Resampling goes by position, so a seed needs the same order on every engine.
+        keys = [(name, "ascending") for name in ("admission_id", *order)]
+        return pa.concat_tables(parts).sort_by(keys).to_pandas()
+
+    landmarks = trajectories = pd.DataFrame()
+    if LANDMARKS in columns:
+        names = [*columns[LANDMARKS], *OUTCOME_COLUMNS]
+        landmarks = read(_LANDMARKS_WITH_OUTCOMES, names, "prediction_time")
+    if "day_4" in models:
+        trajectories = read("{marts}." + TRAJECTORIES, TRAJECTORY_COLUMNS, "concept", "day")
+    published, settings = last_publication(warehouse), warehouse.site.settings
+    assert published
+    return History(
+        admissions=read("{marts}." + ADMISSIONS, columns[ADMISSIONS]),
+        landmarks=landmarks,
+        trajectories=trajectories,
+        as_of=published.as_of,
+        timezone=settings.timezone,
+        is_synthetic=settings.demo,
+        faults=TypeAdapter(dict[str, Fault]).validate_json(published.faults),
+        active=active,
+        unsampled_admissions=len(stays) - len(chosen),
+    )
+
+
+def _sample(stays: pa.Table, scope: Scope) -> pa.Array:
+    """The admissions of at most `max_patients` patients, chosen at random."""
+    patients = pc.unique(stays["patient_id"]).sort()
+    drawn = np.random.default_rng(scope.seed).permutation(len(patients))[: scope.max_patients]
+    kept = stays.filter(pc.is_in(stays["patient_id"], patients.take(drawn)))
+    return kept["admission_id"].combine_chunks()

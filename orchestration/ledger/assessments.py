@@ -1,0 +1,122 @@
+"""The evidence produced on this site, and the promotions that it allows."""
+
+import getpass
+import json
+from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from orchestration.errors import WardcastError
+from orchestration.ledger import releases
+from orchestration.times import now
+from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import Row
+from scoring.release import Release
+
+if TYPE_CHECKING:
+    from scoring.fitting.findings import Findings
+
+
+def next_assessment_id(warehouse: Warehouse) -> int:
+    return int(warehouse.value("select count(*) + 1 from {ledger}.assessments"))
+
+
+def record_assessment(
+    warehouse: Warehouse, assessment_id: int, findings: "Findings", report_file: str
+) -> None:
+    import pyarrow as pa
+
+    release, training = findings.release, findings.training
+    if release:
+        releases.add_release(warehouse, release)
+    warehouse.insert(
+        "{ledger}.assessments",
+        assessment_id=assessment_id,
+        kind=findings.kind,
+        model=findings.model,
+        release_id=release.release_id if release else None,
+        made_at=now(),
+        made_by=getpass.getuser(),
+        as_of=findings.as_of,
+        options=findings.options.model_dump_json(),
+        development_start=training.start if training else None,
+        development_end=training.end if training else None,
+        only_hospital=training.only_hospital if training else None,
+        held_out_hospital=training.except_hospital if training else None,
+        active_release_id=findings.active_release_id,
+        passed=not findings.refusals,
+        refusals="\n".join(findings.refusals) or None,
+        checks=json.dumps([asdict(check) for check in findings.checks]),
+        report_file=report_file,
+    )
+    if figures := [{"assessment_id": assessment_id, **each} for each in findings.figures()]:
+        warehouse.append("{ledger}.assessment_figures", pa.Table.from_pylist(figures))
+
+
+def developments(warehouse: Warehouse, release: Release) -> list[Row]:
+    """This site's fits and recalibrations that gave the release, or an ancestor, its figures.
+
+    Equal coefficients count as the same figures, so an edited copy has the same past.
+    """
+    held = releases.held(warehouse, release.model)
+    lineage = [release]
+    while parent := held.get(lineage[-1].parent_release_id or ""):
+        lineage.append(parent)
+    return [
+        row
+        for row in warehouse.execute(
+            "select * from {ledger}.assessments where model = :model and kind != 'validation'"
+            " and release_id is not null order by assessment_id",
+            model=release.model,
+        )
+        if any(_same_figures(held[row["release_id"]], each) for each in lineage)
+    ]
+
+
+def _same_figures(made: Release, other: Release) -> bool:
+    # A new level alone keeps its parent's coefficients, but the parent never saw that data.
+    if made.parent_release_id:
+        return (made.terms, made.parameters) == (other.terms, other.parameters)
+    return made.terms == other.terms
+
+
+def promote_on_evidence(
+    warehouse: Warehouse, release: Release, reason: str | None, *, accept: bool = False
+) -> tuple[datetime | None, list[str]]:
+    """Promote if this site's latest assessment allows it, or `accept` overrides its refusals.
+
+    Returns the time after which the release scores, and the refusals overridden.
+    """
+    releases.check_promotable(warehouse, release)
+    latest = warehouse.execute(
+        "select * from {ledger}.assessments where release_id = :id"
+        " order by assessment_id desc limit 1",
+        id=release.release_id,
+    )
+    assessment = latest[0] if latest else {}
+    refusals = _refusals(warehouse, release, assessment)
+    if refusals and not accept:
+        report = f"See {warehouse.site.folder / assessment['report_file']}. " if latest else ""
+        raise WardcastError(
+            "\n  ".join([f"Promotion of {release.release_id} is refused.", *refusals])
+            + f"\n{report}To promote it all the same, give --accept REASON, which is recorded."
+        )
+    after = releases.promote(
+        warehouse,
+        release,
+        reason or "Its evidence met every limit.",
+        assessment_id=assessment.get("assessment_id"),
+        overridden="\n".join(refusals) or None,
+    )
+    return after, refusals
+
+
+def _refusals(warehouse: Warehouse, release: Release, assessment: dict[str, Any]) -> list[str]:
+    cure = f"Run `wardcast validate {release.release_id}`."
+    if not assessment:
+        return [f"It has not been tested on this site's patients. {cure}"]
+    refusals = (assessment["refusals"] or "").splitlines()
+    active = releases.active_release(warehouse, release.model)
+    if active and active.release_id != assessment["active_release_id"]:
+        refusals.append(f"It has not been compared with {active.release_id}, now in use. {cure}")
+    return refusals

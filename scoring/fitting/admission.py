@@ -1,0 +1,117 @@
+"""The admission models of Faisal et al., BMJ Open 2022: logistic, with an interaction search."""
+
+from itertools import product
+
+import numpy as np
+
+from scoring.estimators.design import Floats, Ints
+from scoring.estimators.errors import FitError
+from scoring.estimators.interactions import InteractionSearch, search_interactions
+from scoring.estimators.logistic import fit_logistic
+from scoring.fitting.candidates import Candidates, matrix_of
+from scoring.fitting.cohort import Cohort
+from scoring.fitting.procedure import Developed, Procedure, without_aliased
+from scoring.parameters import CarmParameters
+from scoring.terms import Form
+
+# Levels that may share a coefficient, gravest first. To drop a rare one instead would score an
+# unresponsive patient as alert.
+_SCALES = (
+    ("alertness_unresponsive", "alertness_pain", "alertness_voice", "alertness_new_confusion"),
+    ("aki_stage_3", "aki_stage_2", "aki_stage_1"),
+)
+# A level has its own coefficient when it has this many deaths, and as many survivors.
+MIN_PER_LEVEL = 5
+
+
+def cut_offs(cohort: Cohort, news2: Floats, rows: Ints) -> tuple[float, float, float]:
+    """The risks at NEWS2 of 4, 5 and 6, from a logistic regression on NEWS2 alone."""
+    fit = fit_logistic(news2[rows], cohort.died[rows], names=["news2"])
+    low, middle, high = fit.risk([[4], [5], [6]]).tolist()
+    if not 0 < low < middle < high < 1:
+        raise FitError(
+            "Mortality does not rise with NEWS2 in this data, so no cut-offs match it. "
+            "Check the vital signs and outcomes, or use a longer period."
+        )
+    return low, middle, high
+
+
+def procedure(candidates: Candidates) -> Procedure:
+    develop = _AdmissionModel(candidates).develop
+    method = "logistic regression, with a forward search for interactions at p < 0.001"
+    return Procedure(method, develop, develop)
+
+
+class _AdmissionModel:
+    def __init__(self, candidates: Candidates) -> None:
+        self.cohort, self.terms, self.names = candidates.cohort, candidates.terms, candidates.names
+        self.x, self.died = matrix_of(self.cohort, self.names), self.cohort.died
+        self.news2 = matrix_of(self.cohort, ["news2"])
+
+    def develop(self, rows: Ints) -> Developed:
+        weights = np.bincount(rows, minlength=len(self.x)).astype(np.float64)
+        pools, unused = self._pools(weights > 0)
+        x = np.column_stack([self.x[:, pool].sum(axis=1) for pool in pools])
+        labels = [" + ".join(self.names[j] for j in pool) for pool in pools]
+
+        def search(columns: list[int]) -> InteractionSearch:
+            variables: dict[str, list[int]] = {}
+            for position, j in enumerate(columns):
+                variables.setdefault(self.terms[pools[j][0]].variable.name, []).append(position)
+            names = [labels[j] for j in columns]
+            return search_interactions(
+                x[:, columns], self.died, list(variables.values()), weights=weights, names=names
+            )
+
+        found, kept, aliased = without_aliased(search, labels)
+        members = [[self.names[j] for j in pools[column]] for column in kept]
+        members += [list(map(":".join, product(members[a], members[b]))) for a, b in found.products]
+
+        def by_term(figures: Floats) -> dict[str, float]:
+            pairs = zip(members, figures.tolist(), strict=True)
+            return {name: figure for names, figure in pairs for name in names}
+
+        return Developed(
+            by_term(found.fit.coefficients),
+            CarmParameters(
+                intercept=found.fit.intercept, cut_offs=cut_offs(self.cohort, self.news2, rows)
+            ),
+            found.risk(x[:, kept]),
+            standard_errors=by_term(found.fit.standard_errors[1:]),
+            dropped=[*unused, *aliased],
+            notes=[
+                f"{' and '.join(names)} share a coefficient, since some are too rare for their own."
+                for names in members[: len(kept)]
+                if len(names) > 1
+            ],
+        )
+
+    def _pools(self, used: np.ndarray) -> tuple[list[list[int]], list[str]]:
+        """The columns that each coefficient covers, and the flags that can have none."""
+
+        def outcomes(pool: list[int]) -> Floats:
+            return self.died[used & self.x[:, pool].any(axis=1)]
+
+        pools: list[list[int]] = []
+        for scale in _SCALES:
+            complete: list[list[int]] = []
+            pending: list[int] = []
+            for name in (name for name in scale if name in self.names):
+                pending.insert(0, self.names.index(name))
+                died = outcomes(pending)
+                if min(died.sum(), (1 - died).sum()) >= MIN_PER_LEVEL:
+                    complete, pending = [*complete, pending], []
+            if pending:
+                complete[-1:] = [pending + (complete[-1] if complete else [])]
+            pools += complete
+        pools += [[j] for j in range(len(self.names)) if not any(j in pool for pool in pools)]
+
+        # With no death under a flag its coefficient is −∞. Leaving it out errs towards caution.
+        deathless = [
+            pool
+            for pool in pools
+            if (self.terms[pool[0]].form is Form.EQUALS or self.terms[pool[0]].variable.is_flag)
+            and not outcomes(pool).any()
+        ]
+        dropped = [f"{self.names[j]}: no deaths to estimate it from" for p in deathless for j in p]
+        return sorted(pool for pool in pools if pool not in deathless), dropped

@@ -1,0 +1,176 @@
+"""How a release does on patients that it has not seen, alone and beside other scores."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from scoring.design import Floats, Mask
+from scoring.disclosure import SMALLEST_CELL
+from scoring.evaluation.calibration import (
+    BinnedCalibration,
+    SmoothCalibration,
+    binned_calibration,
+    smooth_calibration,
+)
+from scoring.evaluation.discrimination import (
+    Comparison,
+    DiscriminationCurve,
+    compare_auroc,
+    discrimination_curve,
+)
+from scoring.evaluation.intervals import Estimate
+from scoring.evaluation.summary import ranking_measures, risk_measures, scaled_brier_gain
+from scoring.evaluation.thresholds import NetBenefit, ThresholdRow, net_benefit, threshold_table
+from scoring.fitting.cohort import Cohort
+from scoring.fitting.samples import subgroups
+from scoring.parameters import CarmParameters
+from scoring.release import Release
+
+ACTIVE, FOREST = "active_release", "random_forest"
+_THRESHOLDS = {"dynamic_48h": (0.01, 0.02, 0.05, 0.1, 0.2), "day_4": (0.02, 0.05, 0.1, 0.2, 0.3)}
+# Where nearly all the risks lie, and so what the second calibration plot shows.
+LOW_RISKS = 0.3
+
+
+@dataclass(frozen=True)
+class Performance:
+    """`measures` is empty where there are too few deaths or survivors to show any."""
+
+    admissions: int
+    deaths: int
+    measures: dict[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Another score, on the rows that both it and the release could score."""
+
+    admissions: int
+    deaths: int
+    auroc: Comparison | None
+    scaled_brier_gain: Estimate | None = None
+
+
+@dataclass(frozen=True)
+class RiskCurves:
+    smooth: SmoothCalibration
+    tenths: BinnedCalibration
+    low_risks: BinnedCalibration
+    net_benefit: NetBenefit
+    # Each rule, with its table, unless it flags or passes too few rows to show.
+    thresholds: list[tuple[str, ThresholdRow | None]]
+
+
+@dataclass(frozen=True)
+class Assessment:
+    overall: Performance
+    subgroups: dict[str, dict[str, Performance]]
+    rivals: dict[str, Rival]
+    discrimination: DiscriminationCurve | None = None
+    curves: RiskCurves | None = None
+
+
+def result_column(release: Release) -> str:
+    ranks_only = getattr(release.parameters, "baseline_hazard", 1) is None
+    return "linear_predictor" if ranks_only else "risk"
+
+
+def assess(
+    cohort: Cohort, release: Release, result: Floats, seed: int, forest: Floats | None = None
+) -> Assessment:
+    """`result` holds the release's `result_column` for each row of the cohort."""
+    is_risk = result_column(release) == "risk"
+    died, patients = cohort.died, cohort.patients
+
+    def performance(rows: Mask, seed: int | None = None) -> Performance:
+        part, arrays = cohort.part(rows), (died[rows], result[rows], patients[rows])
+        measures = {}
+        if _can_show(part):
+            measures = risk_measures(*arrays, seed=seed) if is_risk else ranking_measures(*arrays)
+        return Performance(part.admissions, part.deaths, measures)
+
+    overall = performance(np.ones(len(cohort), bool), seed)
+    if not overall.measures:
+        return Assessment(overall, {}, {})
+    groups = {
+        grouping: {
+            name: performance(rows)
+            for name in labels.cat.categories
+            if (rows := (labels == name).to_numpy()).any() and name != "no COVID-19"
+        }
+        for grouping, labels in subgroups(cohort).items()
+    }
+    others = dict(_other_scores(cohort, release))
+    if forest is not None:
+        others[FOREST] = forest, forest
+    rivals = {
+        name: _compare(cohort, result, rank, risk if is_risk else None)
+        for name, (rank, risk) in others.items()
+    }
+    curves = _curves(cohort, release, result, others["news2"][0]) if is_risk else None
+    return Assessment(overall, groups, rivals, discrimination_curve(died, result), curves)
+
+
+def _can_show(cohort: Cohort) -> bool:
+    return min(cohort.deaths, cohort.admissions - cohort.deaths) >= SMALLEST_CELL
+
+
+def _other_scores(
+    cohort: Cohort, release: Release
+) -> Iterator[tuple[str, tuple[Floats, Floats | None]]]:
+    """Each score's ranking, and its risk if that is of the same outcome. NaN where it has none."""
+    yield "news2", (cohort.scores("news2")["points"].to_numpy(), None)
+
+    history, stay = cohort.history, cohort.rows["admission"].to_numpy()
+    stays = Cohort(history, "isaric_4c", pd.DataFrame(index=np.unique(stay)))
+    points = stays.scores("isaric_4c")["points"].loc[stay].to_numpy()
+    if release.horizon_hours:
+        known_at = history.admissions["isaric_4c_time"].to_numpy()[stay]
+        now = history.landmarks["prediction_time"].to_numpy()[cohort.rows.index]
+        points = np.where(known_at <= now, points, np.nan)
+    yield "isaric_4c", (points, None)
+
+    active = history.active.get(release.model)
+    if active is not None and active.release_id != release.release_id:
+        scores = cohort.scores(release.model, active)
+        risk = scores["risk"].to_numpy() if active.horizon_hours == release.horizon_hours else None
+        yield ACTIVE, (scores["linear_predictor"].to_numpy(), risk)
+
+
+def _compare(cohort: Cohort, own: Floats, rank: Floats, risk: Floats | None) -> Rival:
+    both = cohort.part(ranked := ~np.isnan(rank))
+    if not _can_show(both):
+        return Rival(both.admissions, both.deaths, None)
+    comparison = compare_auroc(both.died, own[ranked], rank[ranked], both.patients)
+    gain = None
+    if risk is not None and _can_show(part := cohort.part(rows := ~np.isnan(risk))):
+        gain = scaled_brier_gain(part.died, own[rows], risk[rows], part.patients)
+    return Rival(both.admissions, both.deaths, comparison, gain)
+
+
+def _curves(cohort: Cohort, release: Release, risk: Floats, news2: Floats) -> RiskCurves:
+    died, parameters = cohort.died, release.parameters
+    if isinstance(parameters, CarmParameters):
+        rules = []
+        has_news2 = ~np.isnan(news2)
+        tables = threshold_table(died, risk, parameters.cut_offs)
+        matches = threshold_table(died[has_news2], news2[has_news2], (4, 5, 6))
+        for row, match in zip(tables, matches, strict=True):
+            rules += [(f"Risk ≥ {row.threshold:.1%}", row), (f"NEWS2 ≥ {match.threshold:g}", match)]
+    else:
+        tables = threshold_table(died, risk, _THRESHOLDS[release.model], inclusive=False)
+        rules = [(f"Risk > {row.threshold:.0%}", row) for row in tables]
+    return RiskCurves(
+        smooth_calibration(died, risk),
+        binned_calibration(died, risk),
+        binned_calibration(died, risk, (0, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, LOW_RISKS)),
+        net_benefit(died, risk),
+        [(rule, row if _is_showable(row) else None) for rule, row in rules],
+    )
+
+
+def _is_showable(row: ThresholdRow) -> bool:
+    flagged = row.true_positives + row.false_positives
+    return min(flagged, row.true_negatives + row.false_negatives) >= SMALLEST_CELL

@@ -1,0 +1,124 @@
+"""The rows of a study, with every exclusion counted."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from scoring.apply import LANDMARKS, score
+from scoring.blup import with_blups
+from scoring.estimators.design import Floats, Ints, chunks
+from scoring.fitting.history import History, mart_of
+from scoring.parameters import Day4Parameters
+from scoring.release import Release
+
+_RESULTS = ["status", "reason", "risk", "linear_predictor", "points"]
+_BATCH_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """`admissions` counts the stays that lost their last row."""
+
+    reason: str
+    admissions: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """`rows` describes each admission or landmark. Its index is a position in the model's mart.
+
+    The features stay in the mart until they are asked for, so an exclusion copies little.
+    """
+
+    history: History
+    model: str
+    rows: pd.DataFrame
+    exclusions: tuple[Exclusion, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def died(self) -> Floats:
+        return self.rows["died"].to_numpy(np.float64)
+
+    @property
+    def patients(self) -> Ints:
+        return self.rows["patient"].to_numpy()
+
+    @property
+    def admissions(self) -> int:
+        return int(self.rows["admission"].nunique())
+
+    @property
+    def deaths(self) -> int:
+        """Distinct deaths, though one death may follow two landmarks."""
+        return int(self.rows["admission"][self.rows["died"]].nunique())
+
+    @property
+    def period(self) -> tuple[date, date]:
+        return self.rows["date"].min().date(), self.rows["date"].max().date()
+
+    def part(self, rows: ArrayLike) -> "Cohort":
+        """These rows as a cohort of their own, with no exclusions yet."""
+        return replace(self, rows=self.rows[np.asarray(rows, bool)], exclusions=())
+
+    def without(self, rows: ArrayLike, reason: str) -> "Cohort":
+        if not (leaving := np.asarray(rows, bool)).any():
+            return self
+        kept = self.part(~leaving)
+        exclusion = Exclusion(reason, self.admissions - kept.admissions, int(leaving.sum()))
+        return replace(kept, exclusions=(*self.exclusions, exclusion))
+
+    def without_reasons(self, reasons: pd.Series) -> "Cohort":
+        """Exclude each row that has a reason, counting it under its first if it has several."""
+        first = reasons.dropna().astype("str").str.replace("; .*", "", regex=True)
+        cohort = self
+        for reason in sorted(first.unique()):
+            cohort = cohort.without(cohort.rows.index.isin(first.index[first == reason]), reason)
+        return cohort
+
+    def features(self) -> Iterator[pd.DataFrame]:
+        """The mart's rows, in order and in batches. An empty cohort gives one empty batch."""
+        history = self.history
+        mart = history.landmarks if mart_of(self.model) == LANDMARKS else history.admissions
+        for batch in chunks(max(len(self), 1), _BATCH_ROWS):
+            yield mart.iloc[self.rows.index[batch]]
+
+    def inputs(self, release: Release) -> Iterator[pd.DataFrame]:
+        """The features, with any levels and slopes under this release's mixed models."""
+        for batch in self.features():
+            if isinstance(release.parameters, Day4Parameters):
+                yield with_blups(batch, self.history.trajectories, release.parameters.mixed_models)
+            else:
+                yield batch
+
+    def scores(self, model: str, release: Release | None = None) -> pd.DataFrame:
+        """What the daily job would give each row, by the daily job's own code."""
+        history = self.history
+        parts = [
+            score(
+                model,
+                batch,
+                release,
+                trajectories=history.trajectories,
+                withheld=history.faults,
+                explain=False,
+            ).scores[_RESULTS]
+            for batch in self.features()
+        ]
+        return pd.concat(parts).set_axis(self.rows.index)
+
+    def scored_by(self, release: Release, needing: str) -> tuple["Cohort", pd.DataFrame]:
+        """The rows that get a `risk` or a `linear_predictor` from the release, and their scores."""
+        scores = self.scores(self.model, release)
+        reasons = scores["reason"].mask(
+            scores["status"] == "withheld", "withheld: " + scores["reason"]
+        )
+        cohort = self.without_reasons(reasons.where(scores[needing].isna()))
+        return cohort, scores.loc[cohort.rows.index]

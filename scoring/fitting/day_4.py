@@ -1,0 +1,76 @@
+"""The two-stage model of Heber et al., Front Cell Infect Microbiol 2022;11:795026."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from scoring.blup import blup, daily_values
+from scoring.design import design_matrix
+from scoring.estimators.design import Ints
+from scoring.estimators.elimination import select_and_shrink
+from scoring.estimators.mixed import fit_mixed_model
+from scoring.fitting.candidates import Candidates
+from scoring.fitting.options import FitOptions
+from scoring.fitting.procedure import Developed, Procedure, without_aliased
+from scoring.fitting.resampling import eliminations
+from scoring.parameters import Day4Parameters
+
+
+def procedure(candidates: Candidates, options: FitOptions) -> Procedure:
+    model = _TwoStages(candidates, options.seed)
+    samples, in_folds = eliminations(len(candidates.cohort), options)
+    method = (
+        f"REML mixed models, then backward elimination in {samples:,} bootstrap samples"
+        + (f" ({in_folds:,} within each fold)" if in_folds != samples else "")
+        + " and shrinkage"
+    )
+    return Procedure(method, partial(model.develop, samples), partial(model.develop, in_folds))
+
+
+class _TwoStages:
+    def __init__(self, candidates: Candidates, seed: int) -> None:
+        self.cohort, self.terms, self.names = candidates.cohort, candidates.terms, candidates.names
+        self.seed = seed
+        self.features = pd.concat(self.cohort.features())
+        ids, trajectories = self.features["admission_id"], self.cohort.history.trajectories
+        tests = dict.fromkeys(term.variable.test for term in self.terms)
+        self.daily = {test: daily_values(ids, trajectories, test) for test in tests if test}
+
+    def develop(self, samples: int, rows: Ints) -> Developed:
+        models = {test: fit_mixed_model(daily[rows], test) for test, daily in self.daily.items()}
+        lines = {}
+        for test, model in models.items():
+            lines[f"{test}_level"], lines[f"{test}_slope"] = blup(self.daily[test], model)
+        x = design_matrix("day_4", self.features.assign(**lines), self.names)
+        found, kept, dropped = without_aliased(
+            lambda columns: select_and_shrink(
+                x[np.ix_(rows, columns)],
+                self.cohort.died[rows],
+                seed=self.seed,
+                samples=samples,
+                clusters=self.cohort.patients[rows],
+                names=[self.names[j] for j in columns],
+            ),
+            self.names,
+        )
+        chosen = {self.terms[kept[j]]: float(found.model.coefficients[j]) for j in found.selected}
+        tests = {term.variable.test for term in chosen}
+        retention = ", ".join(
+            f"{self.names[j]} {share:.0%}" for j, share in zip(kept, found.retention, strict=True)
+        )
+        return Developed(
+            {term.name: coefficient for term, coefficient in chosen.items()},
+            Day4Parameters(
+                intercept=found.model.intercept,
+                mixed_models={test: model for test, model in models.items() if test in tests},
+            ),
+            found.model.risk(x[:, kept]),
+            dropped=dropped,
+            notes=[
+                f"The coefficients are shrunk by a factor of {found.shrinkage:.4f}. Of "
+                f"{samples:,} bootstrap samples, {found.failed_samples:,} could not be fitted and "
+                f"{found.empty_samples:,} kept nothing.",
+                f"The share of the other samples that kept each term: {retention}.",
+            ],
+        )

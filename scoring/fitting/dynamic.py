@@ -1,0 +1,132 @@
+"""The Fine-Gray landmark supermodel of Wiegand et al., BMJ Open 2022;12:e060026."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from scoring.estimators.design import Floats, Ints
+from scoring.estimators.errors import NothingSelectedError, SeparationError
+from scoring.estimators.fine_gray import baseline_hazard, fit_fine_gray
+from scoring.estimators.scad import ScadSettings, fit_scad_path
+from scoring.fitting.candidates import Candidates, matrix_of
+from scoring.fitting.cohort import Cohort
+from scoring.fitting.options import FitOptions
+from scoring.fitting.procedure import Developed, Procedure, without_aliased
+from scoring.parameters import DynamicParameters
+from scoring.regression import risk_from
+from scoring.terms import Form, Term
+
+
+def follow_up(cohort: Cohort, rows: Ints) -> tuple[Floats, Ints]:
+    return cohort.rows["hours"].to_numpy()[rows], cohort.rows["status"].to_numpy()[rows]
+
+
+def with_baseline(cohort: Cohort, predictor: Floats, rows: Ints, hours: float) -> DynamicParameters:
+    hazard = baseline_hazard(predictor[rows], *follow_up(cohort, rows)).at(hours)
+    return DynamicParameters(horizon_hours=hours, baseline_hazard=hazard)
+
+
+def scad_groups(terms: Sequence[Term]) -> list[list[int]]:
+    """Each value with its not-recorded indicator, which may also enter alone, except frailty's."""
+    by_variable: dict[str, list[int]] = {}
+    for position, term in enumerate(terms):
+        by_variable.setdefault(term.variable.name, []).append(position)
+    groups = []
+    for name, columns in by_variable.items():
+        indicator = [j for j in columns if terms[j].form is Form.NOT_RECORDED]
+        values = [j for j in columns if j not in indicator]
+        if name in ("age", "ethnicity"):
+            groups += [[j] for j in columns]
+            continue
+        if name == "bmi":
+            groups += [[j, *indicator] for j in values]
+        groups.append(columns)
+        if indicator and name != "frailty":
+            groups.append(indicator)
+    return groups
+
+
+def procedure(candidates: Candidates, options: FitOptions, say: Callable[[str], None]) -> Procedure:
+    model = _Supermodel(candidates, options)
+    if options.variant != "full":
+        method = f"an unpenalised Fine-Gray landmark model of the {options.variant} variant"
+        return Procedure(method, model.fit, model.fit)
+    method = f"a Fine-Gray landmark model, selected by group SCAD (γ = {options.gamma:g}) and BIC"
+    return Procedure(method, partial(model.select, say=say), model.select)
+
+
+class _Supermodel:
+    def __init__(self, candidates: Candidates, options: FitOptions) -> None:
+        self.cohort, self.terms, self.options = candidates.cohort, candidates.terms, options
+        self.names = candidates.names
+        self.x = matrix_of(self.cohort, self.names)
+
+    def fit(self, rows: Ints) -> Developed:
+        # An indicator that is never 1 has no effect to estimate, and is no loss worth reporting.
+        wanted = [
+            j
+            for j, term in enumerate(self.terms)
+            if term.form is not Form.NOT_RECORDED or self.x[rows, j].any()
+        ]
+        x, names = self.x[np.ix_(rows, wanted)], np.array(self.names)[wanted]
+        fit, kept, dropped = without_aliased(
+            lambda columns: fit_fine_gray(
+                x[:, columns],
+                *follow_up(self.cohort, rows),
+                clusters=self.cohort.patients[rows],
+                names=names[columns].tolist(),
+            ),
+            names.tolist(),
+        )
+        coefficients = np.zeros(len(self.names))
+        coefficients[np.array(wanted)[kept]] = fit.coefficients
+        errors = dict(zip(names[kept].tolist(), fit.standard_errors.tolist(), strict=True))
+        return self._complete(coefficients, rows, standard_errors=errors, dropped=dropped)
+
+    def select(self, rows: Ints, say: Callable[[str], None] = lambda text: None) -> Developed:
+        x, dropped = self.x[rows], []
+        while True:
+            try:
+                path = fit_scad_path(
+                    x,
+                    *follow_up(self.cohort, rows),
+                    scad_groups(self.terms),
+                    ScadSettings(gamma=self.options.gamma),
+                    names=self.names,
+                    progress=lambda step: say(f"selecting terms, at penalty {step}"),
+                )
+                break
+            except SeparationError as error:
+                # A value cannot stay without its indicator, so the whole variable goes.
+                gone = {self.terms[j].variable.name for j in error.columns}
+                leaving = [
+                    j
+                    for j, term in enumerate(self.terms)
+                    if j in error.columns or term.variable.name in gone - {"age"}
+                ]
+                if not x[:, leaving].any():
+                    raise
+                x[:, leaving] = 0
+                dropped += [f"{self.names[j]}: separates deaths from survivors" for j in leaving]
+        if not path.coefficients.any():
+            raise NothingSelectedError(
+                "No predictor improved BIC, so there are too few deaths to select terms. Use a "
+                "longer period, `--variant published-terms`, or `wardcast recalibrate`."
+            )
+        note = f"BIC was lowest at the penalty {path.penalties[path.best]:.3g}."
+        return self._complete(path.coefficients, rows, dropped=dropped, notes=[note])
+
+    def _complete(self, coefficients: Floats, rows: Ints, **details: Any) -> Developed:
+        used = {term.variable for term, b in zip(self.terms, coefficients, strict=True) if b}
+        # Scoring reads a missing value as 0, as the fit did, only if its indicator is released.
+        terms = {
+            term.name: float(coefficients[j])
+            for j, term in enumerate(self.terms)
+            if coefficients[j]
+            or (term.form is Form.NOT_RECORDED and term.variable in used and self.x[rows, j].any())
+        }
+        predictor = self.x @ coefficients
+        parameters = with_baseline(self.cohort, predictor, rows, self.options.horizon_hours)
+        return Developed(terms, parameters, risk_from(parameters, predictor), **details)

@@ -1,0 +1,183 @@
+"""Who enters a study, and who is held out. No rule here looks at who died."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import isotonic_regression
+
+from scoring.design import Mask, numbers
+from scoring.documents import quoted
+from scoring.estimators.risk_sets import Status
+from scoring.fitting.cohort import Cohort, Exclusion
+from scoring.fitting.history import History, Training
+from scoring.fitting.options import Design, Scope
+from scoring.notes import as_text
+
+MAX_OPEN_SHARE = 0.01
+HELD_OUT_SHARE = 0.25
+_KNOWN_OUTCOMES = ("alive", "died", "ecmo_transfer")
+
+
+class OptionError(ValueError):
+    """An option names something that this site or model does not have."""
+
+
+def eligible(
+    history: History,
+    model: str,
+    scope: Scope,
+    horizon_hours: float | None,
+    first_landmarks: int | None = None,
+) -> Cohort:
+    """The model's rows that have a known outcome. With a horizon, the rows are landmarks."""
+    cohort = _in_scope(_admissions(history, model), scope)
+    if horizon_hours is None:
+        return _followed_to_the_end(cohort)
+    cohort = _landmarks(cohort)
+    if first_landmarks:
+        late = cohort.rows["landmark_number"] >= first_landmarks
+        cohort = cohort.without(late, f"after the first {first_landmarks} landmarks")
+    return _followed_to_the_horizon(cohort, horizon_hours)
+
+
+def _admissions(history: History, model: str) -> Cohort:
+    mart = history.admissions
+    local = mart["admitted_at"].dt.tz_localize("UTC").dt.tz_convert(history.timezone)
+    flags = ("age", "male", "has_covid", "covid_confirmed", "covid_vaccinated")
+    rows = pd.DataFrame(
+        {
+            "admission": np.arange(len(mart)),
+            "patient": pd.factorize(mart["patient_id"], sort=True)[0],
+            "admitted_at": mart["admitted_at"],
+            "date": local.dt.tz_localize(None).dt.normalize(),
+            "died": as_text(mart["outcome"]) == "died",
+            **{name: as_text(mart[name]).astype("category") for name in ("hospital", "ethnicity")},
+            **{name: numbers(mart, name) for name in flags},
+        }
+    )
+    count = history.unsampled_admissions
+    unsampled = (Exclusion("outside the random sample of patients", count, count),)
+    return Cohort(history, model, rows, unsampled if count else ())
+
+
+def _in_scope(cohort: Cohort, scope: Scope) -> Cohort:
+    known = cohort.rows["hospital"].cat.categories.tolist()
+    for name in (scope.hospital, getattr(scope, "hold_out_hospital", None)):
+        if name is not None and name not in known:
+            choices = ", ".join(map(quoted, known[:20])) or "none, so give dates instead"
+            raise OptionError(f"There is no hospital {quoted(name)}. The data names {choices}.")
+    if scope.hospital is not None:
+        cohort = cohort.without(cohort.rows["hospital"] != scope.hospital, "at another hospital")
+    if scope.since:
+        early = cohort.rows["date"] < pd.Timestamp(scope.since)
+        cohort = cohort.without(early, f"admitted before {scope.since}")
+    if scope.until:
+        late = cohort.rows["date"] > pd.Timestamp(scope.until)
+        cohort = cohort.without(late, f"admitted after {scope.until}")
+    return cohort
+
+
+def _followed_to_the_end(cohort: Cohort) -> Cohort:
+    mart = cohort.history.admissions
+    cohort = cohort.without_reasons(
+        mart[f"{cohort.model}_ineligible_reason"].loc[cohort.rows.index]
+    )
+    is_open = mart["ended_at"].isna()
+    cohort = cohort.without(
+        too_recent(cohort.rows["date"], is_open.loc[cohort.rows.index]),
+        f"admitted too recently for {1 - MAX_OPEN_SHARE:.0%} of stays to have ended",
+    )
+    for reason, rows in {
+        "still in hospital": is_open,
+        "outcome unknown": ~mart["outcome"].isin(_KNOWN_OUTCOMES),
+        "the last input came after the stay ended": mart[f"{cohort.model}_time"] > mart["ended_at"],
+    }.items():
+        cohort = cohort.without(rows.loc[cohort.rows.index], reason)
+    return cohort
+
+
+def too_recent(dates: pd.Series, is_open: pd.Series) -> Mask:
+    """Whether each stay began after the last date whose stays have nearly all ended.
+
+    The open share is made to rise with the date, by pooling neighbours. Taken alone, a recent date
+    would pass whenever its few patients all died or left quickly, which selects on outcome.
+    """
+    if not is_open.any():
+        return np.zeros(len(dates), bool)
+    day = np.unique(dates.to_numpy(), return_inverse=True)[1]
+    stays = np.bincount(day)
+    share = isotonic_regression(np.bincount(day, is_open) / stays, weights=stays).x
+    return share[day] > MAX_OPEN_SHARE + 1e-12
+
+
+def _landmarks(stays: Cohort) -> Cohort:
+    history, mart = stays.history, stays.history.landmarks
+    stay = pd.Index(history.admissions["admission_id"]).get_indexer(mart["admission_id"])
+    stays = stays.without(
+        ~stays.rows.index.isin(stay),
+        "no landmark: under 18, outside the population, or gone or on end-of-life care too soon",
+    )
+    chosen = np.flatnonzero(np.isin(stay, stays.rows.index))
+    rows = stays.rows.loc[stay[chosen]].set_axis(chosen)
+    rows["landmark_number"] = numbers(mart, "landmark_number")[chosen]
+    rows["has_covid"] = numbers(mart, "has_covid")[chosen]
+    # These stays went before their landmarks were counted.
+    exclusions = tuple(replace(exclusion, rows=0) for exclusion in stays.exclusions)
+    return replace(stays, rows=rows, exclusions=exclusions)
+
+
+def _followed_to_the_horizon(cohort: Cohort, horizon: float) -> Cohort:
+    history, mart = cohort.history, cohort.history.landmarks
+    # Even where the stay has ended, since keeping only those rows would inflate the risk.
+    is_open = mart["prediction_time"] + pd.Timedelta(hours=horizon) > history.as_of
+    cohort = cohort.without(is_open.loc[cohort.rows.index], "the horizon had not passed")
+    hours = numbers(mart, "hours_to_end")
+    ended = hours <= horizon
+    unknown = ended & ~mart["outcome"].isin(_KNOWN_OUTCOMES).to_numpy()
+    cohort = cohort.without(unknown[cohort.rows.index], "outcome unknown")
+    ended, hours = ended[cohort.rows.index], hours[cohort.rows.index]
+    died = ended & cohort.rows["died"].to_numpy()
+    status = np.select([died, ended], [Status.DIED, Status.COMPETING], Status.CENSORED)
+    rows = cohort.rows.assign(died=died, status=status, hours=np.where(ended, hours, horizon))
+    return replace(cohort, rows=rows)
+
+
+def unseen(cohort: Cohort, trainings: Sequence[Training]) -> Cohort:
+    """Leave out the patients that a release was trained on."""
+    rows, seen = cohort.rows, np.zeros(len(cohort), bool)
+    for training in trainings:
+        used = rows["date"].between(pd.Timestamp(training.start), pd.Timestamp(training.end))
+        if training.only_hospital is not None:
+            used &= rows["hospital"] == training.only_hospital
+        if training.except_hospital is not None:
+            used &= rows["hospital"] != training.except_hospital
+        seen |= used.to_numpy()
+    returned = pd.Series(_side_of_first_admission(rows, seen), rows.index)
+    cohort = cohort.without(seen, "in the data that the release was fitted to")
+    return cohort.without(returned.loc[cohort.rows.index], "a later stay of a patient in that data")
+
+
+def split(cohort: Cohort, design: Design) -> tuple[Cohort, Cohort]:
+    """The development and held-out rows. No patient is in both."""
+    rows = cohort.rows
+    if design.hold_out_hospital is not None:
+        held_out = (rows["hospital"] == design.hold_out_hospital).to_numpy()
+    else:
+        dates = rows.drop_duplicates("admission")["date"]
+        first = design.hold_out_from or dates.quantile(1 - HELD_OUT_SHARE, interpolation="higher")
+        held_out = (rows["date"] >= pd.Timestamp(first)).to_numpy()
+    # A patient's first stay decides. To drop a stay because another follows would drop survivors.
+    crossed = held_out != _side_of_first_admission(rows, held_out)
+    development, test = (
+        cohort.part(side).without(crossed[side], f"the patient's first stay is in the {other} data")
+        for side, other in ((~held_out, "held-out"), (held_out, "development"))
+    )
+    return development, test
+
+
+def _side_of_first_admission(rows: pd.DataFrame, side: Mask) -> Mask:
+    ordered = rows[["patient", "admitted_at"]].assign(side=side).sort_values("admitted_at", kind="stable")
+    first = ordered.groupby("patient")["side"].transform("first")
+    return first.loc[rows.index].to_numpy(bool)

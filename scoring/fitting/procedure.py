@@ -1,0 +1,51 @@
+"""What every way of making a model has in common, so that resampling can repeat any of them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from scoring.estimators.design import Floats, Ints
+from scoring.estimators.errors import AliasingError
+from scoring.parameters import Parameters
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Developed:
+    """A model, with its risk for every row of the development data, trained on or not."""
+
+    terms: Mapping[str, float]
+    parameters: Parameters
+    risk: Floats
+    standard_errors: Mapping[str, float] = field(default_factory=dict)
+    dropped: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+# Takes the positions of the training rows, which repeat in a bootstrap sample.
+Develop = Callable[[Ints], Developed]
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """`again` is for resamples, where it may take a documented short cut."""
+
+    method: str
+    first: Develop
+    again: Develop
+
+
+def without_aliased(
+    fit: Callable[[list[int]], Result], names: Sequence[str]
+) -> tuple[Result, list[int], list[str]]:
+    """Fit to the columns that earlier ones do not determine. Returns those, and what was dropped."""
+    columns = list(range(len(names)))
+    try:
+        return fit(columns), columns, []
+    except AliasingError as error:
+        columns = [j for j in columns if j not in error.columns]
+        if not columns:
+            raise
+        dropped = [f"{names[j]}: constant, or follows from other terms" for j in error.columns]
+        return fit(columns), columns, dropped

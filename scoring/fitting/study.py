@@ -1,0 +1,222 @@
+"""Fitting, recalibrating and validating: each takes a history and returns its findings.
+
+The release is the model of the development rows. It is never refitted with the held-out rows, so
+the evidence reported is that of the very figures released.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from scoring.disclosure import SMALLEST_CELL, counted, unless_small
+from scoring.estimators.errors import FitError, NoEventsError, TooFewRowsError
+from scoring.evaluation.summary import headline_measures
+from scoring.fitting import admission, day_4, dynamic, gate, recalibration
+from scoring.fitting.assessment import assess, result_column
+from scoring.fitting.benchmark import Benchmark
+from scoring.fitting.candidates import Candidates, find_candidates, values_by_variable
+from scoring.fitting.cohort import Cohort
+from scoring.fitting.eligibility import eligible, split, unseen
+from scoring.fitting.findings import Findings, Kind
+from scoring.fitting.history import History, Training
+from scoring.fitting.options import Design, FitOptions, RecalibrationOptions, Scope
+from scoring.fitting.procedure import Procedure
+from scoring.fitting.resampling import resample
+from scoring.fitting.samples import Flow, describe
+from scoring.regression import COVID_COLUMNS
+from scoring.release import FORMAT_VERSION, Release
+
+Say = Callable[[str], None]
+_PAPERS = {
+    "dynamic_48h": "Wiegand et al., BMJ Open 2022;12:e060026",
+    "carm_n": "CARMc19_N (Faisal et al., BMJ Open 2022)",
+    "carm_nb": "CARMc19_NB (Faisal et al., BMJ Open 2022)",
+    "day_4": "Heber et al., Front Cell Infect Microbiol 2022;11:795026",
+}
+
+
+def fit(history: History, model: str, options: FitOptions, say: Say) -> Findings:
+    """Run the model's published method on the development rows, and test it on the rest."""
+    horizon = options.horizon_hours if model == "dynamic_48h" else None
+    cohort = eligible(history, model, options, horizon, options.first_landmarks)
+    findings = _begin("fit", cohort, options)
+    development, test = split(cohort, options)
+    findings.development, findings.test = describe(development, {}), describe(test, {})
+    # Sums then round alike however many cores there are, and resamples can share them.
+    with threadpool_limits(1):
+        try:
+            candidates = find_candidates(development, options)
+            development = candidates.cohort
+            findings.development = describe(development, {})
+            size = _judge_size(findings, candidates)
+            procedure = procedure_for(candidates, options, say)
+            release = _develop(findings, development, procedure, options, say, candidates.dropped)
+        except FitError as error:
+            return replace(findings, failure=str(error))
+        say("the random-forest benchmark")
+        benchmark = Benchmark(candidates, release, options.seed)
+        findings.explained = benchmark.explained()
+        findings.effects = benchmark.effects(list(findings.explained))
+        return _with_evidence(_test(findings, test, release, size, say, benchmark))
+
+
+def procedure_for(candidates: Candidates, options: FitOptions, say: Say) -> Procedure:
+    if candidates.cohort.model == "dynamic_48h":
+        return dynamic.procedure(candidates, options, say)
+    if candidates.cohort.model == "day_4":
+        return day_4.procedure(candidates, options)
+    return admission.procedure(candidates)
+
+
+def recalibrate(
+    history: History,
+    parent: Release,
+    trainings: Sequence[Training],
+    options: RecalibrationOptions,
+    say: Say,
+) -> Findings:
+    """Update a release on rows that neither it nor its ancestors were trained on."""
+    cohort = unseen(eligible(history, parent.model, options, parent.horizon_hours), trainings)
+    findings = _begin("recalibration", cohort, options)
+    development, test = split(cohort, options)
+    development, scores = development.scored_by(parent, "linear_predictor")
+    findings.development, findings.test = describe(development, {}), describe(test, {})
+    findings.checks = [size := gate.enough_deaths(development.deaths)]
+    predictor = scores["linear_predictor"].to_numpy()
+    with threadpool_limits(1):
+        try:
+            _require_deaths(development, SMALLEST_CELL)
+            procedure = recalibration.procedure(development, parent, predictor, options.slope)
+            release = _develop(findings, development, procedure, options, say, parent=parent)
+        except FitError as error:
+            return replace(findings, failure=str(error))
+        return _with_evidence(_test(findings, test, release, size, say))
+
+
+def validate(
+    history: History,
+    release: Release,
+    trainings: Sequence[Training],
+    development: gate.Check | None,
+    scope: Scope,
+    say: Say,
+) -> Findings:
+    """Test a release as it stands. `development` judged its sample, if this site made it."""
+    cohort = unseen(eligible(history, release.model, scope, release.horizon_hours), trainings)
+    findings = _begin("validation", cohort, scope)
+    with threadpool_limits(1):
+        return _test(findings, replace(cohort, exclusions=()), release, development, say)
+
+
+def _begin(kind: Kind, cohort: Cohort, options: Scope) -> Findings:
+    history, model = cohort.history, cohort.model
+    active = history.active[model].release_id if model in history.active else None
+    return Findings(
+        kind, model, options, history.as_of, history.is_synthetic, active, Flow.of(cohort)
+    )
+
+
+def _judge_size(findings: Findings, candidates: Candidates) -> gate.Check:
+    cohort, is_logistic = candidates.cohort, findings.model != "dynamic_48h"
+    size = gate.enough_deaths(cohort.deaths)
+    if 0 < (mortality := cohort.died.sum() / max(len(cohort), 1)) < 1:
+        findings.sample_size = gate.riley(len(candidates.terms), mortality)
+        if is_logistic:
+            size = gate.enough_admissions(len(cohort), findings.sample_size)
+    findings.checks = [size]
+    # A logistic model with more coefficients than deaths can only separate them.
+    _require_deaths(cohort, len(candidates.terms) + 1 if is_logistic else 2)
+    return size
+
+
+def _require_deaths(cohort: Cohort, needed: int) -> None:
+    if cohort.deaths < needed:
+        error = TooFewRowsError if cohort.deaths else NoEventsError
+        raise error(
+            f"The development sample is too small: it has {counted(cohort.deaths)} deaths among "
+            f"{counted(cohort.admissions)} admissions, and no fit is possible with under {needed}. "
+            "Use a longer period or a wider population."
+        )
+
+
+def _develop(
+    findings: Findings,
+    cohort: Cohort,
+    procedure: Procedure,
+    design: Design,
+    say: Say,
+    dropped: Sequence[str] = (),
+    parent: Release | None = None,
+) -> Release:
+    say(f"fitting to {counted(cohort.admissions)} admissions with {counted(cohort.deaths)} deaths")
+    model = procedure.first(np.arange(len(cohort)))
+    findings.method, findings.standard_errors = procedure.method, dict(model.standard_errors)
+    findings.apparent = headline_measures(cohort.died, model.risk)
+    findings.resampled = resample(cohort, procedure.again, model, design, say)
+    start, end = cohort.period
+    findings.training = Training(start, end, design.hospital, design.hold_out_hospital)
+
+    is_synthetic = cohort.history.is_synthetic or (parent is not None and parent.is_synthetic)
+    data = "synthetic data" if is_synthetic else "a site's own history"
+    # A model that has seen only patients with COVID-19 knows nothing of others.
+    only_covid = all((batch[COVID_COLUMNS[cohort.model]] == 1).all() for batch in cohort.features())
+    release = Release(
+        format_version=FORMAT_VERSION,
+        model=cohort.model,
+        origin="demo" if is_synthetic else "recalibrated" if parent else "fitted",
+        population="covid" if only_covid else "all_adults",
+        source=f"Recalibrated on {data}: {procedure.method}."
+        if parent
+        else f"A refit to {data} of the design of {_PAPERS[cohort.model]}: {procedure.method}.",
+        parent_release_id=parent.release_id if parent else None,
+        training_window={"start": start, "end": end},
+        terms=model.terms,
+        parameters=model.parameters,
+        dropped_predictors=(*dropped, *model.dropped),
+        notes=(*model.notes, *["Made with fewer resamples than usual, for speed."] * design.quick),
+    )
+    findings.development = describe(cohort, values_by_variable(cohort, release))
+    return release
+
+
+def _test(
+    findings: Findings,
+    cohort: Cohort,
+    release: Release,
+    development: gate.Check | None,
+    say: Say,
+    benchmark: Benchmark | None = None,
+) -> Findings:
+    say("testing on held-out patients")
+    cohort, scores = cohort.scored_by(release, column := result_column(release))
+    forest = benchmark.forest_risk(cohort) if benchmark else None
+    assessment = assess(cohort, release, scores[column].to_numpy(), findings.options.seed, forest)
+    return replace(
+        findings,
+        release=release,
+        test=describe(cohort, values_by_variable(cohort, release)),
+        assessment=assessment,
+        checks=gate.judge(release, assessment, development),
+    )
+
+
+def _with_evidence(findings: Findings) -> Findings:
+    """Put the main figures in the release, for its readers. No gate ever relies on them."""
+    assert findings.release and findings.development and findings.test and findings.resampled
+    evidence: dict[str, Any] = {
+        "synthetic": findings.release.origin == "demo",
+        "options": findings.options.model_dump(mode="json", exclude_defaults=True),
+        "resampling": findings.resampled.method,
+    }
+    for name, sample in {"apparent": findings.development, "held_out": findings.test}.items():
+        counts = {"admissions": sample.flow.admissions, "deaths": sample.deaths}
+        evidence[name] = {key: unless_small(count) for key, count in counts.items()}
+    for figure in findings.figures():
+        if figure["subgroup"] is None and figure["comparator"] is None:
+            figures = evidence.setdefault(figure["sample"], {})
+            figures[figure["measure"]] = round(figure["value"], 4)
+    document = dict(findings.release) | {"evidence": evidence}
+    return replace(findings, release=Release.model_validate(document))
