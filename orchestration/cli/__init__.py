@@ -30,8 +30,10 @@ def wardcast(context: click.Context, site: Path) -> None:
 
 
 for module in pkgutil.iter_modules(__path__, f"{__name__}."):
-    if command := getattr(importlib.import_module(module.name), "command", None):
-        wardcast.add_command(command)
+    imported = importlib.import_module(module.name)
+    for command in getattr(imported, "commands", [getattr(imported, "command", None)]):
+        if command:
+            wardcast.add_command(command)
 
 
 def main() -> None:

@@ -1,20 +1,30 @@
 """`wardcast demo`"""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import click
 
+from orchestration.cli.output import progress
 from orchestration.cli.run import run_and_summarise
+from orchestration.cli.studies import summary
 from orchestration.errors import ConfigurationError
+from orchestration.site import Site
 
 
 @click.command("demo")
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default="demo")
-@click.option("--admissions", type=click.IntRange(50, 100_000), default=3000, show_default=True)
+@click.option("--admissions", type=click.IntRange(50, 100_000), default=5000, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
-def command(folder: Path, admissions: int, seed: int) -> None:
-    """Build a synthetic hospital as a site, and run it."""
+@click.option(
+    "--days",
+    type=click.IntRange(1, 14),
+    default=3,
+    show_default=True,
+    help="Daily runs to replay once the models are in use.",
+)
+def command(folder: Path, admissions: int, seed: int, days: int) -> None:
+    """Build a synthetic hospital as a site, fit and promote the models, and run it."""
     from orchestration.new_site import create_site
     from orchestration.synthetic import Hospital, write_codes, write_extract
 
@@ -33,12 +43,37 @@ def command(folder: Path, admissions: int, seed: int) -> None:
     )
     click.echo(f"Inventing a hospital with {admissions:,} admissions, in {folder}.")
     write_codes(site.codes_file)
-    write_extract(hospital, site.input_folder, until=end)
-    run_and_summarise(site, None)
+    since = None
+    for day in range(days + 1):
+        until = end - timedelta(days=days - day)
+        if day:
+            click.echo(f"\nDaily run {day} of {days}.")
+        write_extract(hospital, site.input_folder, since=since, until=until)
+        run_and_summarise(site, until.isoformat())
+        if not day:
+            _fit_and_promote(site)
+        since = until
     prefix = f"  wardcast --site {folder}"
     click.echo(
-        f"\nWhere to look:\n{prefix} status\n"
-        f'{prefix} sql "select admission_id, ward, news2_points, dynamic_48h_rank'
+        f"\nWhere to look:\n  {folder / 'reports'}, for each model's report\n{prefix} status\n"
+        f'{prefix} sql "select admission_id, ward, news2_points, dynamic_48h_risk'
         ' from reporting.ward_board order by sort_order limit 20"\n'
         f"{prefix} explain ADMISSION_ID\n{prefix} serve"
     )
+
+
+def _fit_and_promote(site: Site) -> None:
+    from orchestration.fitting import studies
+    from orchestration.ledger.access import writing
+    from orchestration.ledger.assessments import promote_on_evidence
+    from scoring.fitting.options import FitOptions
+
+    click.echo("\nFitting every model, with fewer resamples than `wardcast fit` uses.")
+    for result in studies.fit(site, "all", FitOptions(quick=True), progress()):
+        click.echo(summary(result))
+        if release := result.findings.release:
+            reason = "A demo on synthetic data uses every model that could be fitted."
+            with writing(site) as warehouse:
+                _, overridden = promote_on_evidence(warehouse, release, reason, accept=True)
+            how = " all the same, since this is a demo" if overridden else ""
+            click.echo(f"Promoted {release.release_id}{how}.\n")

@@ -103,7 +103,11 @@ def import_release(file: Path) -> None:
             raise WardcastError(f"{file}: {error}") from None
     with writing(site) as warehouse:
         is_new = add_release(warehouse, release)
-    click.echo("Added. Validate and promote it to put it in use." if is_new else "This site already has it.")
+    click.echo(
+        "Added. Validate and promote it to put it in use."
+        if is_new
+        else "This site already has it."
+    )
     click.echo(release.release_id)
 
 

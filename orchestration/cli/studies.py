@@ -86,6 +86,9 @@ def validate(name: str, **given: Any) -> None:
     _conclude([studies.validate(site, name, scope, say)])
 
 
+commands = (fit, recalibrate, validate)
+
+
 def summary(result: "Recorded") -> str:
     from scoring.report.verdict import headline
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from orchestration.fitting.jobs import study_jobs
 from orchestration.job.assets import RETRIES_TAG, RUN_RESOURCE, RunRequest, daily_assets
 from orchestration.job.daemon import SITE_VARIABLE
 from orchestration.job.run import Run
@@ -27,7 +28,10 @@ def site_definitions(site: Site, run: Run | None = None) -> dg.Definitions:
 
     return dg.Definitions(
         assets=daily_assets(site),
-        jobs=[dg.define_asset_job(JOB_NAME, description="Load, build, check, score and publish.")],
+        jobs=[
+            dg.define_asset_job(JOB_NAME, description="Load, build, check, score and publish."),
+            *study_jobs(site.folder),
+        ],
         schedules=[daily_schedule(site)],
         sensors=[extract_sensor(site)],
         resources={RUN_RESOURCE: daily_run},

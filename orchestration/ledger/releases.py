@@ -124,7 +124,12 @@ def _in_use(warehouse: Warehouse, model: str) -> list[str]:
 
 
 def _record(
-    warehouse: Warehouse, action: str, model: str, release_id: str | None, reason: str | None, **evidence: int | str | None
+    warehouse: Warehouse,
+    action: str,
+    model: str,
+    release_id: str | None,
+    reason: str | None,
+    **evidence: int | str | None,
 ) -> datetime | None:
     published = last_publication(warehouse)
     covers_after = published.as_of if published else None

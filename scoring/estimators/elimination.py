@@ -78,7 +78,9 @@ def select_and_shrink(
         FitError: The full model cannot be fitted, under 20 samples are usable, or no
             column is retained often enough.
     """
-    runs = bootstrap_eliminations(x, outcome, seed=seed, samples=samples, alpha=alpha, clusters=clusters, names=names)
+    runs = bootstrap_eliminations(
+        x, outcome, seed=seed, samples=samples, alpha=alpha, clusters=clusters, names=names
+    )
     usable, failed = int(runs.usable.sum()), int(runs.failed.sum())
     needed = min(_MIN_USABLE, samples / 2)
     if samples - failed < needed:

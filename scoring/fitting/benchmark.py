@@ -85,7 +85,9 @@ class Benchmark:
     def _model_risk(self, x: Floats) -> Floats:
         release = self._release
         predictor = self._design(self._terms, x) @ np.array(list(release.terms.values()))
-        return risk_from(release.parameters, predictor + getattr(release.parameters, "intercept", 0))
+        return risk_from(
+            release.parameters, predictor + getattr(release.parameters, "intercept", 0)
+        )
 
     def _design(self, terms: list, x: Floats) -> Floats:
         values = {variable.name: x[:, j] for j, variable in enumerate(self._variables)}

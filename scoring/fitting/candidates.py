@@ -48,7 +48,9 @@ def wanted_terms(model: str, options: FitOptions) -> list[Term]:
     names = list(published.terms)
     if options.variant == "crp":
         names = [name.replace("il6", "crp") for name in names]
-    kept = {"age-frailty": _AGE_FRAILTY, "no-labs": _AGE_FRAILTY + _VITAL_SIGNS}.get(options.variant)
+    kept = {"age-frailty": _AGE_FRAILTY, "no-labs": _AGE_FRAILTY + _VITAL_SIGNS}.get(
+        options.variant
+    )
     return [
         term for term in terms if term.name in names and (not kept or term.variable.name in kept)
     ]

@@ -26,6 +26,8 @@ class Exclusion:
     reason: str
     admissions: int
     rows: int
+    # Whether scoring would give these rows no result, though they are in the model's cohort.
+    is_unscored: bool = False
 
 
 @dataclass(frozen=True)
@@ -121,4 +123,7 @@ class Cohort:
             scores["status"] == "withheld", "withheld: " + scores["reason"]
         )
         cohort = self.without_reasons(reasons.where(scores[needing].isna()))
-        return cohort, scores.loc[cohort.rows.index]
+        added = (
+            replace(each, is_unscored=True) for each in cohort.exclusions[len(self.exclusions) :]
+        )
+        return replace(cohort, exclusions=(*self.exclusions, *added)), scores.loc[cohort.rows.index]

@@ -178,6 +178,8 @@ def split(cohort: Cohort, design: Design) -> tuple[Cohort, Cohort]:
 
 
 def _side_of_first_admission(rows: pd.DataFrame, side: Mask) -> Mask:
-    ordered = rows[["patient", "admitted_at"]].assign(side=side).sort_values("admitted_at", kind="stable")
+    ordered = (
+        rows[["patient", "admitted_at"]].assign(side=side).sort_values("admitted_at", kind="stable")
+    )
     first = ordered.groupby("patient")["side"].transform("first")
     return first.loc[rows.index].to_numpy(bool)

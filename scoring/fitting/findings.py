@@ -1,4 +1,4 @@
-"""All that a study found. It holds aggregates only, and is what reports and tables are made from."""
+"""All that a study found, as aggregates only. Reports and tables are made from it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -9,7 +9,7 @@ from scoring.evaluation.sample_size import SampleSize, max_r_squared, riley_samp
 from scoring.fitting.assessment import ACTIVE, Assessment, Rival, result_column
 from scoring.release import Release
 
-DEVELOPMENT_SIZE = "Development sample"
+DEVELOPMENT_SIZE, TEST_SIZE = "Development sample", "Test sample"
 MIN_DEATHS = 100
 MIN_HELD_OUT_DEATHS = 30
 MIN_AUROC = {"dynamic_48h": 0.75, "carm_n": 0.7, "carm_nb": 0.7, "day_4": 0.7}
@@ -42,7 +42,9 @@ def enough_deaths(deaths: int) -> Check:
 
 
 def enough_admissions(admissions: int, needed: SampleSize) -> Check:
-    return _at_least(DEVELOPMENT_SIZE, admissions, needed.minimum, "admissions", " (Riley's minimum)")
+    return _at_least(
+        DEVELOPMENT_SIZE, admissions, needed.minimum, "admissions", " (Riley's minimum)"
+    )
 
 
 def _at_least(name: str, count: int, needed: int, unit: str, source: str = "") -> Check:
@@ -54,14 +56,18 @@ def judge(release: Release, assessment: Assessment, development: Check | None) -
     """`development` judged the sample that gave the figures, if that was this site's."""
     needed = MIN_HELD_OUT_DEATHS if development else MIN_DEATHS
     checks = [development] if development else []
-    checks.append(_at_least("Test sample", assessment.overall.deaths, needed, "deaths"))
+    checks.append(_at_least(TEST_SIZE, assessment.overall.deaths, needed, "deaths"))
     if measures := assessment.overall.measures:
         least, auroc = MIN_AUROC[release.model], measures["auroc"]
         finding = f"AUROC {interval(auroc)}"
-        checks.append(Check("Discrimination", auroc.value >= least, finding, f"at least {least:.2f}"))
+        checks.append(
+            Check("Discrimination", auroc.value >= least, finding, f"at least {least:.2f}")
+        )
         if result_column(release) == "risk":
             checks += [
-                _calibration("Observed over expected deaths", measures.get("observed_over_expected")),
+                _calibration(
+                    "Observed over expected deaths", measures.get("observed_over_expected")
+                ),
                 _calibration("Calibration slope", measures.get("calibration_slope")),
             ]
     elif checks[-1].passed:

@@ -39,7 +39,7 @@ class Procedure:
 def without_aliased(
     fit: Callable[[list[int]], Result], names: Sequence[str]
 ) -> tuple[Result, list[int], list[str]]:
-    """Fit to the columns that earlier ones do not determine. Returns those, and what was dropped."""
+    """Fit to the columns that earlier ones do not determine. Also returns those, and the rest."""
     columns = list(range(len(names)))
     try:
         return fit(columns), columns, []

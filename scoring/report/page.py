@@ -1,0 +1,45 @@
+"""The report of a fit, a recalibration or a validation, in the order of TRIPOD+AI."""
+
+import re
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup, escape
+
+from scoring import disclosure
+from scoring.fitting import gate
+from scoring.fitting.findings import Findings
+from scoring.report import people, plots, results, verdict
+from scoring.report.papers import PAPERS
+
+
+def render(findings: Findings, *, as_of: str, made_at: str) -> str:
+    """The times are text, as the site's readers would write them."""
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(
+            lambda name: files(__package__).joinpath(name).read_text(encoding="utf-8")
+        ),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["with_code"] = _with_code
+    return environment.get_template("page.html.jinja").render(
+        vars(findings),
+        findings=findings,
+        paper=PAPERS[findings.model],
+        as_of=as_of,
+        made_at=made_at,
+        chosen=findings.options.model_dump(mode="json", exclude_defaults=True, exclude={"seed"}),
+        disclosure=disclosure,
+        gate=gate,
+        people=people,
+        plots=plots,
+        results=results,
+        verdict=verdict,
+    )
+
+
+def _with_code(text: str) -> Markup:
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))

@@ -1,0 +1,88 @@
+"""The tables that count patients: the cohort's flow, and who is in each sample."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from scoring.disclosure import counted, counted_together, is_small
+from scoring.fitting.findings import Findings
+from scoring.fitting.samples import Flow, Sample, Spread
+from scoring.report.table import Row, Table, heading, total
+from scoring.terms import Variable
+
+
+def samples(findings: Findings) -> dict[str, Sample]:
+    named = {"Development": findings.development, "Test": findings.test}
+    return {name: sample for name, sample in named.items() if sample}
+
+
+def flow(findings: Findings) -> Table:
+    has_landmarks = findings.model == "dynamic_48h"
+    stages = [("In the marts", "Eligible, with a known outcome", findings.eligible)]
+    stages += [
+        (f"Assigned to the {name.lower()} sample", f"{name} sample", sample.flow)
+        for name, sample in samples(findings).items()
+    ]
+    rows = [row for stage in stages for row in _stage(*stage)]
+    if not has_landmarks:
+        rows = [replace(row, cells=row.cells[:2]) for row in rows]
+    return Table(["", "Admissions", *["Landmarks"] * has_landmarks], rows)
+
+
+def _stage(start: str, end: str, stage: Flow) -> Iterator[Row]:
+    columns = []
+    for unit in ("admissions", "rows"):
+        lost, left = [getattr(each, unit) for each in stage.exclusions], getattr(stage, unit)
+        # What is left is shown elsewhere too, so only the rest is rounded to hide a small count.
+        columns.append([*counted_together([left + sum(lost), *lost]), counted(left)])
+    first, *middle, last = zip(*columns, strict=True)
+    if stage.exclusions:
+        yield total(start, *first)
+    for exclusion, counts in zip(stage.exclusions, middle, strict=True):
+        yield Row([exclusion.reason, *(n if n != "0" else "" for n in counts)], "excluded")
+    yield total(end, *last)
+
+
+def patients(findings: Findings) -> Table:
+    named = samples(findings)
+    columns = list(named.values())
+    rows = [
+        Row(["Admitted", *(" to ".join(map(str, each.period or ())) for each in columns)]),
+        Row(["Admissions", *(counted(each.flow.admissions) for each in columns)]),
+        Row(["Patients", *(counted(each.patients) for each in columns)]),
+        Row(["Deaths", *(_shares([s.deaths, s.flow.admissions - s.deaths])[0] for s in columns)]),
+    ]
+    if any(is_small(each.flow.admissions) for each in columns):
+        # The dates of so few admissions could be one patient's.
+        del rows[0]
+    for grouping, names in columns[0].groups.items():
+        rows.append(heading(grouping))
+        cells = [_shares(list(each.groups[grouping].values())) for each in columns]
+        for name, *shares in zip(names, *cells, strict=True):
+            if set(shares) != {"0"}:
+                rows.append(Row([name, *shares], "inner"))
+    if variables := columns[0].inputs:
+        first = " at the first landmark" * (findings.model == "dynamic_48h")
+        rows.append(heading(f"The release's inputs{first}: median (quartiles), or number"))
+        for variable in variables:
+            label = variable.label + f", {variable.unit}" * bool(variable.unit)
+            spreads = [_spread(variable, each.inputs[variable]) for each in columns]
+            rows.append(Row([label, *spreads], "inner"))
+    return Table(["", *named], rows)
+
+
+def _shares(counts: list[int]) -> list[str]:
+    if any(map(is_small, counts)):
+        return counted_together(counts)
+    return [f"{count:,} ({count / sum(counts):.1%})" if count else "0" for count in counts]
+
+
+def _spread(variable: Variable, spread: Spread) -> str:
+    if spread.ones is not None:
+        text = _shares([spread.ones, spread.recorded - spread.ones])[0]
+    elif spread.quartiles:
+        low, median, high = (f"{variable.rounded(value) + 0:g}" for value in spread.quartiles)
+        text = f"{median} ({low} to {high})".replace("-", "−")
+    else:
+        text = "too few to show"
+    missing = counted_together([spread.missing, spread.recorded])[0]
+    return text + f"; {missing} missing" * bool(spread.missing)

@@ -1,0 +1,85 @@
+"""The report's charts. Every curve lies on a fixed grid, so no mark is one patient."""
+
+import numpy as np
+
+from scoring.fitting.assessment import LOW_RISKS, Assessment
+from scoring.fitting.benchmark import Effect
+from scoring.report.charts import Axis, Chart, Series, chart
+
+_PERCENT = ".0%"
+_NET_BENEFIT_UP_TO = {"dynamic_48h": 0.2}
+
+
+def performance_charts(model: str, assessment: Assessment) -> list[Chart]:
+    charts = []
+    if curves := assessment.curves:
+        for title, top, bins in (
+            ("Calibration", 1, curves.tenths),
+            ("Calibration at low risks", LOW_RISKS, curves.low_risks),
+        ):
+            series = [
+                Series("perfect", "guide", (0, 1), (0, 1)),
+                Series("LOESS", "main", curves.smooth.predicted, curves.smooth.observed),
+                Series("bins", "dots", bins.predicted, bins.observed, bins.low, bins.high),
+            ]
+            x, y = (Axis(label, 0, top, _PERCENT) for label in ("Predicted risk", "Died"))
+            charts.append(chart(title, x, y, series))
+        benefit = curves.net_benefit
+        top = 110 * max(benefit.model.max(), benefit.flag_all.max(), 0.005)
+        charts.append(
+            chart(
+                "Net benefit",
+                Axis("Risk threshold", 0, _NET_BENEFIT_UP_TO.get(model, 0.5), _PERCENT),
+                Axis("Net deaths flagged per 100", -top / 8, top),
+                [
+                    Series("flag none", "guide", (0, 1), (0, 0)),
+                    Series("flag all", "other", benefit.threshold, 100 * benefit.flag_all),
+                    Series("release", "main", benefit.threshold, 100 * benefit.model),
+                ],
+            )
+        )
+    if curve := assessment.discrimination:
+        found, sensitivity = curve.sensitivity, Axis("Sensitivity", 0, 1, _PERCENT)
+        roc = Series("", "main", np.r_[0, 1 - curve.specificity, 1], np.r_[0, found, 1])
+        needed = curve.number_needed_to_evaluate
+        charts += [
+            chart(
+                "ROC curve",
+                Axis("1 − specificity", 0, 1, _PERCENT),
+                sensitivity,
+                [Series("chance", "guide", (0, 1), (0, 1)), roc],
+            ),
+            chart(
+                "Precision and recall",
+                sensitivity,
+                Axis("Died, of those flagged", 0, 1, _PERCENT),
+                [Series("", "main", found, curve.precision)],
+            ),
+            chart(
+                "Number needed to evaluate",
+                sensitivity,
+                Axis("Flagged per death found", 0, min(50, max(5, 1.1 * needed.max()))),
+                [Series("", "main", found, needed)],
+            ),
+        ]
+    return charts
+
+
+def effect_charts(effects: list[Effect]) -> list[Chart]:
+    """All on one scale, so that the inputs can be compared."""
+    if not effects:
+        return []
+    points = 100 * np.concatenate([e.effect for each in effects for e in (each.model, each.forest)])
+    y = Axis("Change in risk, points", points.min() - 0.1, points.max() + 0.1)
+    return [
+        chart(
+            each.variable.label[0].upper() + each.variable.label[1:],
+            Axis(each.variable.unit, each.model.grid[0], each.model.grid[-1]),
+            y,
+            [
+                Series("release", "main", each.model.grid, 100 * each.model.effect),
+                Series("forest", "other", each.forest.grid, 100 * each.forest.effect),
+            ],
+        )
+        for each in effects
+    ]

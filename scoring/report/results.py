@@ -1,0 +1,193 @@
+"""The tables of a model's figures and performance."""
+
+from collections.abc import Mapping
+from math import isfinite
+
+from markupsafe import Markup
+
+from scoring.catalogue import TERMS
+from scoring.disclosure import counted, counted_together
+from scoring.evaluation.intervals import Estimate, wald
+from scoring.evaluation.summary import MEASURES
+from scoring.fitting.assessment import ACTIVE, FOREST, Assessment
+from scoring.fitting.findings import Findings
+from scoring.fitting.gate import interval
+from scoring.parameters import CarmParameters, Day4Parameters, DynamicParameters
+from scoring.release import Release
+from scoring.report.charts import Axis, interval_bar
+from scoring.report.papers import PAPERS
+from scoring.report.table import Row, Table, heading
+
+_TOO_FEW = "too few to show"
+_FORMS = {"brier": ".4f", "calibration_intercept": ".2f", "calibration_slope": ".2f"}
+_FORMS["observed_over_expected"] = ".2f"
+
+
+def _measure(measures: Mapping[str, Estimate | float], name: str, form: str = "") -> str:
+    if (figure := measures.get(name)) is None:
+        return ""
+    estimate = figure if isinstance(figure, Estimate) else Estimate(figure)
+    return interval(estimate, "z" + (form or _FORMS.get(name, ".3f")))
+
+
+def _number(value: float) -> str:
+    return f"{value:.4g}".replace("-", "−")
+
+
+def _filled(headers: list[str], rows: list[list[str]]) -> Table:
+    """Without the columns and rows that have nothing in them."""
+    kept = [j for j in range(len(headers)) if any(row[j] for row in rows)]
+    shown = [Row([row[j] for j in kept]) for row in rows if any(row[1:])]
+    return Table([headers[j] for j in kept], shown)
+
+
+def coefficients(findings: Findings, release: Release) -> Table:
+    selection = findings.resampled.selection if findings.resampled else {}
+    is_selected = findings.kind == "fit" and any(share < 1 for share in selection.values())
+    rows = []
+    for name, value in release.terms.items():
+        limits = wald(value, findings.standard_errors.get(name, float("nan")) ** 2)
+        rows.append(
+            [
+                Markup("{} <code>{}</code>").format(TERMS[release.model][name].label, name),
+                _number(value),
+                f"{_number(limits.low)} to {_number(limits.high)}" * isfinite(limits.low),
+                f"{selection.get(name, 0):.0%}" * is_selected,
+            ]
+        )
+    parameters = release.parameters
+    if not isinstance(parameters, DynamicParameters):
+        rows.insert(0, ["intercept", _number(parameters.intercept), "", ""])
+    elif parameters.baseline_hazard:
+        label = f"baseline hazard at {parameters.horizon_hours:g} hours, H₀"
+        rows.append([label, _number(parameters.baseline_hazard), "", ""])
+    if isinstance(parameters, CarmParameters):
+        risks = ", ".join(f"{risk:.1%}" for risk in parameters.cut_offs)
+        rows.append(["cut-offs for NEWS2 of 4, 5 and 6", risks, "", ""])
+    return _filled(["Term", "Coefficient", "95% interval", "Kept in resamples"], rows)
+
+
+def dropped(release: Release) -> dict[str, list[str]]:
+    """The predictors left out, by reason."""
+    by_reason: dict[str, list[str]] = {}
+    for entry in release.dropped_predictors:
+        name, _, reason = entry.partition(": ")
+        by_reason.setdefault(reason or "no reason given", []).append(name)
+    return by_reason
+
+
+def mixed_models(release: Release) -> Table:
+    models = (
+        release.parameters.mixed_models if isinstance(release.parameters, Day4Parameters) else {}
+    )
+    rows = [
+        [test, *map(_number, (*each.beta, each.G[0][0], each.G[1][1], each.G[0][1], each.sigma2))]
+        for test, each in models.items()
+    ]
+    variances = ["Level variance", "Slope variance", "Covariance", "Residual variance"]
+    return _filled(["Mixed model", "Level at day 2", "Daily slope", *variances], rows)
+
+
+def performance(findings: Findings, assessment: Assessment) -> Table:
+    resampled = findings.resampled.measures if findings.resampled else {}
+    columns = (assessment.overall.measures, resampled, findings.apparent)
+    rows = [
+        [label, *(_measure(each, name) for each in columns)] for name, label in MEASURES.items()
+    ]
+    return _filled(["", "Test sample", "Development, resampled", "Development, apparent"], rows)
+
+
+def thresholds(assessment: Assessment) -> Table:
+    rows = []
+    for rule, row in assessment.curves.thresholds if assessment.curves else []:
+        if row is None:
+            rows.append(Row([rule, _TOO_FEW]))
+            continue
+        shares = (row.sensitivity, row.specificity)
+        shares += (row.positive_predictive_value, row.negative_predictive_value)
+        ratios = (row.positive_likelihood_ratio, row.negative_likelihood_ratio)
+        cells = [interval(Estimate(*(100 * x for x in vars(s).values())), ".0f") for s in shares]
+        cells += [interval(ratio, ".1f") for ratio in ratios]
+        rows.append(Row([rule, *cells, interval(Estimate(row.number_needed_to_evaluate), ".1f")]))
+    headers = ["Flag when", "Sensitivity %", "Specificity %", "PPV %", "NPV %", "LR+", "LR−", "NNE"]
+    return Table(headers, rows)
+
+
+def rivals(findings: Findings, assessment: Assessment) -> Table:
+    labels = {
+        "news2": "NEWS2 at " + ("the landmark" if findings.model == "dynamic_48h" else "admission"),
+        "isaric_4c": "4C at admission",
+        ACTIVE: "The release in use",
+        FOREST: "Random forest",
+    }
+    rows = []
+    for name, rival in assessment.rivals.items():
+        cells = [labels[name], counted(rival.admissions), counted(rival.deaths)]
+        if pair := rival.auroc:
+            gain = rival.scaled_brier_gain
+            cells += [f"{pair.first.value:.3f}", f"{pair.second.value:.3f}"]
+            cells += [interval(pair.difference, "+.3f"), interval(gain, "+.3f") if gain else ""]
+        else:
+            cells.append(_TOO_FEW)
+        rows.append(Row(cells))
+    headers = ["Against", "Admissions", "Deaths", "This AUROC", "Its AUROC", "Gain in AUROC"]
+    return Table([*headers, "Gain in scaled Brier"], rows)
+
+
+def subgroups(assessment: Assessment) -> Table:
+    rows, axis = [], Axis("", 0.5, 1)
+    for grouping, groups in assessment.subgroups.items():
+        rows.append(heading(grouping))
+        sizes = counted_together([group.admissions for group in groups.values()])
+        deaths = counted_together([group.deaths for group in groups.values()])
+        for (name, group), *counts in zip(groups.items(), sizes, deaths, strict=True):
+            measures, cells = group.measures, [_TOO_FEW]
+            if measures:
+                overall = assessment.overall.measures["auroc"].value
+                cells = [
+                    interval_bar(measures["auroc"], axis, overall),
+                    *(
+                        _measure(measures, measure, ".2f")
+                        for measure in ("auroc", "observed_over_expected", "calibration_slope")
+                    ),
+                    _measure(measures, "scaled_brier", ".2f"),
+                ]
+            rows.append(Row([name, *counts, *cells], "inner"))
+    headers = ["", "Admissions", "Deaths", "AUROC, from 0.5 to 1", "AUROC", "Observed/expected"]
+    return Table([*headers, "Slope", "Scaled Brier"], rows)
+
+
+def explained(findings: Findings) -> Table:
+    rows = [
+        [label, *(f"{x:.3f}" for x in (each.explained, each.necessity, each.sufficiency))]
+        for label, each in findings.explained.items()
+    ]
+    return _filled(["Input, alone", "Explained variation", "Necessity", "Sufficiency"], rows)
+
+
+def beside_the_paper(findings: Findings) -> Table:
+    columns = []
+    resampled = findings.resampled.measures if findings.resampled else {}
+    tested = findings.assessment.overall.measures if findings.assessment else {}
+    for sample, measures in ((findings.development, resampled), (findings.test, tested)):
+        column = {
+            name: _measure(measures, name, "" if name == "brier" else ".2f") for name in MEASURES
+        }
+        if sample:
+            column |= {
+                "admissions": counted(sample.flow.admissions),
+                "deaths": counted(sample.deaths),
+            }
+        columns.append(column)
+    rows = [
+        [
+            MEASURES.get(name, name.title()),
+            columns[0].get(name, ""),
+            own,
+            columns[1].get(name, ""),
+            other,
+        ]
+        for name, (own, other) in PAPERS[findings.model].figures.items()
+    ]
+    headers = ["Here, resampled", "Paper, development", "Here, test", "Paper, validation"]
+    return _filled(["", *headers], rows)
