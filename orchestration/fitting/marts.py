@@ -60,7 +60,7 @@ def read_history(
     warehouse: Warehouse, wanted: Sequence[Release], scope: Scope, say: Callable[[str], None]
 ) -> History:
     """Read what it takes to apply the `wanted` releases and their models' releases in use."""
-    models = dict.fromkeys(release.model for release in wanted)
+    models: dict[str, None] = dict.fromkeys(release.model for release in wanted)
     active = {model: found for model in models if (found := active_release(warehouse, model))}
     columns = columns_for([*wanted, *active.values()])
     stays = warehouse.read(

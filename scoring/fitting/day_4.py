@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from scoring.blup import blup, daily_values
@@ -45,7 +44,7 @@ class _TwoStages:
         x = design_matrix("day_4", self.features.assign(**lines), self.names)
         found, kept, dropped = without_aliased(
             lambda columns: select_and_shrink(
-                x[np.ix_(rows, columns)],
+                x[rows][:, columns],
                 self.cohort.died[rows],
                 seed=self.seed,
                 samples=samples,

@@ -70,7 +70,7 @@ class _Supermodel:
             for j, term in enumerate(self.terms)
             if term.form is not Form.NOT_RECORDED or self.x[rows, j].any()
         ]
-        x, names = self.x[np.ix_(rows, wanted)], np.array(self.names)[wanted]
+        x, names = self.x[rows][:, wanted], np.array(self.names)[wanted]
         fit, kept, dropped = without_aliased(
             lambda columns: fit_fine_gray(
                 x[:, columns],

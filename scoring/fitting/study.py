@@ -163,21 +163,22 @@ def _develop(
     data = "synthetic data" if is_synthetic else "a site's own history"
     # A model that has seen only patients with COVID-19 knows nothing of others.
     only_covid = all((batch[COVID_COLUMNS[cohort.model]] == 1).all() for batch in cohort.features())
-    release = Release(
-        format_version=FORMAT_VERSION,
-        model=cohort.model,
-        origin="demo" if is_synthetic else "recalibrated" if parent else "fitted",
-        population="covid" if only_covid else "all_adults",
-        source=f"Recalibrated on {data}: {procedure.method}."
-        if parent
-        else f"A refit to {data} of the design of {_PAPERS[cohort.model]}: {procedure.method}.",
-        parent_release_id=parent.release_id if parent else None,
-        training_window={"start": start, "end": end},
-        terms=model.terms,
-        parameters=model.parameters,
-        dropped_predictors=(*dropped, *model.dropped),
-        notes=(*model.notes, *["Made with fewer resamples than usual, for speed."] * design.quick),
-    )
+    made = "Recalibrated on" if parent else f"The design of {_PAPERS[cohort.model]}, refitted to"
+    quick = ["Made with fewer resamples than usual, for speed."] * design.quick
+    document = {
+        "format_version": FORMAT_VERSION,
+        "model": cohort.model,
+        "origin": "demo" if is_synthetic else "recalibrated" if parent else "fitted",
+        "population": "covid" if only_covid else "all_adults",
+        "source": f"{made} {data}: {procedure.method}.",
+        "parent_release_id": parent.release_id if parent else None,
+        "training_window": {"start": start, "end": end},
+        "terms": model.terms,
+        "parameters": model.parameters,
+        "dropped_predictors": [*dropped, *model.dropped],
+        "notes": [*model.notes, *quick],
+    }
+    release = Release.model_validate(document)
     findings.development = describe(cohort, values_by_variable(cohort, release))
     return release
 

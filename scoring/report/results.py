@@ -103,8 +103,8 @@ def thresholds(assessment: Assessment) -> Table:
         if row is None:
             rows.append(Row([rule, _TOO_FEW]))
             continue
-        shares = (row.sensitivity, row.specificity)
-        shares += (row.positive_predictive_value, row.negative_predictive_value)
+        shares = [row.sensitivity, row.specificity]
+        shares += [row.positive_predictive_value, row.negative_predictive_value]
         ratios = (row.positive_likelihood_ratio, row.negative_likelihood_ratio)
         cells = [interval(Estimate(*(100 * x for x in vars(s).values())), ".0f") for s in shares]
         cells += [interval(ratio, ".1f") for ratio in ratios]
