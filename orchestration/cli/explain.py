@@ -6,19 +6,11 @@ import click
 
 from orchestration.cli.output import current_site, plain, table
 from orchestration.errors import WardcastError
+from orchestration.reports.wording import QUESTIONS
 from orchestration.times import shown
 from orchestration.warehouse.base import Row
 from orchestration.warehouse.reader import Reader, reading
 from scoring.catalogue import MODELS, input_named
-
-_QUESTIONS = {
-    "dynamic_48h": "death within 48 hours",
-    "carm_n": "death in this stay, from the first vital signs",
-    "carm_nb": "death in this stay, from the first vital signs and bloods",
-    "day_4": "death in this stay, from the bloods of days 0 to 4",
-    "news2": "National Early Warning Score 2",
-    "isaric_4c": "ISARIC 4C Mortality Score",
-}
 
 
 @click.command("explain")
@@ -43,7 +35,7 @@ def command(admission_id: str) -> None:
         }
         click.echo(heading)
         for model in MODELS:
-            click.echo(f"\n{model}: {_QUESTIONS[model]}")
+            click.echo(f"\n{model}: {QUESTIONS[model]}")
             status, reason = reasons.get(f"{model}_status"), reasons.get(f"{model}_reason")
             if model in latest and status not in ("withheld", "not_eligible"):
                 click.echo(indent(_score(reader, latest[model]), "  "))

@@ -1,29 +1,47 @@
 """Inpatients ranked from the lowest day-4 risk, with cautions from their present state."""
 
+import json
+
 import pandas as pd
 
 from orchestration.publishing.priority import first_that_holds
 from orchestration.settings.board import BoardSettings
 from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import Row
 from scoring.notes import Notes
 
 # The risk rests on the bloods of days 0 to 4, so it says less with each day after them.
 FIRST_DAY, LAST_DAY = 5, 7
 
 
-def validated_releases(warehouse: Warehouse) -> set[str]:
-    """The day-4 releases whose latest assessment on this site met every limit."""
-    if not warehouse.has_table("{ledger}", "assessments"):
-        return set()
-    rows = warehouse.execute(
-        "select release_id, passed from {ledger}.assessments where model = 'day_4'"
-        " order by assessment_id"
+def day_4_assessments(warehouse: Warehouse) -> list[Row]:
+    """Oldest first. Those made while the site scored another population do not count."""
+    return warehouse.execute(
+        """
+        select release_id, options, passed from {ledger}.assessments as assessments
+        where model = 'day_4' and :population = (
+            select population from {reporting}.publications
+            where published_at <= assessments.made_at and as_of = assessments.as_of
+            order by run_id desc limit 1
+        )
+        order by assessment_id
+        """,
+        population=warehouse.site.settings.population,
     )
-    latest = {row["release_id"]: row["passed"] for row in rows}
-    return {release_id for release_id, passed in latest.items() if passed}
 
 
-def review(board: pd.DataFrame, validated: set[str], settings: BoardSettings) -> pd.DataFrame:
+def _is_validated(board: pd.DataFrame, assessments: list[Row]) -> pd.Series:
+    """Whether the latest test of each patient's release that took in their hospital passed."""
+    is_validated = pd.Series(False, board.index)
+    for assessment in assessments:
+        covered = board["day_4_release_id"] == assessment["release_id"]
+        if only := json.loads(assessment["options"]).get("hospital"):
+            covered &= board["hospital"] == only
+        is_validated[covered] = assessment["passed"]
+    return is_validated
+
+
+def review(board: pd.DataFrame, assessments: list[Row], settings: BoardSettings) -> pd.DataFrame:
     left_out = first_that_holds(
         board.index,
         {
@@ -34,7 +52,7 @@ def review(board: pd.DataFrame, validated: set[str], settings: BoardSettings) ->
         "",
     ).replace("", None)
     unranked = board["day_4_reason"].mask(
-        (board["day_4_status"] == "scored") & ~board["day_4_release_id"].isin(validated),
+        (board["day_4_status"] == "scored") & ~_is_validated(board, assessments),
         "the day-4 release has not passed validation on this site's patients",
     )
     status = first_that_holds(

@@ -1,0 +1,97 @@
+"""The morning report: one HTML file, made from the reporting views, that needs no server."""
+
+import base64
+import hashlib
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import jinja2
+
+from orchestration import times
+from orchestration.reports import trend_lines, wording
+from orchestration.site import Site
+from orchestration.warehouse.base import Row
+from orchestration.warehouse.reader import Reader, reading
+from scoring.catalogue import TERMS
+
+REPORT_FILE = Path("reports", "morning.html")
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.globals.update(wording=wording, trend_lines=trend_lines, times=times)
+_TEMPLATES.filters["percent"] = wording.percent
+
+
+def write_morning_report(site: Site, out: Path | None = None) -> Path:
+    """Write the last publication, with a warning if it is late or a later run did not publish.
+
+    The file is replaced whole, and only its owner can read it. Returns its path.
+    """
+    with reading(site) as reader:
+        page = _render(_contents(reader))
+    path = out or site.folder / REPORT_FILE
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch(mode=0o600)
+        draft.write_text(page, encoding="utf-8", newline="\n")
+        draft.replace(path)
+    return path
+
+
+def _render(contents: dict[str, Any]) -> str:
+    script = _TEMPLATES.get_template("morning.js").render()
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return _TEMPLATES.get_template("morning.html.jinja").render(
+        contents, script=script, script_digest=digest
+    )
+
+
+def _contents(reader: Reader) -> dict[str, Any]:
+    """What the templates read. A section with data of its own adds it here."""
+    settings = reader.site.settings
+    (status,) = reader.rows("select * from {reporting}.data_status")
+    contents = {
+        "status": status,
+        "zone": ZoneInfo(status["timezone"] or settings.timezone),
+        "is_synthetic": status["is_synthetic"] or settings.demo,
+        "written_at": times.now(),
+    }
+    if status["run_id"] is None:
+        return contents
+    (publication,) = reader.rows("select * from {reporting}.publications where is_shown")
+    board = reader.rows("select * from {reporting}.ward_board order by sort_order")
+    wards = reader.rows(
+        "select * from {reporting}.ward_summary where run_id = :run", run=status["run_id"]
+    )
+    return contents | {
+        "publication": publication,
+        "board": board,
+        "priorities": Counter(row["priority"] for row in board),
+        "lines": trend_lines.trend_lines(reader, publication),
+        "wards": sorted(
+            wards, key=lambda ward: (ward["ward"] is None, ward["ward_name"].casefold())
+        ),
+        "review": reader.rows("select * from {reporting}.discharge_review order by rank"),
+        "releases": _releases_shown(reader, board),
+        "failed_checks": reader.rows(
+            "select message from {reporting}.quality_results where run_id = :run and not passed"
+            " order by check_name, subject",
+            run=status["run_id"],
+        ),
+    }
+
+
+def _releases_shown(reader: Reader, board: list[Row]) -> list[Row]:
+    """Those behind the board's figures. One promoted since the run is not among them."""
+    shown = {row[f"{model}_release_id"] for row in board for model in TERMS}
+    held = reader.rows("select release_id, model, origin, population from {reporting}.releases")
+    return [release for release in held if release["release_id"] in shown]
