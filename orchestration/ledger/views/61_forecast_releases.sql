@@ -1,0 +1,15 @@
+select
+    releases.*,
+    runs.as_of,
+    exists (
+        select 1 from {ledger}.forecast_rows as forecast
+        where
+            forecast.release_id = releases.release_id
+            and forecast.run_id = (
+                select max(shown.run_id) from {ledger}.run_ends as shown
+                where shown.status = 'published'
+            )
+    ) as is_shown
+from {ledger}.forecast_releases as releases
+inner join {ledger}.run_ends as runs on releases.run_id = runs.run_id
+where runs.status = 'published'
