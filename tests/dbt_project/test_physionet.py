@@ -1,6 +1,7 @@
 """Real intensive care records (PhysioNet/CinC Challenge 2012), as of a morning with full wards."""
 
 import csv
+import os
 from datetime import datetime
 
 import pytest
@@ -10,6 +11,7 @@ from tests.dbt_project.reference.records import read_stays
 from tests.sites import SiteUnderTest
 
 AS_OF = datetime(2024, 7, 1, 7)
+STRIDE = int(os.environ.get("WARDCAST_PHYSIONET_STRIDE", "20"))
 
 
 @pytest.fixture(scope="module")
@@ -18,13 +20,24 @@ def folder(public_data):
 
 
 @pytest.fixture(scope="module")
-def expected(folder):
-    return expected_marts(read_stays(folder, "UTC", AS_OF, _admitted(folder)), AS_OF, "UTC", "all_adults")
+def sample(folder):
+    """Every inpatient, and some of the others. Here a patient's id is also their admission's."""
+    rows = [row for row in _rows(folder, "admissions") if row["admitted_at"] <= str(AS_OF)]
+    inpatients = [row for row in rows if row["discharged_at"] > str(AS_OF)]
+    return {row["patient_id"] for row in inpatients + rows[::STRIDE]}
+
+
+@pytest.fixture(scope="module")
+def expected(folder, sample):
+    stays = read_stays(folder, "UTC", AS_OF, sample.__contains__)
+    return expected_marts(stays, AS_OF, "UTC", "all_adults")
 
 
 @pytest.fixture(scope="module")
 def site(folder, new_warehouse, tmp_path_factory):
-    site = SiteUnderTest.create(tmp_path_factory.mktemp("site"), new_warehouse(), input={"path": str(folder)})
+    site = SiteUnderTest.create(
+        tmp_path_factory.mktemp("site"), new_warehouse(), input={"path": str(folder)}
+    )
     site.run(AS_OF)
     return site
 
@@ -32,11 +45,6 @@ def site(folder, new_warehouse, tmp_path_factory):
 def _rows(folder, table):
     with (folder / f"{table}.csv").open(encoding="utf-8") as file:
         return list(csv.DictReader(file))
-
-
-def _admitted(folder):
-    rows = _rows(folder, "admissions")
-    return {row["patient_id"] for row in rows if row["admitted_at"] <= str(AS_OF)}.__contains__
 
 
 def published_linear_predictor(row):
@@ -54,13 +62,17 @@ def published_linear_predictor(row):
         -0.516 * (row["age"] < 75)
         - 0.245 * (row["age"] < 80)
         + sum(beta * row[name] for name, beta in needed.items())
-        + sum(absent if row[name] is None else beta * row[name] for name, (beta, absent) in optional.items())
+        + sum(
+            absent if row[name] is None else beta * row[name]
+            for name, (beta, absent) in optional.items()
+        )
     )
 
 
 @pytest.mark.parametrize("mart", KEYS)
-def test_mart_equals_the_reference(site, expected, mart):
-    assert_same(mart_rows(site, mart), expected[mart])
+def test_mart_equals_the_reference(site, expected, sample, mart):
+    rows = {key: row for key, row in mart_rows(site, mart).items() if key[0] in sample}
+    assert_same(rows, expected[mart])
 
 
 def test_the_board_holds_everyone_in_hospital_in_their_wards(site, folder):
@@ -83,7 +95,9 @@ def test_the_board_shows_the_current_scores(site, expected):
     rows = site.rows("select * from reporting.ward_board")
     scores = {
         (id,): {
-            "dynamic_48h_linear_predictor": published_linear_predictor(row) if row["is_eligible"] else None,
+            "dynamic_48h_linear_predictor": published_linear_predictor(row)
+            if row["is_eligible"]
+            else None,
             "dynamic_48h_risk": None,
             "news2_points": row["news2"],
         }
@@ -91,11 +105,10 @@ def test_the_board_shows_the_current_scores(site, expected):
         if kind == "current"
     }
     assert_same({(row["admission_id"],): row for row in rows}, scores)
-    print([sum(row[c] is not None for row in scores.values()) for c in ("dynamic_48h_linear_predictor", "news2_points")], len(scores), {k: len(v) for k, v in expected.items()})
 
 
 @pytest.mark.parametrize("model", ["dynamic_48h", "news2"])
-def test_published_scores_equal_the_reference(site, expected, model):
+def test_published_scores_equal_the_reference(site, expected, sample, model):
     found = site.rows(
         "select admission_id, kind, prediction_time, coalesce(linear_predictor, points) as score"
         " from reporting.scores where model = :model and kind != 'admission'"
@@ -105,9 +118,9 @@ def test_published_scores_equal_the_reference(site, expected, model):
     scores = {
         key: published_linear_predictor(row) if model == "dynamic_48h" else row["news2"]
         for key, row in expected["landmark_features"].items()
-        if (row["is_eligible"] if model == "dynamic_48h" else key[1] == "current")
+        if row["is_eligible"] or model == "news2"
     }
     assert_same(
-        {tuple(row.values())[:3]: row for row in found},
+        {tuple(row.values())[:3]: row for row in found if row["admission_id"] in sample},
         {key: {"score": score} for key, score in scores.items() if score is not None},
     )

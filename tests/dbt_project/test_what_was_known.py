@@ -5,13 +5,25 @@ Its laboratory takes 90 minutes, and it has its own list of dementia codes.
 
 import pytest
 
-from tests.dbt_project.cases.case import Results, at, case, deliver, diagnosis, obs, row, stay, vitals
+from tests.dbt_project.cases.case import (
+    Results,
+    at,
+    case,
+    deliver,
+    diagnosis,
+    obs,
+    row,
+    stay,
+    vitals,
+)
 from tests.scoring.invented_releases import invented
 from tests.sites import SiteUnderTest
 
 EIGHT, NOON = at(-4), at(0)
 # The first landmark falls at 08:00.
-INPATIENT = stay(admitted_at=-10) + obs("sars_cov_2", "positive", -10) + vitals(-9, oxygen_device="air")
+INPATIENT = (
+    stay(admitted_at=-10) + obs("sars_cov_2", "positive", -10) + vitals(-9, oxygen_device="air")
+)
 NO_COVID = "no positive test or diagnosis of COVID-19"
 
 
@@ -24,16 +36,37 @@ def _positive(hours, **cells):
 
 
 SEEN = [
-    _seen("late lactate", obs("lactate", 4, -4.5, available_at="2025-11-05 09:10"), "lactate_latest", None, 4),
-    _seen("corrected potassium", obs("potassium", 6.8, -6, available_at=-5), "potassium_latest", 6.8, 4.1),
-    _seen("pulse stored early", obs("heart_rate", 150, -3, available_at="2025-11-05 07:50"), "heart_rate_max", 70, 150),
+    _seen(
+        "late lactate",
+        obs("lactate", 4, -4.5, available_at="2025-11-05 09:10"),
+        "lactate_latest",
+        None,
+        4,
+    ),
+    _seen(
+        "corrected potassium",
+        obs("potassium", 6.8, -6, available_at=-5),
+        "potassium_latest",
+        6.8,
+        4.1,
+    ),
+    _seen(
+        "pulse stored early",
+        obs("heart_rate", 150, -3, available_at="2025-11-05 07:50"),
+        "heart_rate_max",
+        70,
+        150,
+    ),
     _seen("within the laboratory delay", obs("lactate", 4, -5.4), "lactate_latest", None, 4),
     _seen("after the laboratory delay", obs("lactate", 4, -5.5), "lactate_latest", 4, 4),
-    _seen("reported before the delay", obs("lactate", 4, -5, available_at=-4), "lactate_latest", 4, 4),
+    _seen(
+        "reported before the delay", obs("lactate", 4, -5, available_at=-4), "lactate_latest", 4, 4
+    ),
     _seen("no delay at the bedside", obs("heart_rate", 150, -4), "heart_rate_max", 150, 150),
     _seen(
         "cancelled result",
-        obs("lactate", 4, -8, observation_id="x") + row("observations", observation_id="x", status="cancelled", available_at=-2),
+        obs("lactate", 4, -8, observation_id="x")
+        + row("observations", observation_id="x", status="cancelled", available_at=-2),
         "lactate_latest",
         4,
         None,
@@ -52,7 +85,12 @@ COHORTS = [
     *(case(code, diagnosis(code), landmark_times=[at(-2)]) for code in ("U07.1", "B34.2", "B97.2")),
     case("test 14 days before", _positive(-8 - 336, admission_id=None), landmark_times=[at(-2)]),
     case("test earlier still", _positive(-8 - 337, admission_id=None), landmark_times=[]),
-    case("test reported late", stay(admitted_at=-60), _positive(-60, available_at=-29), landmark_times=[at(-6)]),
+    case(
+        "test reported late",
+        stay(admitted_at=-60),
+        _positive(-60, available_at=-29),
+        landmark_times=[at(-6)],
+    ),
     case(
         "test at 240 hours",
         stay(admitted_at=-270),
@@ -76,8 +114,19 @@ COHORTS = [
         now={"ineligible_reason": "not the first stay with COVID-19"},
     ),
     *(
-        case(f"site's list and {code}", diagnosis(code), now={"dementia": dementia, "diabetes": code == "E11"})
-        for code, dementia in {"F00.1": 1, "F02": 1, "G30.1": 1, "G30.9": 0, "F03": 0, "E11": 0}.items()
+        case(
+            f"site's list and {code}",
+            diagnosis(code),
+            now={"dementia": dementia, "diabetes": code == "E11"},
+        )
+        for code, dementia in {
+            "F00.1": 1,
+            "F02": 1,
+            "G30.1": 1,
+            "G30.9": 0,
+            "F03": 0,
+            "E11": 0,
+        }.items()
     ),
 ]
 TERMS = ("lactate_latest", "potassium_latest", "heart_rate_max")
@@ -90,8 +139,8 @@ def site(new_warehouse, tmp_path_factory):
         new_warehouse(),
         population="covid",
         input={"laboratory_delay_minutes": 90},
-        code_lists={"dementia": ["F00-F02", "G301"]},
     )
+    site.edit_settings("[code_lists]", '[code_lists]\ndementia = ["F00-F02", "G301"]')
     terms = [*TERMS, "lactate_latest_not_recorded", "potassium_latest_not_recorded"]
     parameters = {"horizon_hours": 48, "baseline_hazard": 0.02}
     site.promote(invented("dynamic_48h", dict.fromkeys(terms, 0.01), parameters))

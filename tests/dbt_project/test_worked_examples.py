@@ -7,7 +7,9 @@ from tests.dbt_project.cases.case import NOW, Results, deliver
 from tests.scoring.invented_releases import all_releases
 from tests.sites import SiteUnderTest
 
-CASES = [case for module in (standard_scores, models, values, care, patients) for case in module.CASES]
+CASES = [
+    case for module in (standard_scores, models, values, care, patients) for case in module.CASES
+]
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +31,9 @@ def test_ids_that_a_spreadsheet_damaged_stop_the_load(new_warehouse, tmp_path):
     site = SiteUnderTest.create(tmp_path, new_warehouse())
     stay = {"patient_id": "4.20001E+15", "admitted_at": NOW}
     reading = {"patient_id": "4.20001E+15", "code": "spo2", "value": 97, "observed_at": NOW}
-    site.deliver(admissions=[stay | {"admission_id": name} for name in "ab"], observations=[reading])
+    site.deliver(
+        admissions=[stay | {"admission_id": name} for name in "ab"], observations=[reading]
+    )
     outcome = site.cli("run", "--as-of", "latest")
     assert outcome.status == 1
     assert "spreadsheet" in outcome.err

@@ -33,8 +33,9 @@ compared as (
         firsts.stay_number,
         firsts.creatinine,
         baselines.settled_at,
-        {{ round_half_up('firsts.creatinine / least(baselines.lowest_in_week, baselines.median_in_year)', 6) }}
-            as ratio,
+        {{ round_half_up(
+            'firsts.creatinine / least(baselines.lowest_in_week, baselines.median_in_year)', 6
+        ) }} as ratio,
         {{ excess('firsts.creatinine', 'baselines.lowest_in_48_hours') }} as rise_in_48_hours,
         {{ excess('firsts.creatinine', 'baselines.lowest_in_week') }} as rise_in_week
     from {{ ref('int_first_values') }} as firsts

@@ -27,15 +27,15 @@ with later as (
 select
     point_id,
     nullif(concat_ws(
-        ', '
+        ', ',
         {% for item, label in items.items() %}
             {% set column = 'consciousness' if item == 'alertness' else item %}
-            , max(case
+            max(case
                 when
                     not (is_within_set and {{ column }} = set_{{ column }})
                     and {{ news2_points(item, 'later.' ~ column, 'later.scale', 'later.on_oxygen') }} = 3
                     then '{{ label }}'
-            end)
+            end){{ ',' if not loop.last }}
         {% endfor %}
     ), '') as news2_later_alert
 from later

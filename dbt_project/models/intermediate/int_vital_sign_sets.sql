@@ -27,14 +27,14 @@ nearby as (
             {{ first_by('items.' ~ item, distance) }} as {{ item }},
         {% endfor %}
         greatest(
-            0
             {% for item in needed + ['diastolic_bp'] %}
-                , {{ first_by(
+                {{ first_by(
                     'case when items.' ~ item ~ ' is not null then '
                     ~ seconds_between('anchors.observed_at', 'items.observed_at') ~ ' end',
                     distance
-                ) }}
+                ) }},
             {% endfor %}
+            0
         ) as seconds_to_last_item
     from anchors
     inner join {{ ref('int_rounds') }} as items

@@ -32,15 +32,12 @@ identified as (
 standing as (
     select
         *,
-        not (
-            coalesce(
-                _load_id <= max(case when is_cancelled and not is_reported then _load_id end)
-                over same_result, false
-            )
-            or (
-                not is_reported
-                and _load_id < max(case when not is_reported then _load_id end) over same_result
-            )
+        _load_id > coalesce(
+            max(case when is_cancelled and not is_reported then _load_id end) over same_result, -1
+        )
+        and (
+            is_reported
+            or _load_id = max(case when not is_reported then _load_id end) over same_result
         ) as stands
     from identified
     window same_result as (partition by result_key)

@@ -14,17 +14,19 @@ with events as (
 
     select
         patient_id,
-        case when {{ beyond_clock('ended_at') }} then admitted_at else coalesce(ended_at, admitted_at) end,
+        case
+            when {{ beyond_clock('ended_at') }} then admitted_at else coalesce(ended_at, admitted_at)
+        end as happened_at,
         -- The horizons of the stay's last landmarks close after it has ended.
-        least(ended_at + interval '48' hour, {{ end_of_time() }})
+        least(ended_at + interval '48' hour, {{ end_of_time() }}) as matters_until
     from {{ ref('stg_stays') }}
 
     union all
 
     select
         patient_id,
-        null,
-        greatest(admitted_at, coalesce(ended_at, {{ end_of_time() }}))
+        null as happened_at,
+        greatest(admitted_at, coalesce(ended_at, {{ end_of_time() }})) as matters_until
     from {{ ref('stg_admissions') }} as bad
     where
         disposition = 'rejected'

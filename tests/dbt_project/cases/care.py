@@ -22,8 +22,15 @@ def _lists_of(code):
 
 
 DIAGNOSES = [
-    *(case(f"ICD {code}", diagnosis(f"{code}1"), now=_flags(*_lists_of(code))) for code in sorted(LISTED)),
-    case("ICD codes in no list", *map(diagnosis, [*UNLISTED, "N18.0", "N18.7", "F10.2", "F19.9"]), now=_flags()),
+    *(
+        case(f"ICD {code}", diagnosis(f"{code}1"), now=_flags(*_lists_of(code)))
+        for code in sorted(LISTED)
+    ),
+    case(
+        "ICD codes in no list",
+        *map(diagnosis, [*UNLISTED, "N18.0", "N18.7", "F10.2", "F19.9"]),
+        now=_flags(),
+    ),
     case(
         "heart failure spelt three ways",
         *map(diagnosis, ["I50.9", "I509", " i50.9 ", ""]),
@@ -31,7 +38,9 @@ DIAGNOSES = [
         rejected={"missing_value": 1},
     ),
     case("ICD-9", diagnosis("428.0"), now=_flags(), rejected={"not_icd_10": 1}),
-    case("cancelled diagnosis", diagnosis("I10"), diagnosis("I10", status="cancelled"), now=_flags()),
+    case(
+        "cancelled diagnosis", diagnosis("I10"), diagnosis("I10", status="cancelled"), now=_flags()
+    ),
     case("diagnosis dated today", diagnosis("I10", "2025-11-05"), now=_flags()),
     case(
         "diagnosis between landmarks",
@@ -102,7 +111,11 @@ TREATMENTS = [
         counted={"outside_any_stay": 1},
     ),
     *(
-        case(f"vaccinated {day}", row("interventions", kind="covid_vaccination", started_at=day), admission={"covid_vaccinated": flag})
+        case(
+            f"vaccinated {day}",
+            row("interventions", kind="covid_vaccination", started_at=day),
+            admission={"covid_vaccinated": flag},
+        )
         for day, flag in {"2025-11-04": 1, "2025-11-05": 0}.items()
     ),
 ]

@@ -55,7 +55,9 @@ def diagnosis(code, recorded_at=-7, **cells):
 
 
 def dose(drug, amount=1, hours=-1, route="iv", unit="mg", **cells):
-    return row("medications", drug=drug, dose=amount, given_at=hours, route=route, unit=unit, **cells)
+    return row(
+        "medications", drug=drug, dose=amount, given_at=hours, route=route, unit=unit, **cells
+    )
 
 
 @dataclass
@@ -114,9 +116,13 @@ class Results:
         ]:
             for row in site.rows(f"select * from {relation}"):
                 found[row["admission_id"]][part] = row
-        for row in site.rows("select * from reporting.scores where kind != 'landmark' order by prediction_time"):
+        for row in site.rows(
+            "select * from reporting.scores where kind != 'landmark' order by prediction_time"
+        ):
             found[row["admission_id"]][_score_name(row)] = row
-        for row in site.rows("select * from reporting.score_inputs where kind != 'landmark' order by run_id"):
+        for row in site.rows(
+            "select * from reporting.score_inputs where kind != 'landmark' order by run_id"
+        ):
             found[row["admission_id"]][_score_name(row)][row["term"]] = row["value"]
         for row in site.rows("select * from marts.row_counts where reason is not null"):
             self._count(row, "rejected" if row["disposition"] == "rejected" else "counted")

@@ -2,7 +2,10 @@
 
 from datetime import datetime
 
+import pytest
+
 from tests.dbt_project.cases.case import at, case, chart, diagnosis, obs, row, stay, vitals
+from tests.scoring.invented_releases import carm_n, carm_nb
 
 DYNAMIC = [
     case(
@@ -55,7 +58,7 @@ CARM_INPUTS = {
     "urea": (5.2, 11.3, 27.5),
 }
 CARM_BASELINES = (78, 90, 200)
-CARM_N_TERMS = {
+CARM_TERMS = {
     "log_respiratory_rate": (2.77259, 3.17805, 3.40120),
     "log_heart_rate": (4.27667, 4.64439, 4.88280),
     "log_systolic_bp": (4.85203, 4.68213, 4.47734),
@@ -68,8 +71,6 @@ CARM_N_TERMS = {
     "alertness_baseline_confusion": (0, 1, 0),
     "alertness_new_confusion": (0, 0, 1),
     "news2": (0, 9, 18),
-}
-CARM_NB_TERMS = CARM_N_TERMS | {
     "inverse_root_creatinine": (0.111803, 0.083918, 0.051299),
     "log_potassium": (1.41099, 1.56862, 1.77495),
     "log_wcc": (2.01490, 2.53370, 2.90142),
@@ -84,6 +85,19 @@ def _column(table, patient):
     return {name: values[patient] for name, values in table.items()}
 
 
+def _carm_score(release, patient, hours):
+    shared = {"age": 70, "male": 1, "albumin": 40, "haemoglobin": 130, "sodium": 140}
+    terms = _column(CARM_TERMS, patient) | shared
+    total = sum(beta * terms.get(name, 0) for name, beta in release.terms.items())
+    return {
+        "status": "scored",
+        "prediction_time": at(hours),
+        "news2": terms["news2"],
+        # The worked examples have five decimals.
+        "linear_predictor": pytest.approx(release.parameters.intercept + total, abs=2e-5),
+    }
+
+
 CARM = [
     *(
         case(
@@ -94,17 +108,35 @@ CARM = [
             chart(-6, albumin=40, haemoglobin=130),
             obs("sodium", 140, -6, available_at=-4),
             vitals(-2, respiratory_rate=40),
-            carm_n={"status": "scored", "prediction_time": at(-7), **_column(CARM_N_TERMS, patient)},
-            carm_nb={"status": "scored", "prediction_time": at(-4), **_column(CARM_NB_TERMS, patient)},
+            carm_n=_carm_score(carm_n(), patient, -7),
+            carm_nb=_carm_score(carm_nb(), patient, -4),
         )
         for patient, name in enumerate("ABC")
     ),
     *(
-        case(f"CARM {code} at {hours} h", stay(admitted_at=-100), diagnosis(code, hours - 100), admission={"covid_19": flag})
-        for code, hours, flag in [("U07.1", 96, 1), ("U07.1", 97, 0), ("U07.2", 1, 0), ("B34.2", 1, 0)]
+        case(
+            f"CARM {code} at {hours} h",
+            stay(admitted_at=-100),
+            diagnosis(code, hours - 100),
+            admission={"covid_19": flag},
+        )
+        for code, hours, flag in [
+            ("U07.1", 96, 1),
+            ("U07.1", 97, 0),
+            ("U07.2", 1, 0),
+            ("B34.2", 1, 0),
+        ]
     ),
-    case("CARM elective", stay(admission_type="elective"), admission={"carm_n_ineligible_reason": "an elective admission"}),
-    case("CARM surgical", stay(specialty="surgical"), admission={"carm_nb_ineligible_reason": "not a medical admission"}),
+    case(
+        "CARM elective",
+        stay(admission_type="elective"),
+        admission={"carm_n_ineligible_reason": "an elective admission"},
+    ),
+    case(
+        "CARM surgical",
+        stay(specialty="surgical"),
+        admission={"carm_nb_ineligible_reason": "not a medical admission"},
+    ),
 ]
 
 
@@ -113,7 +145,13 @@ def _day_4(crp, temperature=38, **admission):
     rows = stay(admitted_at="2025-07-01 00:30", **admission)
     rows += obs("temperature", temperature, "2025-07-01 00:45")
     for day, value in crp:
-        rows += chart(f"2025-07-0{day + 1} 00:{value % 60:02}", crp=value, ldh=300, platelets=200, creatinine=88.42)
+        rows += chart(
+            f"2025-07-0{day + 1} 00:{value % 60:02}",
+            crp=value,
+            ldh=300,
+            platelets=200,
+            creatinine=88.42,
+        )
     return rows
 
 
@@ -122,7 +160,12 @@ DAY_4 = [
         case(
             f"BLUP {number}",
             _day_4(crp),
-            day_4={"crp_level": level, "crp_slope": slope, "fever": 0, "prediction_time": datetime(2025, 7, 5, 23)},
+            day_4={
+                "crp_level": level,
+                "crp_slope": slope,
+                "fever": 0,
+                "prediction_time": datetime(2025, 7, 5, 23),
+            },
         )
         for number, (crp, level, slope) in enumerate(
             [

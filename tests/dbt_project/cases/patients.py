@@ -6,7 +6,11 @@ from tests.dbt_project.cases.case import at, case, obs, row, stay
 
 
 def _ends(name, outcome, ended_at, /, **cells):
-    return case(name, stay(admitted_at="2025-03-01 09:00", **cells), admission={"outcome": outcome, "ended_at": ended_at})
+    return case(
+        name,
+        stay(admitted_at="2025-03-01 09:00", **cells),
+        admission={"outcome": outcome, "ended_at": ended_at},
+    )
 
 
 TEN = datetime(2025, 3, 3, 10)
@@ -20,14 +24,44 @@ STAYS = [
         admission={"first_creatinine": 200, "aki_stage": 2, "first_urea": None},
         counted={"outside_any_stay": 1},
     ),
-    case("unknown admission", obs("urea", 9, admission_id="other"), rejected={"admission_not_found": 1}),
-    _ends("dies after going home", "alive", TEN, discharged_at=TEN, outcome="alive", died_at="2025-03-20 08:00"),
-    _ends("dies after leaving, no outcome", "alive", TEN, discharged_at=TEN, died_at="2025-03-20 08:00"),
-    _ends("death timed after discharge", "died", TEN, discharged_at=TEN, outcome="died", died_at="2025-03-03 10:20"),
+    case(
+        "unknown admission",
+        obs("urea", 9, admission_id="other"),
+        rejected={"admission_not_found": 1},
+    ),
+    _ends(
+        "dies after going home",
+        "alive",
+        TEN,
+        discharged_at=TEN,
+        outcome="alive",
+        died_at="2025-03-20 08:00",
+    ),
+    _ends(
+        "dies after leaving, no outcome",
+        "alive",
+        TEN,
+        discharged_at=TEN,
+        died_at="2025-03-20 08:00",
+    ),
+    _ends(
+        "death timed after discharge",
+        "died",
+        TEN,
+        discharged_at=TEN,
+        outcome="died",
+        died_at="2025-03-03 10:20",
+    ),
     _ends("death with no time", "died", TEN, discharged_at=TEN, outcome="died"),
     _ends("death before discharge", "died", TEN, discharged_at="2025-03-03 15:00", died_at=TEN),
     _ends("discharge with no outcome", "unknown", TEN, discharged_at=TEN),
-    _ends("discharge as a date", "alive", datetime(2025, 3, 4), discharged_at="2025-03-03", outcome="alive"),
+    _ends(
+        "discharge as a date",
+        "alive",
+        datetime(2025, 3, 4),
+        discharged_at="2025-03-03",
+        outcome="alive",
+    ),
     _ends("death after the as-of time", None, None, discharged_at=1, outcome="died"),
     _ends("open until 9999", None, None, discharged_at="9999-12-31"),
     case(
@@ -55,8 +89,17 @@ PEOPLE = [
     case("age masked", stay(age=300), admission={"age": 90, "age_masked": 1}),
     case("age 97", stay(age=97), admission={"age": 97, "age_masked": 0}),
     case("age 126", stay(age=126), admission={"age": None}),
-    case("18 today", row("patients", birth_date="2007-11-05"), now={"age": 18, "ineligible_reason": None}),
-    case("18 tomorrow", row("patients", birth_date="2007-11-06"), now={"ineligible_reason": "under 18"}, landmark_times=[]),
+    case(
+        "18 today",
+        row("patients", birth_date="2007-11-05"),
+        now={"age": 18, "ineligible_reason": None},
+    ),
+    case(
+        "18 tomorrow",
+        row("patients", birth_date="2007-11-06"),
+        now={"ineligible_reason": "under 18"},
+        landmark_times=[],
+    ),
     *(
         case(f"ethnicity {text}", row("patients", ethnicity=text), now={"ethnicity": group})
         for text, group in ETHNICITIES.items()
@@ -65,17 +108,30 @@ PEOPLE = [
 
 
 def _followed(name, admitted_at, discharged_at, outcome, events):
-    outcomes = {at(hours): {"event_48h": event, "hours_48h": time} for hours, (event, time) in events.items()}
+    outcomes = {
+        at(hours): {"event_48h": event, "hours_48h": time}
+        for hours, (event, time) in events.items()
+    }
     ending = stay(admitted_at=admitted_at, discharged_at=discharged_at, outcome=outcome)
     return case(name, ending, landmark_times=list(outcomes), outcomes=outcomes)
 
 
 OUTCOMES = [
-    _followed("death at 48 hours", -126, -48, "died", {-120: ("censored", 48), -96: ("death", 48), -72: ("death", 24)}),
+    _followed(
+        "death at 48 hours",
+        -126,
+        -48,
+        "died",
+        {-120: ("censored", 48), -96: ("death", 48), -72: ("death", 24)},
+    ),
     _followed("ECMO", -60, -50, "ecmo_transfer", {-54: ("ecmo_transfer", 4)}),
     _followed("horizon still open", -54, -20, "alive", {-48: ("discharge", 28), -24: (None, None)}),
     case("gone in six hours", stay(discharged_at=-2, outcome="died"), landmark_times=[]),
-    case("five hours in", stay(admitted_at=-5), now={"ineligible_reason": "in hospital for under six hours"}),
+    case(
+        "five hours in",
+        stay(admitted_at=-5),
+        now={"ineligible_reason": "in hospital for under six hours"},
+    ),
     case(
         "end-of-life care, reversed",
         stay(admitted_at=-60),
@@ -102,7 +158,12 @@ CLOCKS = [
         )
         for text in ("2025-10-26 01:30", "2025-03-30 01:30")
     ),
-    case("time with an offset", stay(admitted_at="2025-10-26 01:30+01:00"), admission={"admitted_at": datetime(2025, 10, 26, 0, 30)}, counted={}),
+    case(
+        "time with an offset",
+        stay(admitted_at="2025-10-26 01:30+01:00"),
+        admission={"admitted_at": datetime(2025, 10, 26, 0, 30)},
+        counted={},
+    ),
     *(
         case(f"time {text}", obs("urea", 5, text), rejected={"unreadable_time": 1})
         for text in ("infinity", "2025-02-30 10:00", "2025-11-05 25:00", "soon")

@@ -6,7 +6,11 @@ OXYGEN = {"oxygen_device": "nasal_cannula", "oxygen_flow": 2}
 AIR = {"oxygen_device": "air"}
 SCALE_2 = {83: 3, 84: 2, 85: 2, 86: 1, 87: 1, 88: 0, 89: 0, 92: 0}
 NEWS2_POINTS = [
-    ("respiratory_rate", {}, {8: 3, 8.5: 1, 9: 1, 11: 1, 12: 0, 20: 0, 20.5: 2, 21: 2, 24: 2, 25: 3}),
+    (
+        "respiratory_rate",
+        {},
+        {8: 3, 8.5: 1, 9: 1, 11: 1, 12: 0, 20: 0, 20.5: 2, 21: 2, 24: 2, 25: 3},
+    ),
     ("spo2", {}, {89: 3, 91: 3, 92: 2, 93: 2, 94: 1, 95: 1, 96: 0}),
     ("spo2", {"spo2_scale": 2, **AIR}, SCALE_2 | {93: 0, 97: 0, 100: 0}),
     ("spo2", {"spo2_scale": 2, **OXYGEN}, SCALE_2 | {93: 1, 94: 1, 95: 2, 96: 2, 97: 3}),
@@ -44,16 +48,50 @@ def _without(item, hours=-1):
 
 SETS = [
     *(
-        case(f"GCS {gcs} as alertness", _without("alertness"), obs("gcs", gcs), now={"set_alertness": level})
-        for gcs, level in {15: "alert", 14: "new_confusion", 13: "voice", 9: "voice", 8: "pain", 7: "pain", 6: "unresponsive"}.items()
+        case(
+            f"GCS {gcs} as alertness",
+            _without("alertness"),
+            obs("gcs", gcs),
+            now={"set_alertness": level},
+        )
+        for gcs, level in {
+            15: "alert",
+            14: "new_confusion",
+            13: "voice",
+            9: "voice",
+            8: "pain",
+            7: "pain",
+            6: "unresponsive",
+        }.items()
     ),
     case("item 30 minutes off", _without("spo2"), obs("spo2", 97, -1.5), news2={"points": 0}),
-    case("item 33 minutes off", _without("spo2"), obs("spo2", 97, -1.55), news2={"points": None, "status": "missing_inputs"}),
-    case("equally near items", _without("spo2"), obs("spo2", 90, -1.25), obs("spo2", 99, -0.75), now={"set_spo2": 90}),
+    case(
+        "item 33 minutes off",
+        _without("spo2"),
+        obs("spo2", 97, -1.55),
+        news2={"points": None, "status": "missing_inputs"},
+    ),
+    case(
+        "equally near items",
+        _without("spo2"),
+        obs("spo2", 90, -1.25),
+        obs("spo2", 99, -0.75),
+        now={"set_spo2": 90},
+    ),
     case("set 12 hours old", stay(admitted_at=-20), vitals(-12), now={"news2_at": at(-12)}),
     case("set 13 hours old", stay(admitted_at=-20), vitals(-13), now={"news2": None}),
-    case("later pulse of 140", vitals(-3), obs("heart_rate", 140), now={"news2": 0, "news2_later_alert": "pulse"}),
-    case("later SpO2 back on scale 1", vitals(-3, spo2_scale=2), chart(spo2_scale=1, spo2=89), now={"news2_later_alert": "SpO2"}),
+    case(
+        "later pulse of 140",
+        vitals(-3),
+        obs("heart_rate", 140),
+        now={"news2": 0, "news2_later_alert": "pulse"},
+    ),
+    case(
+        "later SpO2 back on scale 1",
+        vitals(-3, spo2_scale=2),
+        chart(spo2_scale=1, spo2=89),
+        now={"news2_later_alert": "SpO2"},
+    ),
     case(
         "device before the set and its flow after",
         obs("oxygen_device", "air", -1.2),
@@ -95,7 +133,14 @@ AKI = [
 
 
 def _covid_patient(age=40, sex="female", **values):
-    usual = {"comorbidity_count": 0, "respiratory_rate": 16, "spo2": 97, "gcs": 15, "urea": 5, "crp": 10}
+    usual = {
+        "comorbidity_count": 0,
+        "respiratory_rate": 16,
+        "spo2": 97,
+        "gcs": 15,
+        "urea": 5,
+        "crp": 10,
+    }
     charted = {name: value for name, value in (usual | AIR | values).items() if value is not None}
     return stay(age=age) + row("patients", sex=sex) + chart(-7, sars_cov_2="positive", **charted)
 
@@ -111,7 +156,17 @@ ISARIC_POINTS = {
     "crp": {49.9: 0, 50: 1, 99.9: 1, 100: 2},
 }
 # The test patients of the consortium's calculator, jamesscottbrown/deterioration-calculator.
-ISARIC_COLUMNS = ("age", "sex", "comorbidity_count", "respiratory_rate", "spo2", "oxygen_device", "gcs", "urea", "crp")
+ISARIC_COLUMNS = (
+    "age",
+    "sex",
+    "comorbidity_count",
+    "respiratory_rate",
+    "spo2",
+    "oxygen_device",
+    "gcs",
+    "urea",
+    "crp",
+)
 ISARIC_PATIENTS = [
     ((41, "male", 0, 21, 98, "air", 15, 5, 31), 2, "low"),
     ((36, "male", 0, 18, 95, "air", 15, 3, 68), 2, "low"),
@@ -145,7 +200,11 @@ ISARIC = [
         *map(diagnosis, ["I50.9", "I25.1", "J45", "I10"]),
         admission={"isaric_comorbidities": 1, "isaric_comorbidities_approximate": 1},
     ),
-    case("4C with no comorbidities known", _covid_patient(comorbidity_count=None), isaric_4c={"status": "missing_inputs", "points": None}),
+    case(
+        "4C with no comorbidities known",
+        _covid_patient(comorbidity_count=None),
+        isaric_4c={"status": "missing_inputs", "points": None},
+    ),
     case(
         "4C prefers SpO2 on air",
         _covid_patient(spo2=96, oxygen_device="mask"),

@@ -12,12 +12,20 @@ from tests.dbt_project.reference.constants import (
 )
 
 
+def _name(code, value, unit):
+    return f"{code} {value} {'empty unit' if unit == '' else unit}"
+
+
 def _reads(code, value, unit, stored, concept=None):
-    return case(f"{code} {value} in {unit}", obs(code, value, unit=unit), stored={concept or code: stored})
+    return case(
+        _name(code, value, unit), obs(code, value, unit=unit), stored={concept or code: stored}
+    )
 
 
 def _refuses(code, value, unit, reason):
-    return case(f"{code} {value} in {unit}", obs(code, value, unit=unit), stored={}, rejected={reason: 1})
+    return case(
+        _name(code, value, unit), obs(code, value, unit=unit), stored={}, rejected={reason: 1}
+    )
 
 
 def _middle(concept):
@@ -64,11 +72,18 @@ UNITS = [
     *(each for concept, bounds in MEASURES.items() for each in _bounds(concept, *bounds)),
     *(_loinc(code, concept) for code, concept in LOINC_CONCEPTS.items()),
     *(_conversion(code, unit, factor) for (code, unit), factor in FACTORS.items()),
-    *(_reads(code, value, unit, value) for (code, value), units in SPELLINGS.items() for unit in units),
+    *(
+        _reads(code, value, unit, value)
+        for (code, value), units in SPELLINGS.items()
+        for unit in units
+    ),
     *(_reads("temperature", 98.6, unit, 37.0) for unit in ("°F", "[degF]", None)),
     _refuses("temperature", 98.6, "°C", "out_of_bounds"),
     _refuses("temperature", 37, "°F", "out_of_bounds"),
-    *(_reads("fio2", value, None, fio2) for value, fio2 in {0.4: 0.4, 40: 0.4, 1: 1, 20: 0.21}.items()),
+    *(
+        _reads("fio2", value, None, fio2)
+        for value, fio2 in {0.4: 0.4, 40: 0.4, 1: 1, 20: 0.21}.items()
+    ),
     *(_refuses("fio2", value, None, "out_of_bounds") for value in (4, 1000)),
     _reads("ph", 100, "nmol/L", 7.0),
     _refuses("ph", 0, "nmol/L", "out_of_bounds"),
@@ -91,7 +106,9 @@ UNITS = [
         "creatinine with no unit",
         obs("creatinine", 1.2, unit=None),
         rejected={"missing_unit": 1},
-        advice={"missing_unit": "Send the unit with the row, or give the code its unit in codes.csv."},
+        advice={
+            "missing_unit": "Send the unit with the row, or give the code its unit in codes.csv."
+        },
     ),
     case("creatinine by a local code", obs("CREA", 1.2), now={"creatinine_latest": 106.104}),
     case(
@@ -101,13 +118,26 @@ UNITS = [
         now={"heart_rate_max": 220, "potassium_latest": 8.9, "acidosis": 0.55},
     ),
     *(
-        case(f"pH {code}", obs(code, 7.2), now={"acidosis": 0.15 if LOINC_SPECIMENS.get(code) == "arterial" else 0.12})
+        case(
+            f"pH {code}",
+            obs(code, 7.2),
+            now={"acidosis": 0.15 if LOINC_SPECIMENS.get(code) == "arterial" else 0.12},
+        )
         for code, concept in LOINC_CONCEPTS.items()
         if concept == "ph"
     ),
     case("urine pH", obs("ph", 5, specimen="urine"), stored={}, counted={"other_specimen": 1}),
-    case("pulse of 0", obs("heart_rate", 0), now={"heart_rate_min": 0}, counted={"zero_vital_sign": 1}),
-    case("mean pressure", chart(systolic_bp=120, diastolic_bp=60), now={"mean_arterial_pressure_min": 80}),
+    case(
+        "pulse of 0",
+        obs("heart_rate", 0),
+        now={"heart_rate_min": 0},
+        counted={"zero_vital_sign": 1},
+    ),
+    case(
+        "mean pressure",
+        chart(systolic_bp=120, diastolic_bp=60),
+        now={"mean_arterial_pressure_min": 80},
+    ),
     case(
         "swapped pressures",
         obs("systolic_bp", 60),
@@ -116,7 +146,11 @@ UNITS = [
         rejected={"diastolic_above_systolic": 1},
     ),
     case("BMI", chart(weight=81, height=180), now={"bmi": 25.0}),
-    case("ratio over 0", chart(neutrophils=5, lymphocytes=0), now={"neutrophil_lymphocyte_ratio": None}),
+    case(
+        "ratio over 0",
+        chart(neutrophils=5, lymphocytes=0),
+        now={"neutrophil_lymphocyte_ratio": None},
+    ),
     case("charted P/F", obs("pf_ratio", 200), now={"pf_ratio_min": 200}),
 ]
 
@@ -124,7 +158,11 @@ UNITS = [
 def _breathing(name, fio2, *entries):
     """Each entry is charted an hour after the one before, and then an SpO2 of 92."""
     rows = [chart(hours - 6, **entry) for hours, entry in enumerate(entries)]
-    now = {"sf_ratio_min": fio2 and 92 / fio2, "fio2_unknown": fio2 is None, "on_oxygen": fio2 != 0.21}
+    now = {
+        "sf_ratio_min": fio2 and 92 / fio2,
+        "fio2_unknown": fio2 is None,
+        "on_oxygen": fio2 != 0.21,
+    }
     return case(name, *rows, obs("spo2", 92), now=now | {"oxygen_assumed": not entries})
 
 
@@ -159,7 +197,9 @@ OXYGEN = [
     _breathing("new high flow", 0.5, _on("high_flow", 30, 0.5), _on(flow=40)),
     _breathing("flow after air", 0.28, _on("air"), _on(flow=2)),
     _breathing("air again", 0.21, _on("air"), _on(flow=2), _on("air")),
-    _breathing("old flow after air", 0.28, _on("nasal_cannula", 2), _on("air", fio2=21), _on(flow=2)),
+    _breathing(
+        "old flow after air", 0.28, _on("nasal_cannula", 2), _on("air", fio2=21), _on(flow=2)
+    ),
     case(
         "mask charted three days ago",
         stay(admitted_at=-80),

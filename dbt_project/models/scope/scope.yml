@@ -1,0 +1,25 @@
+models:
+  - name: scope_changed_admissions
+    description: One row per admission with a new admission, ward or drug row.
+
+  - name: scope_moved_observations
+    description: >-
+      One row per observation id and patient, for ids that have been sent under several patients.
+      Kept between runs.
+
+  - name: scope_patients
+    description: >-
+      One row per patient whom this run rebuilds, because of new rows or because time has passed.
+
+  - name: scope_admissions
+    description: One row per admission whose rows this run stages.
+
+  - name: scope_owners
+    description: >-
+      One row per patient and admission in scope, and one for the wards. An owner's rows are counted
+      and replaced together.
+
+  - name: builds
+    description: >-
+      One row per owner, with the run that last built it and the time until which later runs must
+      rebuild it. Kept between runs.

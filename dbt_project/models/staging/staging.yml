@@ -1,0 +1,58 @@
+models:
+  - name: stg_patients
+    description: One row per raw patient row in scope, with its disposition and reason.
+
+  - name: stg_admissions
+    description: One row per raw admission row in scope, with its disposition and reason.
+
+  - name: stg_stays
+    description: One row per accepted admission in scope. `stay_number` holds for this run only.
+    data_tests:
+      - grain: {arguments: {key: [admission_id]}}
+
+  - name: stg_stay_catchments
+    description: >-
+      One row per patient and period, naming the stay that a row with no admission id joins.
+
+  - name: stg_observation_text
+    description: One row per raw observation row of the patients in scope, as text.
+
+  - name: stg_observation_codes
+    description: >-
+      One row per code, unit and specimen seen, with its concept, conversion and bounds. A second
+      row would double its observations.
+    data_tests:
+      - grain: {arguments: {key: [code, unit, specimen]}}
+
+  - name: stg_observation_readings
+    description: One row per raw observation row, typed and converted.
+
+  - name: stg_observation_versions
+    description: >-
+      One row per reading that shares its key with another, with its merged value and the time at
+      which a correction replaced it.
+
+  - name: stg_observations
+    description: >-
+      One row per raw observation row in scope, with its stay, the period in which it was in force,
+      its disposition and reason.
+
+  - name: stg_ward_stays
+    description: One row per raw ward stay row in scope, with its disposition and reason.
+
+  - name: stg_diagnoses
+    description: One row per raw diagnosis row in scope, with its disposition and reason.
+
+  - name: stg_medications
+    description: One row per raw dose in scope, with its disposition and reason.
+
+  - name: stg_interventions
+    description: One row per raw intervention row in scope, with its disposition and reason.
+
+  - name: stg_wards
+    description: One row per raw ward row, with its disposition and reason.
+
+  - name: stg_patient_events
+    description: >-
+      One row per patient in scope, with their newest event and the time until which their features
+      can change with no new input.
