@@ -15,7 +15,7 @@ from tests.sites import SiteUnderTest
 
 # The clocks go back ten days before the as-of time.
 ZONE = "Europe/London"
-PATIENTS = int(os.environ.get("WARDCAST_AWKWARD_PATIENTS", "40"))
+PATIENTS = int(os.environ.get("WARDCAST_AWKWARD_PATIENTS", "100"))
 
 
 @dataclass
