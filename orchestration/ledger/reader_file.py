@@ -22,6 +22,8 @@ from orchestration.warehouse.reader import DATA_FOLDER_VARIABLE, own_reader_file
 # A tool that keeps an old file open can go on reading it for this long.
 _GRACE_SECONDS = 3 * 86400
 _BUILDS = "{staging}.builds"
+# A look-up skips the row groups that cannot hold its patient, if the rows are in order.
+_ORDERS = {"{ledger}.score_revisions": " order by admission_id"}
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class _Export:
         while segments and segments[-1].rows <= 2 * rows:
             merged = segments.pop()
             after, rows = merged.after_run, rows + merged.rows
-        segments.append(self._write(since(after), after))
+        segments.append(self._write(since(after) + _ORDERS.get(table, ""), after))
 
     def _write(self, query: str, after_run: int) -> Segment:
         name = f"{uuid.uuid4().hex}.parquet"

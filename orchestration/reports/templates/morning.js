@@ -19,6 +19,7 @@ function showAge() {
   one("#page-age").textContent = ` (${duration(sinceWritten)} ago)`;
   if (!lateAt) return;
   one("#age").textContent = `${duration(now - Date.parse(asOf))} old`;
+  one("#age").className = "live";
   if (now > Date.parse(lateAt)) all("[data-when-late]").forEach((note) => (note.hidden = false));
 }
 

@@ -1,0 +1,14 @@
+"""`wardcast dictionary`"""
+
+import click
+
+from orchestration.cli.output import current_site
+from orchestration.reports.dictionary import data_dictionary
+from orchestration.warehouse.reader import reading
+
+
+@click.command("dictionary")
+def command() -> None:
+    """Describe every reporting view and column, as Markdown."""
+    with reading(current_site()) as reader:
+        click.echo(data_dictionary(reader))
