@@ -1,6 +1,6 @@
 """`wardcast demo`"""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 from pathlib import Path
 
 import click
@@ -10,11 +10,12 @@ from orchestration.cli.run import run_and_summarise
 from orchestration.cli.studies import summary
 from orchestration.errors import ConfigurationError
 from orchestration.site import Site
+from orchestration.times import now
 
 
 @click.command("demo")
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default="demo")
-@click.option("--admissions", type=click.IntRange(50, 100_000), default=5000, show_default=True)
+@click.option("--admissions", type=click.IntRange(50, 100_000), default=8000, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
 @click.option(
     "--days",
@@ -30,7 +31,7 @@ def command(folder: Path, admissions: int, seed: int, days: int) -> None:
 
     if folder.exists() and any(folder.iterdir()):
         raise ConfigurationError(f"{folder} is not empty. Name a new folder, or remove this one.")
-    end = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
+    end = now().replace(tzinfo=UTC, minute=0, second=0, microsecond=0)
     hospital = Hospital(admissions, seed, end)
     site = create_site(
         folder,

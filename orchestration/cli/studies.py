@@ -90,14 +90,15 @@ commands = (fit, recalibrate, validate)
 
 
 def summary(result: "Recorded") -> str:
-    from scoring.report.verdict import headline
+    from scoring.report.verdict import cautions, headline
 
     findings = result.findings
     checks = [
-        ("  ok" if check.passed else "  REFUSED", check.name, check.finding)
+        ("met" if check.passed else "MISSED", check.name, check.finding)
         for check in findings.checks
     ]
     lines = [f"{findings.model}: {headline(findings)}", plain(findings.failure), table(checks)]
+    lines += [f"Note: {plain(text)}" for text in cautions(findings)]
     return "\n".join([*filter(None, lines), f"Report: {result.report}\n"])
 
 

@@ -7,7 +7,8 @@ import pandas as pd
 from scoring.blup import blup, daily_values
 from scoring.design import design_matrix
 from scoring.estimators.design import Ints
-from scoring.estimators.elimination import select_and_shrink
+from scoring.estimators.elimination import ShrunkSelection, select_and_shrink
+from scoring.estimators.errors import SeparationError
 from scoring.estimators.mixed import fit_mixed_model
 from scoring.fitting.candidates import Candidates
 from scoring.fitting.options import FitOptions
@@ -15,9 +16,12 @@ from scoring.fitting.procedure import Developed, Procedure, without_aliased
 from scoring.fitting.resampling import eliminations
 from scoring.parameters import Day4Parameters
 
+# The paper's final terms, in the order in which a sample too small for them all keeps them.
+_PRIORITY = "age ldh_level crp_level creatinine_level ldh_slope crp_slope platelets_slope fever"
 
-def procedure(candidates: Candidates, options: FitOptions) -> Procedure:
-    model = _TwoStages(candidates, options.seed)
+
+def procedure(candidates: Candidates, options: FitOptions, is_too_small: bool) -> Procedure:
+    model = _TwoStages(candidates, options.seed, is_too_small)
     samples, in_folds = eliminations(len(candidates.cohort), options)
     method = (
         f"REML mixed models, then backward elimination in {samples:,} bootstrap samples"
@@ -27,10 +31,14 @@ def procedure(candidates: Candidates, options: FitOptions) -> Procedure:
     return Procedure(method, partial(model.develop, samples), partial(model.develop, in_folds))
 
 
+def _rank(name: str) -> int:
+    return [*_PRIORITY.split(), name].index(name)
+
+
 class _TwoStages:
-    def __init__(self, candidates: Candidates, seed: int) -> None:
+    def __init__(self, candidates: Candidates, seed: int, is_too_small: bool) -> None:
         self.cohort, self.terms, self.names = candidates.cohort, candidates.terms, candidates.names
-        self.seed = seed
+        self.seed, self.is_too_small = seed, is_too_small
         self.features = pd.concat(self.cohort.features())
         ids, trajectories = self.features["admission_id"], self.cohort.history.trajectories
         tests = dict.fromkeys(term.variable.test for term in self.terms)
@@ -42,17 +50,30 @@ class _TwoStages:
         for test, model in models.items():
             lines[f"{test}_level"], lines[f"{test}_slope"] = blup(self.daily[test], model)
         x = design_matrix("day_4", self.features.assign(**lines), self.names)
-        found, kept, dropped = without_aliased(
-            lambda columns: select_and_shrink(
+
+        def select(columns: list[int]) -> ShrunkSelection:
+            return select_and_shrink(
                 x[rows][:, columns],
                 self.cohort.died[rows],
                 seed=self.seed,
                 samples=samples,
                 clusters=self.cohort.patients[rows],
                 names=[self.names[j] for j in columns],
-            ),
-            self.names,
-        )
+            )
+
+        offered, departure = list(range(len(self.names))), None
+        while True:
+            try:
+                found, kept, dropped = without_aliased(select, self.names, offered)
+                break
+            except SeparationError:
+                if not self.is_too_small or len(offered) == 1:
+                    raise
+                offered.remove(max(reversed(offered), key=lambda j: _rank(self.names[j])))
+                departure = (
+                    "The candidates separated deaths from survivors completely, so only "
+                    f"{', '.join(self.names[j] for j in offered)} were offered for selection."
+                )
         chosen = {self.terms[kept[j]]: float(found.model.coefficients[j]) for j in found.selected}
         tests = {term.variable.test for term in chosen}
         retention = ", ".join(
@@ -66,6 +87,7 @@ class _TwoStages:
             ),
             found.model.risk(x[:, kept]),
             dropped=dropped,
+            departure=departure,
             notes=[
                 f"The coefficients are shrunk by a factor of {found.shrinkage:.4f}. Of "
                 f"{samples:,} bootstrap samples, {found.failed_samples:,} could not be fitted and "

@@ -48,8 +48,10 @@ def scad_groups(terms: Sequence[Term]) -> list[list[int]]:
     return groups
 
 
-def procedure(candidates: Candidates, options: FitOptions, say: Callable[[str], None]) -> Procedure:
-    model = _Supermodel(candidates, options)
+def procedure(
+    candidates: Candidates, options: FitOptions, is_too_small: bool, say: Callable[[str], None]
+) -> Procedure:
+    model = _Supermodel(candidates, options, is_too_small)
     if options.variant != "full":
         method = f"an unpenalised Fine-Gray landmark model of the {options.variant} variant"
         return Procedure(method, model.fit, model.fit)
@@ -58,7 +60,8 @@ def procedure(candidates: Candidates, options: FitOptions, say: Callable[[str], 
 
 
 class _Supermodel:
-    def __init__(self, candidates: Candidates, options: FitOptions) -> None:
+    def __init__(self, candidates: Candidates, options: FitOptions, is_too_small: bool) -> None:
+        self.is_too_small = is_too_small
         self.cohort, self.terms, self.options = candidates.cohort, candidates.terms, options
         self.names = candidates.names
         self.x = matrix_of(self.cohort, self.names)
@@ -70,19 +73,19 @@ class _Supermodel:
             for j, term in enumerate(self.terms)
             if term.form is not Form.NOT_RECORDED or self.x[rows, j].any()
         ]
-        x, names = self.x[rows][:, wanted], np.array(self.names)[wanted]
         fit, kept, dropped = without_aliased(
             lambda columns: fit_fine_gray(
-                x[:, columns],
+                self.x[rows][:, columns],
                 *follow_up(self.cohort, rows),
                 clusters=self.cohort.patients[rows],
-                names=names[columns].tolist(),
+                names=[self.names[j] for j in columns],
             ),
-            names.tolist(),
+            self.names,
+            wanted,
         )
         coefficients = np.zeros(len(self.names))
-        coefficients[np.array(wanted)[kept]] = fit.coefficients
-        errors = dict(zip(names[kept].tolist(), fit.standard_errors.tolist(), strict=True))
+        coefficients[kept] = fit.coefficients
+        errors = {self.names[j]: float(se) for j, se in zip(kept, fit.standard_errors, strict=True)}
         return self._complete(coefficients, rows, standard_errors=errors, dropped=dropped)
 
     def select(self, rows: Ints, say: Callable[[str], None] = lambda text: None) -> Developed:
@@ -110,13 +113,20 @@ class _Supermodel:
                     raise
                 x[:, leaving] = 0
                 dropped += [f"{self.names[j]}: separates deaths from survivors" for j in leaving]
+        best, departure = path.best, None
         if not path.coefficients.any():
-            raise NothingSelectedError(
-                "No predictor improved BIC, so there are too few deaths to select terms. Use a "
-                "longer period, `--variant published-terms`, or `wardcast recalibrate`."
-            )
-        note = f"BIC was lowest at the penalty {path.penalties[path.best]:.3g}."
-        return self._complete(path.coefficients, rows, dropped=dropped, notes=[note])
+            usable = path.converged & path.coefficient_path.any(axis=1)
+            if not (self.is_too_small and usable.any()):
+                raise NothingSelectedError(
+                    "No predictor improved BIC. Check the inputs' mapping, or use a longer period, "
+                    "`--variant published-terms` or `wardcast recalibrate`."
+                )
+            best = int(np.argmin(np.where(usable, path.bic, np.inf)))
+            departure = "BIC preferred no terms at all, so this is the best model that has any."
+        notes = [f"The penalty chosen was {path.penalties[best]:.3g}."]
+        return self._complete(
+            path.coefficient_path[best], rows, dropped=dropped, notes=notes, departure=departure
+        )
 
     def _complete(self, coefficients: Floats, rows: Ints, **details: Any) -> Developed:
         used = {term.variable for term, b in zip(self.terms, coefficients, strict=True) if b}

@@ -32,10 +32,10 @@ def eligible(
     first_landmarks: int | None = None,
 ) -> Cohort:
     """The model's rows that have a known outcome. With a horizon, the rows are landmarks."""
-    cohort = _in_scope(_admissions(history, model), scope)
+    stays = _admissions(history, model)
     if horizon_hours is None:
-        return _followed_to_the_end(cohort)
-    cohort = _landmarks(cohort)
+        return _followed_to_the_end(_in_scope(stays, scope))
+    cohort = _in_scope(_landmarks(stays), scope)
     if first_landmarks:
         late = cohort.rows["landmark_number"] >= first_landmarks
         cohort = cohort.without(late, f"after the first {first_landmarks} landmarks")
@@ -123,7 +123,7 @@ def _landmarks(stays: Cohort) -> Cohort:
     rows = stays.rows.loc[stay[chosen]].set_axis(chosen)
     rows["landmark_number"] = numbers(mart, "landmark_number")[chosen]
     rows["has_covid"] = numbers(mart, "has_covid")[chosen]
-    # These stays went before their landmarks were counted.
+    # The stays excluded so far brought no landmarks.
     exclusions = tuple(replace(exclusion, rows=0) for exclusion in stays.exclusions)
     return replace(stays, rows=rows, exclusions=exclusions)
 

@@ -46,6 +46,7 @@ class Findings:
     assessment: Assessment | None = None
     explained: dict[str, ExplainedVariation] = field(default_factory=dict)
     effects: list[Effect] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
 
     @property

@@ -21,6 +21,8 @@ class Developed:
     standard_errors: Mapping[str, float] = field(default_factory=dict)
     dropped: Sequence[str] = ()
     notes: Sequence[str] = ()
+    # How a sample too small for promotion forced a change to the paper's method.
+    departure: str | None = None
 
 
 # Takes the positions of the training rows, which repeat in a bootstrap sample.
@@ -37,15 +39,15 @@ class Procedure:
 
 
 def without_aliased(
-    fit: Callable[[list[int]], Result], names: Sequence[str]
+    fit: Callable[[list[int]], Result], names: Sequence[str], offered: list[int] | None = None
 ) -> tuple[Result, list[int], list[str]]:
     """Fit to the columns that earlier ones do not determine. Also returns those, and the rest."""
-    columns = list(range(len(names)))
+    columns = list(range(len(names))) if offered is None else offered
     try:
         return fit(columns), columns, []
     except AliasingError as error:
-        columns = [j for j in columns if j not in error.columns]
-        if not columns:
+        aliased = [columns[position] for position in error.columns]
+        if not (kept := [j for j in columns if j not in aliased]):
             raise
-        dropped = [f"{names[j]}: constant, or follows from other terms" for j in error.columns]
-        return fit(columns), columns, dropped
+        dropped = [f"{names[j]}: constant, or follows from other terms" for j in aliased]
+        return fit(kept), kept, dropped

@@ -52,7 +52,7 @@ def fit(history: History, model: str, options: FitOptions, say: Say) -> Findings
             development = candidates.cohort
             findings.development = describe(development, {})
             size = _judge_size(findings, candidates)
-            procedure = procedure_for(candidates, options, say)
+            procedure = procedure_for(candidates, options, not size.passed, say)
             release = _develop(findings, development, procedure, options, say, candidates.dropped)
         except FitError as error:
             return replace(findings, failure=str(error))
@@ -63,11 +63,14 @@ def fit(history: History, model: str, options: FitOptions, say: Say) -> Findings
         return _with_evidence(_test(findings, test, release, size, say, benchmark))
 
 
-def procedure_for(candidates: Candidates, options: FitOptions, say: Say) -> Procedure:
+def procedure_for(
+    candidates: Candidates, options: FitOptions, is_too_small: bool, say: Say
+) -> Procedure:
+    """A sample that can never pass the gate may depart from the paper, to give some model."""
     if candidates.cohort.model == "dynamic_48h":
-        return dynamic.procedure(candidates, options, say)
+        return dynamic.procedure(candidates, options, is_too_small, say)
     if candidates.cohort.model == "day_4":
-        return day_4.procedure(candidates, options)
+        return day_4.procedure(candidates, options, is_too_small)
     return admission.procedure(candidates)
 
 
@@ -137,7 +140,7 @@ def _require_deaths(cohort: Cohort, needed: int) -> None:
         error = TooFewRowsError if cohort.deaths else NoEventsError
         raise error(
             f"The development sample is too small: it has {counted(cohort.deaths)} deaths among "
-            f"{counted(cohort.admissions)} admissions, and no fit is possible with under {needed}. "
+            f"{counted(cohort.admissions)} admissions, and a fit needs {needed} deaths. "
             "Use a longer period or a wider population."
         )
 
@@ -164,7 +167,8 @@ def _develop(
     # A model that has seen only patients with COVID-19 knows nothing of others.
     only_covid = all((batch[COVID_COLUMNS[cohort.model]] == 1).all() for batch in cohort.features())
     made = "Recalibrated on" if parent else f"The design of {_PAPERS[cohort.model]}, refitted to"
-    quick = ["Made with fewer resamples than usual, for speed."] * design.quick
+    findings.cautions = [model.departure] if model.departure else []
+    findings.cautions += ["It was made with fewer resamples than usual, for speed."] * design.quick
     document = {
         "format_version": FORMAT_VERSION,
         "model": cohort.model,
@@ -176,7 +180,7 @@ def _develop(
         "terms": model.terms,
         "parameters": model.parameters,
         "dropped_predictors": [*dropped, *model.dropped],
-        "notes": [*model.notes, *quick],
+        "notes": [*findings.cautions, *model.notes],
     }
     release = Release.model_validate(document)
     findings.development = describe(cohort, values_by_variable(cohort, release))

@@ -1,12 +1,12 @@
 """The tables that count patients: the cohort's flow, and who is in each sample."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from scoring.disclosure import counted, counted_together, is_small
+from scoring.fitting.cohort import Exclusion
 from scoring.fitting.findings import Findings
 from scoring.fitting.samples import Flow, Sample, Spread
-from scoring.report.table import Row, Table, heading, total
+from scoring.report.table import Row, Table, heading
 from scoring.terms import Variable
 
 
@@ -16,30 +16,39 @@ def samples(findings: Findings) -> dict[str, Sample]:
 
 
 def flow(findings: Findings) -> Table:
-    has_landmarks = findings.model == "dynamic_48h"
     stages = [("In the marts", "Eligible, with a known outcome", findings.eligible)]
     stages += [
         (f"Assigned to the {name.lower()} sample", f"{name} sample", sample.flow)
         for name, sample in samples(findings).items()
     ]
-    rows = [row for stage in stages for row in _stage(*stage)]
-    if not has_landmarks:
-        rows = [replace(row, cells=row.cells[:2]) for row in rows]
-    return Table(["", "Admissions", *["Landmarks"] * has_landmarks], rows)
-
-
-def _stage(start: str, end: str, stage: Flow) -> Iterator[Row]:
+    steps = [step for stage in stages for step in _steps(*stage)]
     columns = []
-    for unit in ("admissions", "rows"):
-        lost, left = [getattr(each, unit) for each in stage.exclusions], getattr(stage, unit)
-        # What is left is shown elsewhere too, so only the rest is rounded to hide a small count.
-        columns.append([*counted_together([left + sum(lost), *lost]), counted(left)])
-    first, *middle, last = zip(*columns, strict=True)
-    if stage.exclusions:
-        yield total(start, *first)
-    for exclusion, counts in zip(stage.exclusions, middle, strict=True):
-        yield Row([exclusion.reason, *(n if n != "0" else "" for n in counts)], "excluded")
-    yield total(end, *last)
+    for unit in ("admissions", "rows")[: 2 if findings.model == "dynamic_48h" else 1]:
+        counts = [getattr(step, unit) for step, _ in steps]
+        # The samples' own sizes are shown elsewhere too, so only the rest can be rounded.
+        columns.append(
+            [
+                counted(count) if style == "total final" else text if count else ""
+                for (_, style), count, text in zip(
+                    steps, counts, counted_together(counts), strict=True
+                )
+            ]
+        )
+    rows = [
+        Row([step.reason, *cells], style)
+        for (step, style), *cells in zip(steps, *columns, strict=True)
+    ]
+    return Table(["", "Admissions", "Landmarks"][: 1 + len(columns)], rows)
+
+
+def _steps(start: str, end: str, stage: Flow) -> Iterator[tuple[Exclusion, str]]:
+    """Each line of a stage, with its style."""
+    if lost := stage.exclusions:
+        admissions = stage.admissions + sum(each.admissions for each in lost)
+        yield Exclusion(start, admissions, stage.rows + sum(each.rows for each in lost)), "total"
+        yield from ((each, "excluded") for each in lost)
+    style = "total final" if end.endswith("sample") else "total"
+    yield Exclusion(end, stage.admissions, stage.rows), style
 
 
 def patients(findings: Findings) -> Table:

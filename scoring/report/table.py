@@ -18,7 +18,3 @@ class Table:
 
 def heading(text: str) -> Row:
     return Row([text], "heading")
-
-
-def total(*cells: str) -> Row:
-    return Row(cells, "total")

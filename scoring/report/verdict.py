@@ -43,9 +43,7 @@ def advice(findings: Findings) -> list[str]:
 
 def cautions(findings: Findings) -> list[str]:
     """What a reader should know that no limit judges."""
-    found, release, test = [], findings.release, findings.test
-    if getattr(findings.options, "quick", False):
-        found.append("It was made with fewer resamples than usual, for speed.")
+    found, release, test = [*findings.cautions], findings.release, findings.test
     if release and result_column(release) != "risk":
         found.append("The release only ranks. `wardcast recalibrate` would give it a risk.")
     if release and test and test.flow.rows:

@@ -1,0 +1,63 @@
+import json
+from datetime import datetime
+from unittest import mock
+
+import pytest
+
+from scoring.catalogue import TERMS
+from tests.sites import SiteUnderTest, command_line
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    site = SiteUnderTest(tmp_path_factory.mktemp("demo"))
+    # The hospital ends at the present hour, which decides its patients.
+    with mock.patch("orchestration.cli.demo.now", lambda: datetime(2025, 6, 2, 6)):
+        site.outcome = command_line("demo", site.folder, "--days", 1)
+    assert site.outcome.status == 0, site.outcome.err
+    return site
+
+
+def test_sound_fits_at_an_ordinary_hospital_pass_the_gate(demo):
+    rows = demo.rows(
+        "select promotions.model, passed, overridden from promotions"
+        " inner join assessments using (assessment_id) order by promotion_id"
+    )
+    assert rows == [{"model": model, "passed": True, "overridden": None} for model in TERMS]
+
+
+def test_the_demo_says_what_it_is_and_its_board_has_every_risk(demo):
+    assert "fewer resamples" in demo.outcome.out
+    assert demo.rows("select distinct origin from releases where is_active") == [{"origin": "demo"}]
+    assert demo.value("select count(*) from runs where status = 'published'") == 2
+    for model in TERMS:
+        assert demo.value(f"select count({model}_risk) from ward_board") > 10
+    reports = [path.read_text() for path in (demo.folder / "reports").glob("*-fit-*")]
+    assert ["Synthetic data." in report for report in reports] == [True] * 4
+
+
+def test_a_release_with_sound_evidence_needs_no_override(demo):
+    name = demo.value("select release_id from releases where model = 'carm_n'")
+    assert demo.cli("releases", "rollback", "carm_n").status == 0
+    assert demo.cli("releases", "promote", name, "--reason", "Agreed in committee").status == 0
+    row = demo.row("select reason, overridden from promotions order by promotion_id desc limit 1")
+    assert row == {"reason": "Agreed in committee", "overridden": None}
+
+
+@pytest.mark.parametrize("origin", ["demo", "fitted"])
+def test_a_real_site_refuses_a_demos_release_whatever_origin_it_claims(demo, tmp_path, origin):
+    document = json.loads(demo.value("select document from releases where model = 'day_4'"))
+    (file := tmp_path / "release.json").write_text(json.dumps(document | {"origin": origin}))
+    outcome = SiteUnderTest.create(tmp_path / "real", None).cli("releases", "import", file)
+    assert outcome.status == 1
+    assert "only a demo site accepts it" in outcome.err
+
+
+def test_a_demo_cannot_be_relabelled_as_a_real_site(demo):
+    demo.edit_settings("demo = true", "demo = false")
+    try:
+        assert "can only be a demo" in demo.cli("fit", "carm_n").err
+        outcome = demo.cli("releases", "promote", "carm_nb", "--accept", "Go live")
+        assert "can only be a demo" in outcome.err
+    finally:
+        demo.edit_settings("demo = false", "demo = true")
