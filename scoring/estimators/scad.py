@@ -29,6 +29,8 @@ __all__ = ["ScadPath", "ScadSettings", "fit_scad_path"]
 
 # Each failure spoils the next penalty's start.
 _MAX_FAILURES_IN_A_ROW = 2
+# Well past the lowest BIC, one slow penalty could otherwise cost more than the whole path.
+_HOPELESS_ITERATIONS = 40
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,9 @@ def fit_scad_path(
     unshrunk = np.empty(0, np.intp)
     for step, penalty in enumerate(solver.penalties(), start=1):
         progress(step)
-        converged = solver.solve(penalty)
+        is_hopeless = settings.patience is not None and past_best > settings.patience / 2
+        limit = _HOPELESS_ITERATIONS if is_hopeless else settings.max_iterations
+        converged = solver.solve(penalty, min(limit, settings.max_iterations))
         coefficients = solver.groups.basis @ solver.point / design.scale
         size = int(np.count_nonzero(coefficients))
         if size >= sets.deaths.sum():

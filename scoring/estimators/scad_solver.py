@@ -71,10 +71,10 @@ class Solver:
         ratios = np.geomspace(1, self.settings.min_ratio, self.settings.steps)
         return (self.groups.norms(self.score).max() * ratios).tolist()
 
-    def solve(self, penalty: float) -> bool:
+    def solve(self, penalty: float, iterations: int) -> bool:
         """Move to the solution at this penalty, and say whether it was reached."""
         stride, last = 1.0, np.zeros_like(self.point)
-        for _ in range(self.settings.max_iterations):
+        for _ in range(iterations):
             # Any other group is zero and would stay so. This is checked anew at every step.
             active = (self.groups.norms(self.point) > 0) | (self.groups.norms(self.score) > penalty)
             if not active.any():

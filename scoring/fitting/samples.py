@@ -12,6 +12,7 @@ from scoring.fitting.cohort import Cohort, Exclusion
 from scoring.terms import Variable
 
 _MAX_HOSPITALS = 12
+_STAGED = ("aki_stage", "spo2_scale")
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,12 @@ class Flow:
 
 @dataclass(frozen=True)
 class Spread:
-    """An input's recorded values. Too few have no quartiles; a flag has a count of ones instead."""
+    """An input's recorded values. A flag or category counts those that are not its normal one."""
 
     recorded: int
     missing: int
     quartiles: tuple[float, ...] = ()
-    ones: int | None = None
+    unusual: int | None = None
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def describe(cohort: Cohort, inputs: dict[Variable, Floats]) -> Sample:
         inputs={
             variable: _spread(variable, values[first])
             for variable, values in inputs.items()
-            if not variable.levels
+            if variable.name != "ethnicity"
         },
     )
 
@@ -101,8 +102,8 @@ def describe(cohort: Cohort, inputs: dict[Variable, Floats]) -> Sample:
 def _spread(variable: Variable, values: Floats) -> Spread:
     known = values[~np.isnan(values)]
     counts = len(known), len(values) - len(known)
-    if variable.is_flag:
-        return Spread(*counts, ones=int(known.sum()))
+    if variable.is_flag or variable.levels or variable.name in _STAGED:
+        return Spread(*counts, unusual=int((known != variable.normal).sum()))
     if len(known) < 4 * SMALLEST_CELL:
         return Spread(*counts)
     return Spread(*counts, quartiles=tuple(np.quantile(known, [0.25, 0.5, 0.75]).tolist()))

@@ -74,6 +74,8 @@ def patients(findings: Findings) -> Table:
         rows.append(heading(f"The release's inputs{first}: median (quartiles), or number"))
         for variable in variables:
             label = variable.label + f", {variable.unit}" * bool(variable.unit)
+            if variables[variable].unusual is not None and not variable.is_flag:
+                label += f" other than {variable.format(variable.normal)}"
             spreads = [_spread(variable, each.inputs[variable]) for each in columns]
             rows.append(Row([label, *spreads], "inner"))
     return Table(["", *named], rows)
@@ -86,8 +88,8 @@ def _shares(counts: list[int]) -> list[str]:
 
 
 def _spread(variable: Variable, spread: Spread) -> str:
-    if spread.ones is not None:
-        text = _shares([spread.ones, spread.recorded - spread.ones])[0]
+    if spread.unusual is not None:
+        text = _shares([spread.unusual, spread.recorded - spread.unusual])[0]
     elif spread.quartiles:
         low, median, high = (f"{variable.rounded(value) + 0:g}" for value in spread.quartiles)
         text = f"{median} ({low} to {high})".replace("-", "−")

@@ -150,11 +150,10 @@ def subgroups(assessment: Assessment) -> Table:
                         _measure(measures, measure, ".2f")
                         for measure in ("auroc", "observed_over_expected", "calibration_slope")
                     ),
-                    _measure(measures, "scaled_brier", ".2f"),
                 ]
             rows.append(Row([name, *counts, *cells], "inner"))
-    headers = ["", "Admissions", "Deaths", "AUROC, from 0.5 to 1", "AUROC", "Observed/expected"]
-    return Table([*headers, "Slope", "Scaled Brier"], rows)
+    headers = ["", "Admissions", "Deaths", "From 0.5 to 1", "AUROC", "Observed/expected"]
+    return Table([*headers, "Calibration slope"], rows)
 
 
 def explained(findings: Findings) -> Table:

@@ -150,8 +150,8 @@ def test_validation_leaves_out_the_rows_trained_on_even_for_an_edited_copy(
     for name in (original.release_id, copy):
         made_by(site, "validate", name)
     tested = site.rows(
-        "select admissions, value from assessment_figures where model = 'carm_n' and measure = 'auroc'"
-        " and sample = 'held_out' and subgroup is null and comparator is null"
+        "select admissions, value from assessment_figures where model = 'carm_n'"
+        " and measure = 'auroc' and sample = 'held_out' and subgroup is null and comparator is null"
     )
     assert tested == [tested[0]] * 3
     assert "Riley" in site.cli("releases", "promote", original.release_id).err

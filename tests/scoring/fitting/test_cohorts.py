@@ -119,7 +119,7 @@ def test_the_latest_quarter_is_held_out_by_default(history):
 
 
 def test_an_unknown_hospital_is_refused_with_the_known_ones(history):
-    with pytest.raises(OptionError, match="no hospital 'East'.*'North', 'South'"):
+    with pytest.raises(OptionError, match=r"no hospital 'East'.*'North', 'South'"):
         eligible(history, "carm_n", FitOptions(hold_out_hospital="East"), None)
 
 
