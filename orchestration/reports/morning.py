@@ -72,6 +72,7 @@ def _contents(reader: Reader) -> dict[str, Any]:
     wards = reader.rows(
         "select * from {reporting}.ward_summary where run_id = :run", run=status["run_id"]
     )
+    releases = _releases_shown(reader, board)
     return contents | {
         "publication": publication,
         "board": board,
@@ -81,7 +82,17 @@ def _contents(reader: Reader) -> dict[str, Any]:
             wards, key=lambda ward: (ward["ward"] is None, ward["ward_name"].casefold())
         ),
         "review": reader.rows("select * from {reporting}.discharge_review order by rank"),
-        "releases": _releases_shown(reader, board),
+        "releases": releases,
+        "forecast": reader.rows(
+            "select * from {reporting}.bed_forecast where run_id = :run order by horizon_hours",
+            run=status["run_id"],
+        ),
+        "backtests": reader.rows(
+            "select * from {reporting}.forecast_backtest where is_shown and is_whole_hospital"
+            " order by horizon_hours"
+        ),
+        "calibration": reader.rows("select * from {reporting}.calibration_status order by model"),
+        "performance": _latest_performance(reader, releases),
         "failed_checks": reader.rows(
             "select message from {reporting}.quality_results where run_id = :run and not passed"
             " order by check_name, subject",
@@ -93,5 +104,18 @@ def _contents(reader: Reader) -> dict[str, Any]:
 def _releases_shown(reader: Reader, board: list[Row]) -> list[Row]:
     """Those behind the board's figures. One promoted since the run is not among them."""
     shown = {row[f"{model}_release_id"] for row in board for model in TERMS}
-    held = reader.rows("select release_id, model, origin, population from {reporting}.releases")
+    held = reader.rows(
+        "select release_id, model, origin, population from {reporting}.releases order by model"
+    )
     return [release for release in held if release["release_id"] in shown]
+
+
+def _latest_performance(reader: Reader, releases: list[Row]) -> list[Row]:
+    latest = {
+        row["release_id"]: row
+        for row in reader.rows(
+            "select * from {reporting}.model_performance where is_everyone and scores_judged > 0"
+            " order by period_start"
+        )
+    }
+    return [latest[each["release_id"]] for each in releases if each["release_id"] in latest]

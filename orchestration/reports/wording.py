@@ -53,6 +53,12 @@ def percent(risk: float) -> str:
     return ">99.9%" if risk > 0.999 else f"{risk:.1%}"
 
 
+def chance(probability: float) -> str:
+    if probability < 0.01:
+        return "<1%"
+    return ">99%" if probability > 0.99 else f"{probability:.0%}"
+
+
 def short_age(hours: float) -> str:
     return f"{hours * 60:.0f} min" if hours < 1 else f"{hours:.0f} h"
 

@@ -90,7 +90,10 @@ function setUpPatients(form) {
 
 showAge();
 setInterval(showAge, 30000);
-addEventListener("beforeprint", showAge);
+addEventListener("beforeprint", () => {
+  showAge();
+  all("#forecast details").forEach((details) => (details.open = true));
+});
 document.addEventListener("visibilitychange", showAge);
 all("th button").forEach((button) => button.addEventListener("click", () => sortTable(button)));
 all("#filters").forEach(setUpPatients);

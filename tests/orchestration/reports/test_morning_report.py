@@ -3,7 +3,8 @@
 import os
 import stat
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from itertools import product
 from unittest import mock
 
 import pytest
@@ -14,7 +15,7 @@ from orchestration.reports.morning import write_morning_report
 from orchestration.times import now
 from orchestration.warehouse.reader import reading
 from tests.browser import DESKTOP, PHONE, chromium, new_page
-from tests.orchestration.reports.story import FORMULA, SCRIPT, SUNDAY
+from tests.orchestration.reports.story import DYNAMIC, FORMULA, SCRIPT, SUNDAY
 from tests.sites import SiteUnderTest
 
 FIGURES = """nodes => nodes.map(node => ({
@@ -109,6 +110,49 @@ def test_the_totals_wards_and_review_equal_the_sqls(page, week):
         for row in week.rows("select * from discharge_review order by rank")
     ]
     assert page.inner_text("[data-figure=review_unranked]") == "2"
+
+
+def test_the_forecast_and_an_alarm_from_monitoring(browser, week, postgres, tmp_path):
+    # A week is too short for either, so their rows are written here.
+    site = week.copy(tmp_path / "site", postgres)
+    month = {"run_id": 3, "period_start": date(2025, 11, 1)}
+    release = {"model": "dynamic_48h", "release_id": DYNAMIC.release_id}
+    with writing(site.site) as warehouse:
+        for table in ("forecast_rows", "calibration_rows"):
+            warehouse.execute("delete from {ledger}." + table)
+        for ward, hours in product([None, SCRIPT], [24, 48]):
+            warehouse.insert(
+                "{ledger}.forecast_rows",
+                **{"run_id": 3, "is_whole_hospital": not ward, "ward": ward, "status": "forecast"},
+                **{"horizon_hours": hours, "beds": 32, "occupied_now": 18, "occupied_low": 15},
+                **{"expected_arrivals": 5.8, "expected_discharges": 3.1, "expected_deaths": 0.9},
+                **{"expected_occupied": 19 + hours / 30, "occupied_high": hours},
+                chance_over_capacity=hours / 100 if ward else 0.004,
+            )
+        warehouse.insert(
+            "{ledger}.calibration_rows",
+            **{"run_id": 3, "state": "miscalibrated", "message": "Risks are too low.", **release},
+        )
+        warehouse.insert("{ledger}.monitored_periods", **month)
+        warehouse.insert(
+            "{ledger}.performance_rows",
+            **{"subgroup_kind": "Everyone", "subgroup": "everyone", **month, **release},
+            **{"live_scores": 90, "scores_waiting": 10, "scores_judged": 80, "auroc": 0.812},
+            **{"admissions_judged": 30, "observed_deaths": 9, "observed_over_expected": 2.25},
+        )
+    with opened(browser, write_morning_report(site.site)) as page:
+        assert " ".join(page.inner_text("[data-horizon='24']").split()) == (
+            "In 24 hours, at 07:00 on Monday 20 (15 to 24) inpatients in 32 beds Now 18 ·"
+            " arrivals 6 · discharges 3 · deaths 1 Chance of too few beds: <1%"
+        )
+        assert page.locator("#forecast tbody :is(th, td)").all_inner_texts() == [
+            *(SCRIPT, "2 of 1", "20 (15 to 24)", "5.8", "3.1", "0.9", "24%"),
+            *("21 (15 to 48)", "5.8", "3.1", "0.9", "48%"),
+        ]
+        assert "Risks are too low." in page.inner_text("#glance [role=alert]")
+        assert page.locator("#monitoring tbody tr", has_text="November").inner_text().split(
+            "\t"
+        ) == [*("48-hour risk, November 2025", "80", "9", "2.25", "0.81")]
 
 
 def test_patients_without_a_risk_say_so_in_words(page):
