@@ -27,6 +27,7 @@ from orchestration.times import now
 def command(folder: Path, admissions: int, seed: int, days: int) -> None:
     """Build a synthetic hospital as a site, fit and promote the models, and run it."""
     from orchestration.new_site import create_site
+    from orchestration.reports.morning import write_morning_report
     from orchestration.synthetic import Hospital, write_codes, write_extract
 
     if folder.exists() and any(folder.iterdir()):
@@ -59,7 +60,8 @@ def command(folder: Path, admissions: int, seed: int, days: int) -> None:
         f"\nWhere to look:\n  {folder / 'reports'}, for each model's report\n{prefix} status\n"
         f'{prefix} sql "select admission_id, ward, news2_points, dynamic_48h_risk'
         ' from reporting.ward_board order by sort_order limit 20"\n'
-        f"{prefix} explain ADMISSION_ID\n{prefix} serve"
+        f"{prefix} explain ADMISSION_ID\n{prefix} serve\n"
+        f"\nStart with the morning report: {write_morning_report(site, None)}"
     )
 
 

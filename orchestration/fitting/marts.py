@@ -82,7 +82,11 @@ def read_history(
             parts.append(part.filter(pc.is_in(part["admission_id"], chosen)))
         # Resampling goes by position, so a seed needs the same order on every engine.
         keys = [(name, "ascending") for name in ("admission_id", *order)]
-        return pa.concat_tables(parts).sort_by(keys).to_pandas()
+        frame = pa.concat_tables(parts).sort_by(keys).to_pandas()
+        # Arrow would otherwise keep two copies' worth of memory, which NumPy cannot use.
+        parts.clear()
+        pa.default_memory_pool().release_unused()
+        return frame
 
     landmarks = trajectories = pd.DataFrame()
     if LANDMARKS in columns:

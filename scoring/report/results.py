@@ -34,6 +34,10 @@ def _number(value: float) -> str:
     return f"{value:.4g}".replace("-", "−")
 
 
+def _percent(share: Estimate, form: str = ".0f") -> str:
+    return interval(Estimate(100 * share.value, 100 * share.low, 100 * share.high), form)
+
+
 def _filled(headers: list[str], rows: list[list[str]]) -> Table:
     """Without the columns and rows that have nothing in them."""
     kept = [j for j in range(len(headers)) if any(row[j] for row in rows)]
@@ -103,10 +107,10 @@ def thresholds(assessment: Assessment) -> Table:
         if row is None:
             rows.append(Row([rule, _TOO_FEW]))
             continue
-        shares = [row.sensitivity, row.specificity]
-        shares += [row.positive_predictive_value, row.negative_predictive_value]
+        shares = (row.sensitivity, row.specificity, row.positive_predictive_value)
         ratios = (row.positive_likelihood_ratio, row.negative_likelihood_ratio)
-        cells = [interval(Estimate(*(100 * x for x in vars(s).values())), ".0f") for s in shares]
+        # Whole percents would show nearly every negative predictive value as 100.
+        cells = [*map(_percent, shares), _percent(row.negative_predictive_value, ".1f")]
         cells += [interval(ratio, ".1f") for ratio in ratios]
         rows.append(Row([rule, *cells, interval(Estimate(row.number_needed_to_evaluate), ".1f")]))
     headers = ["Flag when", "Sensitivity %", "Specificity %", "PPV %", "NPV %", "LR+", "LR−", "NNE"]

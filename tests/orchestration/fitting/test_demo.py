@@ -1,5 +1,6 @@
 import json
 from datetime import datetime
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -28,6 +29,7 @@ def test_sound_fits_at_an_ordinary_hospital_pass_the_gate(demo):
 
 def test_the_demo_says_what_it_is_and_its_board_has_every_risk(demo):
     assert "fewer resamples" in demo.outcome.out
+    assert Path(demo.outcome.out.split()[-1]).is_file()
     assert demo.rows("select distinct origin from releases where is_active") == [{"origin": "demo"}]
     assert demo.value("select count(*) from runs where status = 'published'") == 2
     for model in TERMS:
