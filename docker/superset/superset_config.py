@@ -2,12 +2,14 @@
 
 import logging
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
 import duckdb
 from duckdb_engine import ConnectionWrapper
 from sqlalchemy.engine import URL
+from sqlalchemy.exc import SAWarning
 from superset.utils.log import AbstractEventLogger
 
 SECRET_KEY = os.environ["SUPERSET_SECRET_KEY"]
@@ -16,6 +18,8 @@ SQLALCHEMY_DATABASE_URI = os.environ.get("SUPERSET_METADATA_URL") or (
 )
 SESSION_COOKIE_NAME = "wardcast_session"
 LOG_LEVEL = logging.WARNING
+# Superset's importer raises these for every dataset.
+warnings.filterwarnings("ignore", category=SAWarning)
 DATA_CACHE_CONFIG = {"CACHE_TYPE": "NullCache"}
 # The dashboards' colours are chosen for a light page.
 THEME_DARK = None

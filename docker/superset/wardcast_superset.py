@@ -44,7 +44,7 @@ def _import_dashboards() -> None:
     from superset.commands.importers.v1.assets import ImportAssetsCommand
     from superset.commands.importers.v1.utils import get_contents_from_bundle
 
-    g.user = _account("wardcast-loader", security_manager.find_role("Admin"), secrets.token_hex())
+    g.user = _account("loader", security_manager.find_role("Admin"), secrets.token_hex())
     with ZipFile(os.environ["WARDCAST_DASHBOARDS_FILE"]) as bundle:
         contents = get_contents_from_bundle(bundle)
     # The dashboard importer keeps charts and connections that exist. This one replaces them.

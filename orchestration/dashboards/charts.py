@@ -46,6 +46,11 @@ def chart_settings(panel: Panel) -> dict[str, Any]:
     return _line(panel) if panel.kind == "line" else _table(panel)
 
 
+def series_name(column: Column) -> str:
+    """Superset's SQL would confuse a metric with the column of the same name."""
+    return f"{column.label} "
+
+
 def _unseen(query: Query) -> list[Column]:
     is_table = isinstance(query, Panel) and query.kind == "table"
     return query.hidden + (_PROVENANCE if is_table else [])
@@ -69,10 +74,7 @@ def _table(panel: Panel) -> dict[str, Any]:
         "include_search": panel.search,
         "allow_render_html": False,
         "show_cell_bars": False,
-        "column_config": {
-            column.label: {"visible": column in panel.columns} | _format(column)
-            for column in columns
-        },
+        "column_config": {column.label: _column_settings(panel, column) for column in columns},
         "conditional_formatting": [
             {
                 "column": label,
@@ -87,24 +89,36 @@ def _table(panel: Panel) -> dict[str, Any]:
     }
 
 
-def _format(column: Column) -> dict[str, str]:
+def _column_settings(panel: Panel, column: Column) -> dict[str, Any]:
+    settings: dict[str, Any] = {"visible": column in panel.columns}
     if column.kind in _NUMBER_FORMATS:
-        return {"d3NumberFormat": _NUMBER_FORMATS[column.kind]}
-    return {"d3TimeFormat": _TIME_FORMATS[column.kind]} if column.kind in _TIME_FORMATS else {}
+        settings["d3NumberFormat"] = _NUMBER_FORMATS[column.kind]
+    if column.kind in _TIME_FORMATS:
+        settings["d3TimeFormat"] = _TIME_FORMATS[column.kind]
+    if column.label in panel.clipped:
+        settings |= {"columnWidth": panel.clipped[column.label], "truncateLongCells": True}
+    return settings
 
 
 def _line(panel: Panel) -> dict[str, Any]:
-    time, *others = panel.columns
-    values = [column for column in others if column.kind != "text"]
+    time, *values = panel.columns
+    # Without its filter a line would blend patients, or models. It is left empty instead.
+    is_of_one = " and ".join(
+        f'min(min("{label}")) over () = max(max("{label}")) over ()' for label, _, _ in panel.hidden
+    )
     return {
         "viz_type": "echarts_timeseries_line",
         "x_axis": time.label,
         "time_grain_sqla": None,
-        "groupby": [column.label for column in others if column.kind == "text"],
-        # Each time and series has one row, so the maximum is that row's value.
+        "groupby": [],
+        # Each time has one row, so the maximum is that row's value.
         "metrics": [
-            {"expressionType": "SQL", "sqlExpression": f'max("{label}")', "label": f"{label} "}
-            for label, _, _ in values
+            {
+                "expressionType": "SQL",
+                "sqlExpression": f'case when {is_of_one or "true"} then max("{column.label}") end',
+                "label": series_name(column),
+            }
+            for column in values
         ],
         "row_limit": 10_000,
         # A time with no value must break the line.
@@ -112,7 +126,7 @@ def _line(panel: Panel) -> dict[str, Any]:
         "truncate_metric": True,
         "markerEnabled": True,
         "markerSize": 7,
-        "show_legend": len(others) > 1,
+        "show_legend": len(values) > 1,
         "rich_tooltip": True,
         "showTooltipTotal": False,
         "showTooltipPercentage": False,

@@ -40,7 +40,7 @@ class Query(_Strict):
 
 
 class Panel(Query):
-    """A line chart's first column is its time, and any text column splits it into series."""
+    """A line chart's first column is its time, and each of the others is a line."""
 
     kind: Literal["table", "banner", "tiles", "line", "note"] = "table"
     tab: str | None = None
@@ -48,6 +48,8 @@ class Panel(Query):
     height: int
     text: str = ""
     search: bool = False
+    # Columns cut to this many pixels, which show in full under the pointer.
+    clipped: dict[str, int] = {}
     # For each column, the tone of cells that begin with each text.
     tones: dict[str, dict[str, str]] = {}
 

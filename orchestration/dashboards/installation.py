@@ -39,7 +39,11 @@ class Installation:
 
     def variables(self, home: Path) -> dict[str, str]:
         return {
-            **{name: text for name, text in os.environ.items() if not name.startswith(_NOT_INHERITED)},
+            **{
+                name: text
+                for name, text in os.environ.items()
+                if not name.startswith(_NOT_INHERITED)
+            },
             "PYTHONPATH": str(SUPERSET_FOLDER),
             "PYTHONPYCACHEPREFIX": str(self.folder / "bytecode"),
             "SUPERSET_HOME": str(home),

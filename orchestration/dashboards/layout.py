@@ -5,11 +5,15 @@ import uuid
 from itertools import groupby
 from typing import Any
 
+from jinja2 import Template
+
+from orchestration.dashboards.charts import series_name
 from orchestration.dashboards.definitions import FOLDER, Dashboard, Filter, Panel
 
 _NAMESPACE = uuid.UUID("6f1d0c5e-3b7a-4c59-9d0e-7a2f8b41c6d3")
 _GRID_COLUMNS = 12
 _GRID_PIXELS = 8
+_LINE_COLOURS = ("#1d4f91", "#9aa5b1", "#9aa5b1")
 # A page left open must come to show the next run, or that it is late.
 _REFRESH_SECONDS = 300
 
@@ -20,15 +24,24 @@ def identifier(*names: str) -> str:
 
 
 def page(dashboard: Dashboard) -> dict[str, Any]:
+    style = Template((FOLDER / "style.css.jinja").read_text(encoding="utf-8"))
     return {
         "dashboard_title": dashboard.title,
         "slug": dashboard.slug,
         "published": True,
-        "css": (FOLDER / "style.css").read_text(encoding="utf-8"),
+        "css": style.render(dashboard=dashboard),
         "position": _grid(dashboard),
         "metadata": {
             "refresh_frequency": _REFRESH_SECONDS,
             "cross_filters_enabled": False,
+            # Superset saves any colours that it has to choose, which a viewer may not do.
+            "label_colors": {
+                series_name(column): colour
+                for panel in dashboard.panels
+                if panel.kind == "line"
+                for column, colour in zip(panel.columns[1:], _LINE_COLOURS, strict=False)
+            },
+            "map_label_colors": {},
             "filter_bar_orientation": "HORIZONTAL",
             "native_filter_configuration": [_filter(dashboard, each) for each in dashboard.filters],
         },
@@ -99,6 +112,8 @@ def _filter(dashboard: Dashboard, chosen: Filter) -> dict[str, Any]:
             "sortAscending": True,
             "creatable": False,
         },
+        # Holds the charts back until the first choice has been made.
+        "requiredFirst": chosen.required,
         "sortMetric": "order" if dashboard.choices.order else None,
         "cascadeParentIds": [name(chosen.within)] if chosen.within else [],
         "defaultDataMask": {"extraFormData": {}, "filterState": {}, "ownState": {}},
