@@ -54,7 +54,7 @@ EVENT_LOGGER = _NoEvents()
 
 
 def _open_published_file(path: Path) -> ConnectionWrapper:
-    """Each run replaces the file. Attaching opens the new one, where `connect` might reuse the old."""
+    """Each run replaces the file. Attaching opens the new one; `connect` might reuse the old."""
     file, data = (str(each).replace("'", "''") for each in (path, path.parent / "data"))
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     connection.execute(

@@ -46,11 +46,6 @@ def chart_settings(panel: Panel) -> dict[str, Any]:
     return _line(panel) if panel.kind == "line" else _table(panel)
 
 
-def series_name(column: Column) -> str:
-    """Superset's SQL would confuse a metric with the column of the same name."""
-    return f"{column.label} "
-
-
 def _unseen(query: Query) -> list[Column]:
     is_table = isinstance(query, Panel) and query.kind == "table"
     return query.hidden + (_PROVENANCE if is_table else [])
@@ -116,7 +111,7 @@ def _line(panel: Panel) -> dict[str, Any]:
             {
                 "expressionType": "SQL",
                 "sqlExpression": f'case when {is_of_one or "true"} then max("{column.label}") end',
-                "label": series_name(column),
+                "label": column.label,
             }
             for column in values
         ],

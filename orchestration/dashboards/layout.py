@@ -7,7 +7,6 @@ from typing import Any
 
 from jinja2 import Template
 
-from orchestration.dashboards.charts import series_name
 from orchestration.dashboards.definitions import FOLDER, Dashboard, Filter, Panel
 
 _NAMESPACE = uuid.UUID("6f1d0c5e-3b7a-4c59-9d0e-7a2f8b41c6d3")
@@ -36,7 +35,7 @@ def page(dashboard: Dashboard) -> dict[str, Any]:
             "cross_filters_enabled": False,
             # Superset saves any colours that it has to choose, which a viewer may not do.
             "label_colors": {
-                series_name(column): colour
+                column.label: colour
                 for panel in dashboard.panels
                 if panel.kind == "line"
                 for column, colour in zip(panel.columns[1:], _LINE_COLOURS, strict=False)

@@ -1,4 +1,4 @@
-"""Forecast and monitoring figures for the story's last run, which has too little history for any."""
+"""Forecast and monitoring figures for the story, which has too little history to give any."""
 
 from datetime import date
 

@@ -151,8 +151,8 @@ def test_a_release_that_only_ranks_calls_nobody_low(served):
 def test_bed_manager(served, viewer):
     charts = read_whole(viewer, "bed-manager")
     board = served.site.rows("select * from {reporting}.ward_board order by sort_order")
-    assert cells(charts[BOARD], "Patient", "Ward", "Bed", "Priority") == [
-        (row["display_id"], row["ward_name"], row["bed"] or "", PRIORITIES[row["priority"]])
+    assert cells(charts[BOARD], "Patient", "Ward", "Priority") == [
+        (row["display_id"], row["ward_name"], PRIORITIES[row["priority"]])
         for row in board
     ]
     for shown, row in zip(charts[BOARD], board, strict=True):
@@ -219,7 +219,8 @@ def test_bed_manager(served, viewer):
 
 
 def test_ward_names_stay_text_in_the_filter_and_in_downloads(viewer):
-    viewer.open("bed-manager")
+    beds = dict(cells(viewer.open("bed-manager")[BOARD], "Patient", "Bed"))
+    assert "<img" in beds["H-fit"]
     text = viewer.download(BOARD, "Export to .CSV").decode("utf-8-sig")
     rows = list(csv.DictReader(io.StringIO(text)))
     assert {story.SCRIPT, "'=1+1"} <= {row["Ward"] for row in rows}
@@ -357,7 +358,7 @@ def test_the_export_imports_into_a_stock_superset(served, tmp_path, monkeypatch)
     held = json.loads(ended.stdout.splitlines()[-1])
     assert set(held) == {"Bed manager", "Patient history", "Model performance", "Data quality"}
     assert len(held["Bed manager"][BOARD]) == 18
-    assert {point["NEWS2 "] for point in held["Patient history"]["NEWS2"]} == {None}
+    assert {point["NEWS2"] for point in held["Patient history"]["NEWS2"]} == {None}
 
 
 def test_fresh_data_from_a_published_run_has_no_warning(served, postgres, tmp_path):

@@ -68,8 +68,8 @@ class Viewer:
     def line(self, label):
         """What the server last sent for a line, which is drawn on a canvas and cannot be read."""
         for answer in reversed(self._answers):
-            if "/chart/data" in answer.url and f'"{label} "' in answer.request.post_data:
-                return [row[f"{label} "] for row in answer.json()["result"][0]["data"]]
+            if "/chart/data" in answer.url and f'"label":"{label}"' in answer.request.post_data:
+                return [row[label] for row in answer.json()["result"][0]["data"]]
         raise AssertionError(f"No line is called {label}")
 
     def choose(self, column, value):
@@ -85,9 +85,10 @@ class Viewer:
 
     def download(self, title, option):
         self.page.locator(f'[data-test-chart-name="{title}"]').get_by_label("More Options").click()
-        self.page.get_by_role("menuitem", name="Download").hover()
+        self.page.get_by_role("menuitem", name="Download right").hover()
         with self.page.expect_download() as download:
             self.page.get_by_role("menuitem", name=option).click()
+        self.page.get_by_role("menuitem", name=option).wait_for(state="hidden")
         return Path(download.value.path()).read_bytes()
 
     def post(self, path, document):
