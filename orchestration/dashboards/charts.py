@@ -104,7 +104,7 @@ def _line(panel: Panel) -> dict[str, Any]:
     return {
         "viz_type": "echarts_timeseries_line",
         "x_axis": time.label,
-        "time_grain_sqla": None,
+        "time_grain_sqla": "P1M" if time.kind == "month" else None,
         "groupby": [],
         # Each time has one row, so the maximum is that row's value.
         "metrics": [

@@ -152,8 +152,7 @@ def test_bed_manager(served, viewer):
     charts = read_whole(viewer, "bed-manager")
     board = served.site.rows("select * from {reporting}.ward_board order by sort_order")
     assert cells(charts[BOARD], "Patient", "Ward", "Priority") == [
-        (row["display_id"], row["ward_name"], PRIORITIES[row["priority"]])
-        for row in board
+        (row["display_id"], row["ward_name"], PRIORITIES[row["priority"]]) for row in board
     ]
     for shown, row in zip(charts[BOARD], board, strict=True):
         for label, column in [
