@@ -49,7 +49,8 @@ def _import_dashboards() -> None:
         contents = get_contents_from_bundle(bundle)
     # The dashboard importer keeps charts and connections that exist. This one replaces them.
     contents["metadata.yaml"] = "{version: 1.0.0, type: assets}"
-    password = os.environ.get("WARDCAST_DASHBOARDS_PASSWORD")
+    # Superset passes the password through a URL without escaping this character.
+    password = os.environ.get("WARDCAST_DASHBOARDS_PASSWORD", "").replace("%", "%25")
     passwords = {"databases/wardcast.yaml": password} if password else {}
     ImportAssetsCommand(contents, passwords=passwords).run()
 

@@ -346,7 +346,7 @@ def test_the_export_imports_into_a_stock_superset(served, tmp_path, monkeypatch)
     variables = installation.variables(tmp_path)
     del variables["SUPERSET_CONFIG_PATH"], variables["PYTHONPATH"]
     script = Path(__file__).with_name("other_superset.py")
-    password = served.account.get("WARDCAST_DASHBOARDS_PASSWORD", "")
+    password = served.account.get("WARDCAST_DASHBOARDS_PASSWORD", "").replace("%", "%25")
     ended = subprocess.run(
         [installation.python, script, bundle, password],
         env=variables,
