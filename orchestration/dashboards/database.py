@@ -2,13 +2,16 @@
 
 import os
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+import psycopg
 from sqlalchemy.engine import make_url
 from sqlalchemy.exc import ArgumentError
 
-from orchestration.errors import ConfigurationError
+from orchestration.errors import ConfigurationError, NothingYetError, WardcastError
 from orchestration.site import Site
+from orchestration.warehouse.base import with_schemas
 from orchestration.warehouse.server import PASSWORD_VARIABLE as JOB_PASSWORD_VARIABLE
 
 PASSWORD_VARIABLE = "WARDCAST_DASHBOARDS_PASSWORD"
@@ -50,6 +53,26 @@ def database_of(site: Site, own_url: str | None) -> Database:
         {"options": _SESSION, "connect_timeout": 10, "application_name": "wardcast dashboards"},
         password,
     )
+
+
+def require_readable(site: Site, database: Database) -> None:
+    """One clear message now, in place of an error on every chart."""
+    if database.url.startswith("duckdb:"):
+        if not Path(database.url.removeprefix("duckdb:///")).exists():
+            raise NothingYetError
+        return
+    url = database.url.replace("+psycopg2", "", 1)
+    try:
+        with psycopg.connect(url, password=database.password, **database.connect_args) as session:
+            session.execute(with_schemas("select from {reporting}.data_status", site))
+    except psycopg.errors.UndefinedTable:
+        raise NothingYetError from None
+    except psycopg.Error as error:
+        cause = str(error).splitlines()[0].rpartition("failed: ")[2]
+        raise WardcastError(
+            f"The dashboards cannot read the warehouse: {cause}. Check the server, the account's "
+            "password, and its right to read the reporting views."
+        ) from None
 
 
 def _published_file(site: Site) -> Database:

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from orchestration.dashboards.bundle import write_bundle
-from orchestration.dashboards.database import PASSWORD_VARIABLE, Database
+from orchestration.dashboards.database import PASSWORD_VARIABLE, Database, require_readable
 from orchestration.dashboards.installation import METADATA_FILE, installed
 from orchestration.errors import ConfigurationError, WardcastError
 from orchestration.site import Site
@@ -47,6 +47,7 @@ def serving(
             raise WardcastError("This site's dashboards are already being served.") from None
         listener = stack.enter_context(_listen(port))
         port = listener.getsockname()[1]
+        require_readable(site, database)
         installation = installed(site, report)
 
         report("Starting Superset and loading the dashboards")

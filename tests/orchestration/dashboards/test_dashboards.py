@@ -19,11 +19,13 @@ import psycopg
 import pytest
 
 from orchestration.dashboards.charts import dataset
+from orchestration.dashboards.database import database_of
 from orchestration.dashboards.definitions import read_dashboards
 from orchestration.dashboards.installation import installed
 from orchestration.errors import BlockedError
 from orchestration.reports.wording import PRIORITIES, percent
 from orchestration.times import now
+from orchestration.warehouse.base import quoted
 from tests.orchestration.dashboards.planted import plant_figures, rewriting
 from tests.orchestration.dashboards.viewer import signed_in
 from tests.orchestration.reports import story
@@ -315,6 +317,32 @@ def test_the_account_can_only_view(served, viewer):
     stranger = viewer.page.context.browser.new_context()
     assert stranger.request.get(f"{served.url}/api/v1/dataset/").status == 401
     stranger.close()
+
+
+def test_the_connection_can_neither_write_nor_read_other_files(served, engine, tmp_path):
+    site = served.site.site
+    database = database_of(site, None)
+    if engine == "postgres":
+        with (
+            psycopg.connect(site.settings.warehouse.url, **database.connect_args) as connection,
+            pytest.raises(psycopg.errors.ReadOnlySqlTransaction),
+        ):
+            connection.execute("create table trust_reporting.notes (note text)")
+        return
+    script = (
+        "import sys, sqlalchemy, superset.config as config;"
+        "url, options = config.DB_CONNECTION_MUTATOR(sqlalchemy.engine.make_url(sys.argv[1]), {});"
+        "sqlalchemy.create_engine(url, **options).execute(sys.argv[2])"
+    )
+    installation = installed(site, print)
+    sql = f"select content from read_text({quoted(site.folder / 'wardcast.toml')})"
+    ended = subprocess.run(
+        [installation.python, "-c", script, database.url, sql],
+        env=installation.variables(tmp_path),
+        capture_output=True,
+        text=True,
+    )
+    assert "file system operations are disabled" in ended.stderr
 
 
 def test_secrets_and_patients_stay_out_of_the_output(served, viewer):

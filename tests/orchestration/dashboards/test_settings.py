@@ -4,6 +4,8 @@ import socket
 
 import pytest
 
+from orchestration.dashboards.installation import installed
+from orchestration.errors import WardcastError
 from tests.sites import SiteUnderTest
 
 
@@ -39,7 +41,18 @@ def test_a_failed_installation_says_what_to_do(site, tmp_path, monkeypatch):
     monkeypatch.delenv("WARDCAST_CACHE")
     monkeypatch.setenv("UV_OFFLINE", "1")
     monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "empty"))
+    with pytest.raises(WardcastError, match="UV_DEFAULT_INDEX") as refusal:
+        installed(site.site, print)
+    assert str(site.site.state_folder) in str(refusal.value)
+
+
+def test_a_site_that_has_never_run_is_told_to(new_warehouse, tmp_path):
+    site = SiteUnderTest.create(tmp_path, new_warehouse())
     outcome = site.cli("dashboards", "--port", "0")
-    assert outcome.status == 1
-    assert "UV_DEFAULT_INDEX" in outcome.err
-    assert str(site.site.state_folder) in outcome.err
+    assert (outcome.status, "wardcast run" in outcome.err) == (1, True)
+
+
+def test_an_account_that_cannot_connect_is_named(site, postgres):
+    url = postgres.url("postgres").replace("wardcast@", "nobody_here@")
+    outcome = site.cli("dashboards", "--port", "0", "--database-url", url)
+    assert (outcome.status, '"nobody_here" does not exist' in outcome.err) == (1, True)
