@@ -8,24 +8,17 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import jinja2
-
 from orchestration import times
 from orchestration.reports import trend_lines, wording
 from orchestration.site import Site
 from orchestration.warehouse.base import Row
 from orchestration.warehouse.reader import Reader, reading
 from scoring.catalogue import TERMS
+from scoring.report.templates import html_templates
 
 REPORT_FILE = Path("reports", "morning.html")
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = html_templates("orchestration.reports", "templates")
 _TEMPLATES.globals.update(wording=wording, trend_lines=trend_lines, times=times)
 _TEMPLATES.filters["percent"] = wording.percent
 
@@ -56,7 +49,7 @@ def _render(contents: dict[str, Any]) -> str:
 
 
 def _contents(reader: Reader) -> dict[str, Any]:
-    """What the templates read. A section with data of its own adds it here."""
+    """What the templates read."""
     settings = reader.site.settings
     (status,) = reader.rows("select * from {reporting}.data_status")
     contents = {

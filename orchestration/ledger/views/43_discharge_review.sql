@@ -10,6 +10,7 @@ select
     day_4_release_id,
     review_cautions as cautions,
     news2_points,
+    news2_band,
     on_oxygen,
     level_of_care,
     dynamic_48h_risk,
