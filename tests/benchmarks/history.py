@@ -20,7 +20,7 @@ from orchestration.warehouse.reader import reading
 from tests.postgres_server import PostgresServer
 from tests.sites import SiteUnderTest
 
-LIMIT, REPEATS = 1.5, 40
+LIMIT, REPEATS = 1.5, 150
 QUERIES = {
     "ward_board": "select * from ward_board order by sort_order",
     "ward_summary": "select * from ward_summary where is_shown",

@@ -119,6 +119,11 @@ def deliver_the_week(site):
     )
 
 
+def start_run(warehouse, run_id):
+    started = {"started_at": now(), "fingerprint": "", "rebuilds_everyone": False}
+    warehouse.insert("{ledger}.run_starts", run_id=run_id, **started)
+
+
 def record_validation(site, passed, hospital=None):
     """As `wardcast validate` would, which needs a hundred deaths."""
     with writing(site.site) as warehouse:

@@ -15,7 +15,7 @@ from orchestration.reports.morning import write_morning_report
 from orchestration.times import now
 from orchestration.warehouse.reader import reading
 from tests.browser import DESKTOP, PHONE, chromium, new_page
-from tests.orchestration.reports.story import DYNAMIC, FORMULA, SCRIPT, SUNDAY
+from tests.orchestration.reports.story import DYNAMIC, FORMULA, SCRIPT, SUNDAY, start_run
 from tests.sites import SiteUnderTest
 
 FIGURES = """nodes => nodes.map(node => ({
@@ -271,13 +271,7 @@ def test_a_first_run_that_failed_gives_only_the_warning(new_warehouse, tmp_path)
     site = SiteUnderTest.create(tmp_path, new_warehouse())
     assert "has not run yet" in site.cli("report").err
     with writing(site.site) as warehouse:
-        warehouse.insert(
-            "{ledger}.run_starts",
-            run_id=1,
-            started_at=now(),
-            fingerprint="",
-            rebuilds_everyone=True,
-        )
+        start_run(warehouse, 1)
         warehouse.insert(
             "{ledger}.run_ends", run_id=1, status="failed", finished_at=now(), message="No <files>."
         )

@@ -120,13 +120,7 @@ def test_an_empty_hospital_still_has_its_wards(week, postgres, tmp_path):
     site = week.copy(tmp_path / "site", postgres)
     empty = site.frame("select * from ward_board where false")
     with connect(site.site) as warehouse:
-        warehouse.insert(
-            "{ledger}.run_starts",
-            run_id=4,
-            started_at=now(),
-            fingerprint="",
-            rebuilds_everyone=False,
-        )
+        story.start_run(warehouse, 4)
         record_dimensions(warehouse, empty)
         rows = warehouse.execute("select * from {ledger}.ward_rows where run_id = 4")
         # The run has not published.
