@@ -24,6 +24,8 @@ _GRACE_SECONDS = 3 * 86400
 _BUILDS = "{staging}.builds"
 # A look-up skips the row groups that cannot hold its patient, if the rows are in order.
 _ORDERS = {"{ledger}.score_revisions": " order by admission_id"}
+# Larger groups take longer to read, and smaller ones longer to list.
+_ROW_GROUP_ROWS = 65_536
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,9 @@ class _Export:
 
     def _write(self, query: str, after_run: int) -> Segment:
         name = f"{uuid.uuid4().hex}.parquet"
-        rows = self.warehouse.value(f"copy ({query}) to {quoted(self.folder / name)}")
+        rows = self.warehouse.value(
+            f"copy ({query}) to {quoted(self.folder / name)} (row_group_size {_ROW_GROUP_ROWS})"
+        )
         return Segment(name, after_run, self.last_run, rows)
 
 
