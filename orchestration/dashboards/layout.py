@@ -32,6 +32,8 @@ def page(dashboard: Dashboard) -> dict[str, Any]:
         "position": _grid(dashboard),
         "metadata": {
             "refresh_frequency": _REFRESH_SECONDS,
+            # Otherwise the banner shows the new run's time for a minute above the old figures.
+            "stagger_refresh": False,
             "cross_filters_enabled": False,
             # Superset saves any colours that it has to choose, which a viewer may not do.
             "label_colors": {
