@@ -34,7 +34,7 @@ def plant_figures(site):
             | {
                 "expected_net_transfers": 0,
                 "expected_occupied": 19.6,
-                "chance_over_capacity": 0.125,
+                "chance_over_capacity": 0.124,
             }
             | {"occupied_low": 16, "occupied_high": 23},
             forecast

@@ -208,7 +208,7 @@ def test_bed_manager(served, viewer):
     assert dict(cells(charts["Wards now"], "Ward", "Free beds"))[story.SCRIPT] == "Over by 1"
     labels = ["Ward", "Inpatients expected", "80% range", "Chance of too few beds"]
     assert cells(charts["Bed forecast"], *labels) == [
-        ("Whole hospital", "19.6", "16 to 23", "Possible: 12.5%"),
+        ("Whole hospital", "19.6", "16 to 23", "Possible: 12%"),
         (story.SCRIPT, "N/A", "No forecast: too few days", "N/A"),
     ]
     review = cells(titled(charts, "Days 5 to 7"), "Rank", "Patient", "Cautions")
