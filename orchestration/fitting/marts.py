@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from orchestration.errors import NothingYetError, WardcastError
 from orchestration.ledger.access import lock_site
-from orchestration.ledger.releases import active_release, refuse_synthetic_past
+from orchestration.ledger.releases import active_release, refuse_changed_nature
 from orchestration.ledger.runs import last_publication
 from orchestration.ledger.schema import migrate
 from orchestration.publishing.batches import BATCH_ADMISSIONS
@@ -50,7 +50,7 @@ def settled_marts(site: Site) -> Iterator[Warehouse]:
                     f"Run {started} did not publish, so the marts may hold data that failed its "
                     "checks. See `wardcast status`, put that right, and `wardcast run` first."
                 )
-            refuse_synthetic_past(warehouse)
+            refuse_changed_nature(warehouse)
             yield warehouse
     finally:
         lock.release()

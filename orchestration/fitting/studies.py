@@ -63,7 +63,7 @@ def recalibrate(site: Site, model: str, options: RecalibrationOptions, say: Say)
     with _explained("recalibration"):
         with settled_marts(site) as warehouse:
             parent = _parent(warehouse, _known(model), options.release)
-            trainings = _trainings(assessments.developments(warehouse, parent))
+            trainings = _trainings(assessments.developments(warehouse, parent), parent)
             history = read_history(warehouse, [parent], options, _paced(say))
         findings = study.recalibrate(history, parent, trainings, options, _paced(say, model))
         return _record(site, findings, say)
@@ -76,7 +76,9 @@ def validate(site: Site, name: str, scope: Scope, say: Say) -> Recorded:
             past = assessments.developments(warehouse, release)
             history = read_history(warehouse, [release], scope, _paced(say))
         size, progress = _size_check(past, release), _paced(say, release.model)
-        findings = study.validate(history, release, _trainings(past), size, scope, progress)
+        findings = study.validate(
+            history, release, _trainings(past, release), size, scope, progress
+        )
         return _record(site, findings, say)
 
 
@@ -97,7 +99,10 @@ def _parent(warehouse: Warehouse, model: str, name: str | None) -> Release:
     return parent
 
 
-def _trainings(past: Sequence[Row]) -> list[Training]:
+def _trainings(past: Sequence[Row], release: Release) -> list[Training]:
+    if not past and release.origin != "published":
+        # An imported release may come from a copy of this site's own data.
+        return [Training(release.training_window.start, release.training_window.end, None, None)]
     columns = ("development_start", "development_end", "only_hospital", "held_out_hospital")
     return [Training(*(row[column] for column in columns)) for row in past]
 

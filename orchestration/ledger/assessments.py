@@ -11,6 +11,7 @@ from orchestration.ledger import releases
 from orchestration.times import now
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
+from scoring.fitting.options import Scope
 from scoring.release import Release
 
 if TYPE_CHECKING:
@@ -83,20 +84,26 @@ def _same_figures(made: Release, other: Release) -> bool:
 def promote_on_evidence(
     warehouse: Warehouse, release: Release, reason: str | None, *, accept: bool = False
 ) -> tuple[datetime | None, list[str]]:
-    """Promote if this site's latest assessment allows it, or `accept` overrides its refusals.
+    """Promote if this site's assessments allow it, or `accept` overrides its refusals.
 
     Returns the time after which the release scores, and the refusals overridden.
     """
     releases.check_promotable(warehouse, release)
-    latest = warehouse.execute(
-        "select * from {ledger}.assessments where release_id = :id"
-        " order by assessment_id desc limit 1",
+    made = warehouse.execute(
+        "select * from {ledger}.assessments where release_id = :id order by assessment_id",
         id=release.release_id,
     )
-    assessment = latest[0] if latest else {}
+    assessment = next(filter(_is_whole, reversed(made)), made[-1] if made else {})
     refusals = _refusals(warehouse, release, assessment)
+    # A test of part of the site can find a fault, but cannot clear one.
+    refusals += [
+        f"In assessment {later['assessment_id']}, of part of the site: {refusal}"
+        for later in made
+        if later["assessment_id"] > assessment["assessment_id"]
+        for refusal in _performance_refusals(later)
+    ]
     if refusals and not accept:
-        report = f"See {warehouse.site.folder / assessment['report_file']}. " if latest else ""
+        report = f"See {warehouse.site.folder / assessment['report_file']}. " if made else ""
         raise WardcastError(
             "\n  ".join([f"Promotion of {release.release_id} is refused.", *refusals])
             + f"\n{report}To promote it all the same, give --accept REASON, which is recorded."
@@ -116,7 +123,29 @@ def _refusals(warehouse: Warehouse, release: Release, assessment: dict[str, Any]
     if not assessment:
         return [f"It has not been tested on this site's patients. {cure}"]
     refusals = (assessment["refusals"] or "").splitlines()
+    if not _is_whole(assessment):
+        refusals.append(f"It has been tested on only part of this site. {cure}")
     active = releases.active_release(warehouse, release.model)
     if active and active.release_id != assessment["active_release_id"]:
         refusals.append(f"It has not been compared with {active.release_id}, now in use. {cure}")
     return refusals
+
+
+def _is_whole(assessment: Row) -> bool:
+    """Whether it tested all that the release would score, on a sample that nobody picked."""
+    options = json.loads(assessment["options"])
+    if assessment["kind"] == "validation":
+        return Scope(**options) == Scope()
+    is_early_only = assessment["model"] == "dynamic_48h" and options.get("first_landmarks")
+    return options["hospital"] is None and not is_early_only
+
+
+def _performance_refusals(assessment: Row) -> list[str]:
+    """A sample that was too small shows nothing, either way."""
+    from scoring.fitting.gate import DEVELOPMENT_SIZE, TEST_SIZE, Check
+
+    checks = {check["name"]: Check(**check) for check in json.loads(assessment["checks"])}
+    checks.pop(DEVELOPMENT_SIZE, None)
+    if TEST_SIZE not in checks or not checks[TEST_SIZE].passed:
+        return []
+    return [check.refusal for check in checks.values() if not check.passed]

@@ -78,7 +78,7 @@ def roll_back(
 
 def coverages(warehouse: Warehouse, model: str) -> list[Coverage]:
     """Oldest first. The first covers all time, with no release if none was promoted."""
-    refuse_synthetic_past(warehouse)
+    refuse_changed_nature(warehouse)
     rows = warehouse.execute(
         "select releases.document, promotions.covers_after from {ledger}.promotions as promotions"
         " left join {ledger}.releases as releases on promotions.release_id = releases.release_id"
@@ -148,8 +148,15 @@ def _record(
     return covers_after
 
 
-def refuse_synthetic_past(warehouse: Warehouse) -> None:
-    """Editing a setting does not turn a demo, with its releases, into a real site."""
+def refuse_changed_nature(warehouse: Warehouse) -> None:
+    """Editing a setting turns neither a demo into a real site, nor a real site into a demo."""
+    if warehouse.site.settings.demo and warehouse.value(
+        "select count(*) from {reporting}.publications where not is_synthetic"
+    ):
+        raise ConfigurationError(
+            "This warehouse has published real patients' scores, so it cannot be a demo. "
+            "Remove demo = true from wardcast.toml, and use `wardcast demo` for a demo."
+        )
     if not warehouse.site.settings.demo and warehouse.value(
         "select count(*) from {ledger}.releases where origin = 'demo'"
     ):
@@ -160,7 +167,7 @@ def refuse_synthetic_past(warehouse: Warehouse) -> None:
 
 
 def _refuse_demo(warehouse: Warehouse, release: Release) -> None:
-    refuse_synthetic_past(warehouse)
+    refuse_changed_nature(warehouse)
     if release.is_synthetic and not warehouse.site.settings.demo:
         raise WardcastError(
             f"{release.release_id} comes from synthetic data, and only a demo site accepts it. "

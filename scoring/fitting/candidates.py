@@ -127,6 +127,14 @@ def find_candidates(cohort: Cohort, options: FitOptions) -> Candidates:
     terms = [term for term in terms if term.variable not in reasons]
     _require_substance(model, terms)
     cohort, _ = cohort.scored_by(placeholder(model, terms), "linear_predictor")
+    if not len(cohort):
+        cause = max(
+            (each for each in cohort.exclusions if each.is_unscored), key=lambda each: each.rows
+        )
+        raise TooFewRowsError(
+            f"No admission has all the inputs. The commonest cause: {cause.reason}. "
+            "Add that input to the extract, or check marts.rejected_rows for it."
+        )
     dropped = [f"{variable.name}: {reason}" for variable, reason in reasons.items()]
     return Candidates(cohort, terms, dropped)
 

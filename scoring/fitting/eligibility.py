@@ -146,17 +146,24 @@ def _followed_to_the_horizon(cohort: Cohort, horizon: float) -> Cohort:
 
 def unseen(cohort: Cohort, trainings: Sequence[Training]) -> Cohort:
     """Leave out the patients that a release was trained on."""
-    rows, seen = cohort.rows, np.zeros(len(cohort), bool)
+    # All of the history, since the cohort's scope may leave out the very stays that were used.
+    stays = _admissions(cohort.history, cohort.model).rows
+    seen = pd.Series(False, stays.index)
     for training in trainings:
-        used = rows["date"].between(pd.Timestamp(training.start), pd.Timestamp(training.end))
+        used = stays["date"].between(pd.Timestamp(training.start), pd.Timestamp(training.end))
         if training.only_hospital is not None:
-            used &= rows["hospital"] == training.only_hospital
+            used &= stays["hospital"] == training.only_hospital
         if training.except_hospital is not None:
-            used &= rows["hospital"] != training.except_hospital
-        seen |= used.to_numpy()
-    returned = pd.Series(_side_of_first_admission(rows, seen), rows.index)
-    cohort = cohort.without(seen, "in the data that the release was fitted to")
-    return cohort.without(returned.loc[cohort.rows.index], "a later stay of a patient in that data")
+            used &= stays["hospital"] != training.except_hospital
+        seen |= used
+    # Earlier stays remain: to drop a stay because another follows would drop survivors.
+    first_seen = stays["admitted_at"].where(seen).groupby(stays["patient"]).transform("min")
+    for reason, left_out in {
+        "in the data that the release was fitted to": seen,
+        "a later stay of a patient in that data": stays["admitted_at"] >= first_seen,
+    }.items():
+        cohort = cohort.without(left_out.to_numpy()[cohort.rows["admission"]], reason)
+    return cohort
 
 
 def split(cohort: Cohort, design: Design) -> tuple[Cohort, Cohort]:

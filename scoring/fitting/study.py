@@ -26,10 +26,10 @@ from scoring.fitting.options import Design, FitOptions, RecalibrationOptions, Sc
 from scoring.fitting.procedure import Procedure
 from scoring.fitting.resampling import resample
 from scoring.fitting.samples import Flow, describe
-from scoring.regression import COVID_COLUMNS
 from scoring.release import FORMAT_VERSION, Release
 
 Say = Callable[[str], None]
+_COVID_SHARE = 0.9
 _PAPERS = {
     "dynamic_48h": "Wiegand et al., BMJ Open 2022;12:e060026",
     "carm_n": "CARMc19_N (Faisal et al., BMJ Open 2022)",
@@ -164,8 +164,8 @@ def _develop(
 
     is_synthetic = cohort.history.is_synthetic or (parent is not None and parent.is_synthetic)
     data = "synthetic data" if is_synthetic else "a site's own history"
-    # A model that has seen only patients with COVID-19 knows nothing of others.
-    only_covid = all((batch[COVID_COLUMNS[cohort.model]] == 1).all() for batch in cohort.features())
+    # A model that has seen few patients without COVID-19 knows nothing of them.
+    only_covid = cohort.rows["has_covid"].mean() > _COVID_SHARE
     made = "Recalibrated on" if parent else f"The design of {_PAPERS[cohort.model]}, refitted to"
     findings.cautions = [model.departure] if model.departure else []
     findings.cautions += ["It was made with fewer resamples than usual, for speed."] * design.quick

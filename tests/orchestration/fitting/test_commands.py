@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from orchestration.errors import BlockedError
+from orchestration.errors import BlockedError, ConfigurationError
 from orchestration.fitting import studies
 from orchestration.fitting.marts import read_history, settled_marts
 from orchestration.job.definitions import site_definitions
@@ -175,6 +175,31 @@ def test_evidence_must_compare_with_the_release_now_in_use(site, embedded):
     assert stale in site.cli("releases", "promote", name).err
     made_by(site, "validate", name)
     assert stale not in site.cli("releases", "promote", name).err
+
+
+def test_a_test_of_part_of_the_site_clears_no_refusal(site, embedded):
+    site.promote(invented_releases.carm_n())
+    name = embedded.fitted["carm_n"]
+    made_by(site, "validate", name, "--seed", "2")
+    assert "not been compared" in site.cli("releases", "promote", name).err
+    early = made_by(site, "fit", "dynamic_48h", "--quick", "--first-landmarks", "5")
+    assert "only part of this site" in site.cli("releases", "promote", early).err
+
+
+def test_an_imported_fit_is_not_validated_on_its_training_window(embedded, served):
+    name = embedded.fitted["carm_n"]
+    made_by(served, "validate", name)
+    query = (
+        "select max(admissions) from assessment_figures where release_id = :id"
+        " and sample = 'held_out' and subgroup is null"
+    )
+    assert served.value(query, id=name) == embedded.value(query, id=name)
+
+
+def test_a_real_site_cannot_become_a_demo(site):
+    site.edit_settings("population =", "demo = true\npopulation =")
+    with pytest.raises(ConfigurationError, match="cannot be a demo"):
+        site.promote(invented_releases.carm_n(origin="demo"))
 
 
 def test_marts_of_a_run_that_did_not_publish_are_refused(site):

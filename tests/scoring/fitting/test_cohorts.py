@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from scoring.estimators.errors import FitError
 from scoring.faults import Fault
 from scoring.fitting.candidates import find_candidates
 from scoring.fitting.eligibility import OptionError, eligible, split, too_recent, unseen
@@ -128,6 +129,22 @@ def test_only_the_rows_trained_on_are_seen(history):
     rows = unseen(cohort, [Training(date(2024, 1, 1), date(2024, 6, 30), None, "South")]).rows
     seen = (cohort.rows["hospital"] == "North") & (cohort.rows["date"] < "2024-07-01")
     assert rows.index.equals(cohort.rows.index[~seen])
+
+
+def test_a_patient_trained_on_stays_out_whatever_the_scope(history):
+    last = history.admissions.index[-1]
+    returned = edited(history, [last], patient_id="person-000000")
+    later = FitOptions(since=date(2024, 7, 1))
+    cohort = eligible(returned, "carm_n", later, None)
+    rows = unseen(cohort, [Training(date(2024, 1, 1), date(2024, 6, 30), None, None)]).rows
+    assert cohort.rows.index.difference(rows.index).tolist() == [last]
+
+
+def test_a_site_with_no_complete_set_is_told_so(history):
+    incomplete = replace(history, admissions=history.admissions.assign(news2=np.nan))
+    cohort = eligible(incomplete, "carm_n", DEFAULTS, None)
+    with pytest.raises(FitError, match=r"No admission has all the inputs.*set"):
+        find_candidates(cohort, DEFAULTS)
 
 
 def test_folds_keep_each_patient_whole_and_differ_between_repeats():

@@ -156,7 +156,7 @@ def test_a_fit_that_cannot_be_made_says_why(model, change, message):
 
 
 def test_a_fit_to_covid_patients_alone_gives_others_no_risk():
-    history = edited(histories.admission_history(600), slice(None), covid_19=1)
+    history = edited(histories.admission_history(600), slice(5, None), has_covid=1)
     assert study.fit(history, "carm_n", QUICK, quiet).release.population == "covid"
 
 
