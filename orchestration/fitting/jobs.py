@@ -8,6 +8,7 @@ import dagster as dg
 from pydantic import ValidationError
 
 from orchestration.errors import WardcastError
+from orchestration.job.daemon import QUEUE_TAG
 from orchestration.site import Site
 from scoring.documents import explain
 from scoring.fitting.options import FitOptions, RecalibrationOptions, Scope
@@ -48,7 +49,7 @@ def _job(
         except WardcastError as error:
             raise dg.Failure(str(error)) from None
 
-    @dg.job(name=name, description=description)
+    @dg.job(name=name, description=description, tags={QUEUE_TAG: "studies"})
     def job() -> None:
         study()
 

@@ -12,12 +12,19 @@ from orchestration.errors import ConfigurationError, WardcastError
 from orchestration.site import Site
 
 SITE_VARIABLE = "WARDCAST_SITE"
+QUEUE_TAG = "wardcast/queue"
 _HOST = "127.0.0.1"
 _INSTANCE = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
-    # A site has one writer, so runs wait their turn.
-    "concurrency": {"runs": {"max_concurrent_runs": 1}},
+    # Daily runs wait their turn, and so do fits, but a long fit does not hold up the daily job.
+    "concurrency": {
+        "runs": {
+            "tag_concurrency_limits": [
+                {"key": QUEUE_TAG, "value": {"applyLimitPerUniqueValue": True}, "limit": 1}
+            ]
+        }
+    },
     # A run whose process has died must not hold that turn for ever.
     "run_monitoring": {"enabled": True, "max_runtime_seconds": 12 * 3600},
 }

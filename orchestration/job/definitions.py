@@ -8,7 +8,7 @@ import dagster as dg
 
 from orchestration.fitting.jobs import study_jobs
 from orchestration.job.assets import RETRIES_TAG, RUN_RESOURCE, RunRequest, daily_assets
-from orchestration.job.daemon import SITE_VARIABLE
+from orchestration.job.daemon import QUEUE_TAG, SITE_VARIABLE
 from orchestration.job.run import Run
 from orchestration.job.triggers import JOB_NAME, daily_schedule, extract_sensor
 from orchestration.site import Site
@@ -29,7 +29,11 @@ def site_definitions(site: Site, run: Run | None = None) -> dg.Definitions:
     return dg.Definitions(
         assets=daily_assets(site),
         jobs=[
-            dg.define_asset_job(JOB_NAME, description="Load, build, check, score and publish."),
+            dg.define_asset_job(
+                JOB_NAME,
+                description="Load, build, check, score and publish.",
+                tags={QUEUE_TAG: "daily"},
+            ),
             *study_jobs(site.folder),
         ],
         schedules=[daily_schedule(site)],

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 import sqlalchemy
 
+from orchestration.errors import PassingFaultError
 from orchestration.site import Site
 from orchestration.warehouse.base import BATCH_ROWS, PARAMETER, Row, Warehouse
 from orchestration.warehouse.embedded import open_duckdb
@@ -33,6 +34,7 @@ class PostgresWarehouse(Warehouse):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._driver = connect_to_server(site)
+        self._become_only_writer()
         self._connection = sqlalchemy.create_engine(
             "postgresql+psycopg://",
             creator=lambda: self._driver,
@@ -40,6 +42,23 @@ class PostgresWarehouse(Warehouse):
             isolation_level="AUTOCOMMIT",
             hide_parameters=True,
         ).connect()
+
+    def _become_only_writer(self) -> None:
+        """A site's folder can be copied, so its lock file alone cannot keep a second writer out."""
+        try:
+            with self._driver.transaction():
+                # The server frees the last holder's lock a moment after that client has gone.
+                self._driver.execute("set local lock_timeout = '3s'")
+                self._driver.execute(
+                    "select pg_advisory_lock(hashtextextended(%s, 0))",
+                    [self.qualify("wardcast {ledger}")],
+                )
+        except psycopg.errors.LockNotAvailable:
+            self._driver.close()
+            raise PassingFaultError(
+                "Another wardcast command is writing to this warehouse. "
+                "Try again when it has ended."
+            ) from None
 
     def execute(self, sql: str, **parameters: Any) -> list[Row]:
         sql = self.qualify(sql if parameters else sql.replace(":", r"\:"))

@@ -1,3 +1,6 @@
+-- Publishing reads this, perhaps after a crash of the server has emptied the unlogged tables.
+{{ config(unlogged=false) }}
+
 with known as (
     select
         stays.stay_number,

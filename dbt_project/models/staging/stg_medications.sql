@@ -67,7 +67,11 @@ typed as (
         {{ read_time('source.given_at') }} as given_at,
         {{ try_number('source.dose') }} as dose,
         {{ try_number('source.dose') }} * milligrams.factor as dose_mg,
-        {{ is_cancelled('source.status') }} as is_cancelled
+        {{ is_cancelled('source.status') }} or coalesce(
+            {{ spelling_key('source.status') }}
+            in ('held', 'withheld', 'omitted', 'refused', 'missed', 'not_given', 'not_done'),
+            false
+        ) as is_cancelled
     from source
     left join treating
         on

@@ -64,6 +64,7 @@ STEROIDS = {
     "two steroids": (0, dose("dexamethasone", 5) + dose("prednisolone", 25)),
     "steroid days ago": (1, dose("dexamethasone", 6, -70)),
     "steroid not given": (0, dose("dexamethasone", 6, status="cancelled")),
+    "steroid held": (0, dose("dexamethasone", 6, status="Not given")),
     "steroid dated today": (0, dose("dexamethasone", 6, "2025-11-05")),
     "steroid dated yesterday": (1, dose("dexamethasone", 6, "2025-11-04")),
     **{

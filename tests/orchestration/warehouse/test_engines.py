@@ -3,19 +3,24 @@ from datetime import datetime
 import pyarrow as pa
 import pytest
 
+from orchestration.errors import PassingFaultError
 from orchestration.site import Site, parse_settings
 from orchestration.warehouse import connect
 
 
-@pytest.fixture
-def warehouse(new_warehouse, tmp_path):
+def site_on(url, folder, prefix):
     document = {
         "timezone": "UTC",
         "population": "covid",
         "input": {"path": "."},
-        "warehouse": {"url": new_warehouse(), "schema_prefix": "trust_"},
+        "warehouse": {"url": url, "schema_prefix": prefix},
     }
-    with connect(Site(tmp_path, parse_settings(document, "test"))) as opened:
+    return Site(folder, parse_settings(document, "test"))
+
+
+@pytest.fixture
+def warehouse(new_warehouse, tmp_path):
+    with connect(site_on(new_warehouse(), tmp_path, "trust_")) as opened:
         opened.execute("create schema {raw}")
         opened.execute(
             "create table {raw}.things (n bigint, label text, x double precision, t timestamp)"
@@ -48,3 +53,14 @@ def test_a_failed_transaction_leaves_nothing(warehouse):
         assert warehouse.value("select count(*) from {raw}.things") == 2
         raise KeyError
     assert warehouse.value("select count(*) from {raw}.things") == 0
+
+
+def test_a_server_has_one_writer_for_each_prefix(postgres, tmp_path):
+    url = postgres.new_database()
+    with (
+        connect(site_on(url, tmp_path, "trust_")),
+        connect(site_on(url, tmp_path, "other_")),
+        pytest.raises(PassingFaultError, match="writing to this warehouse"),
+    ):
+        connect(site_on(url, tmp_path / "copy", "trust_"))
+    connect(site_on(url, tmp_path / "copy", "trust_")).close()
