@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ RUN_RESOURCE = "daily_run"
 RETRIES_TAG = "wardcast/retries"
 CHECKED_ASSET = dg.AssetKey(["marts", "run_profile"])
 SCORES_ASSET = dg.AssetKey(["ledger", "scores"])
+_PROFILES = [dg.AssetKey(["staging", name]) for name in ("hourly_profile", "place_spells")]
 _UNIQUE_ID = "dagster_dbt/unique_id"
 
 
@@ -108,6 +110,7 @@ def _build_assets(manifest_file: Path) -> dg.AssetsDefinition:
         dg.AssetCheckSpec(
             check.name,
             asset=CHECKED_ASSET,
+            additional_deps=_PROFILES,
             description=check.description,
             blocking=check.severity == "block",
         )
@@ -118,12 +121,15 @@ def _build_assets(manifest_file: Path) -> dg.AssetsDefinition:
 def check(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
     with _step(context) as run:
         results = run.check()
-    for result in results:
+    for name, group in groupby(results, lambda result: result.check_name):
+        own = list(group)
+        blocks = any(result.severity == "block" for result in own)
         yield dg.AssetCheckResult(
-            check_name=result.check_name,
-            passed=result.passed,
-            description=result.message,
-            severity=dg.AssetCheckSeverity["ERROR" if result.severity == "block" else "WARN"],
+            check_name=name,
+            passed=all(result.passed for result in own),
+            description=" ".join(result.message for result in own),
+            severity=dg.AssetCheckSeverity["ERROR" if blocks else "WARN"],
+            metadata={"category": own[0].category},
         )
 
 

@@ -23,14 +23,12 @@ from orchestration.loading.codes import read_codes
 from orchestration.loading.identity import source_identity
 from orchestration.loading.load import LoadSummary, load_input
 from orchestration.publishing.scores import score_admissions
-from orchestration.quality.accounts import record_row_accounts
-from orchestration.quality.feeds import absent_feeds, faults_as_text
-from orchestration.quality.profile import profile_run
+from orchestration.quality.checking import Checked, check_run
+from orchestration.quality.feeds import faults_as_text
 from orchestration.quality.results import CheckResult, dbt_test_result, record_results
 from orchestration.site import Site
 from orchestration.times import now, shown, to_utc
 from orchestration.warehouse import Warehouse, connect
-from scoring.faults import Fault
 
 STEPS = ("load", "build", "check", "score", "publish")
 LATEST = "latest"
@@ -52,7 +50,7 @@ class Run:
     _variables: dict[str, Any] = field(default_factory=dict)
     _judges_by_clock: bool = False
     _loaded: LoadSummary | None = None
-    _faults: dict[str, Fault] = field(default_factory=dict)
+    _checked: Checked | None = None
 
     def load(self, as_of: str | None, full_refresh: bool, dagster_run_id: str | None) -> None:
         with self._step("load") as warehouse:
@@ -89,29 +87,26 @@ class Run:
 
     def check(self) -> list[CheckResult]:
         """Returns every check's result, also when one has blocked the run."""
-        from orchestration.quality.suites import judge
-
-        results: list[CheckResult] = []
         with suppress(BlockedError), self._step("check") as warehouse:
             self.say("Checking the data")
             assert self._loaded
-            record_row_accounts(warehouse, self._id)
-            clock = self._variables["clock"] if self._judges_by_clock else None
-            profile = profile_run(warehouse, self._id, self._loaded.absent_tables, clock)
-            self.as_of, self.counts["census"] = profile.as_of, profile.census
-            self._faults = absent_feeds(profile.feeds)
-            results = judge(profile, self.site.settings)
-            self._record(warehouse, "great_expectations", results)
-        return results
+            checked = self._checked = check_run(
+                warehouse,
+                self._id,
+                self._published,
+                rebuilt=self._rebuilds_everyone,
+                absent_tables=self._loaded.absent_tables,
+                clock=self._variables["clock"] if self._judges_by_clock else None,
+            )
+            self.as_of, self.counts["census"] = checked.profile.as_of, checked.profile.census
+            self._record(warehouse, "great_expectations", checked.results)
+        assert self._checked
+        return self._checked.results
 
     def score(self) -> None:
         with self._step("score") as warehouse:
-            assert self.as_of
-            # Scores of patients whom nothing touched still depend on which feeds there are.
-            everyone = not self._published or self._published.faults != faults_as_text(self._faults)
-            self.counts |= score_admissions(
-                warehouse, self._id, self.as_of, self._faults, everyone=everyone, say=self.say
-            )
+            assert self._checked
+            self.counts |= score_admissions(warehouse, self._id, self._checked, self.say)
 
     def publish(self) -> None:
         with self._step("publish") as warehouse:
@@ -242,7 +237,8 @@ class Run:
                 as_of=self.as_of,
                 finished_at=now(),
                 message=None if status == "published" else str(self.error or _STOPPED),
-                faults=faults_as_text(self._faults),
+                faults=faults_as_text(self._checked.absent if self._checked else {}),
+                quality_rules=self._checked.rules if self._checked else None,
                 **self.counts,
             )
         refresh_reader_file(warehouse, with_marts="build" in self.steps_done)

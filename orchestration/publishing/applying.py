@@ -11,6 +11,7 @@ from orchestration.publishing.batches import Batch
 from scoring.apply import ADMISSIONS, LANDMARKS, TRAJECTORIES, Scores, columns_needed, score
 from scoring.faults import Fault
 from scoring.release import Release
+from scoring.withholding import withhold
 
 _MODELS = {
     LANDMARKS: ("dynamic_48h", "news2"),
@@ -30,6 +31,7 @@ def apply_models(
     as_of: datetime,
     coverages: Mapping[str, list[Coverage]],
     faults: Mapping[str, Fault],
+    exposures: pd.DataFrame,
 ) -> Iterator[Applied]:
     trajectories = batch.read(
         columns_needed("day_4", None, TRAJECTORIES), "{marts}." + TRAJECTORIES
@@ -57,4 +59,5 @@ def apply_models(
                         trajectories=trajectories,
                         withheld=faults,
                     )
+                    result = withhold(result, model, features[rows], coverage.release, exposures)
                     yield Applied(model, coverage.release, result)

@@ -31,14 +31,14 @@ class Batch:
         return self.warehouse.read(query, **values).to_pandas()
 
 
-def plan_batches(warehouse: Warehouse, run_id: int, everyone: bool) -> list[Batch]:
-    """Split the admissions that this run rebuilt, or all that there have ever been."""
+def plan_batches(warehouse: Warehouse, run_id: int, also: str) -> list[Batch]:
+    """Split the admissions that this run rebuilt, and those that meet the SQL condition `also`."""
     warehouse.execute("drop table if exists {staging}.scoring_batches")
     warehouse.execute(
         "create table {staging}.scoring_batches as select admission_id,"
         f" cast(floor((row_number() over () - 1) / {BATCH_ADMISSIONS}.0) as integer) as number"
         " from {staging}.builds where admission_id != ''"
-        + ("" if everyone else f" and run_id = {run_id}")
+        f" and (run_id = {run_id} or {also})"
     )
     warehouse.analyze("{staging}.scoring_batches")
     return [

@@ -1,7 +1,6 @@
 """A run's scores, written to the ledger, where no reader sees them until the run publishes."""
 
-from collections.abc import Callable, Mapping
-from datetime import datetime
+from collections.abc import Callable
 
 import pandas as pd
 import pyarrow as pa
@@ -12,10 +11,12 @@ from orchestration.publishing.applying import apply_models
 from orchestration.publishing.batches import Batch, plan_batches
 from orchestration.publishing.board import Board
 from orchestration.publishing.revisions import SHOWN_COLUMNS, changes
+from orchestration.quality.checking import Checked
+from orchestration.quality.exposures import admissions_near, read_exposures
+from orchestration.quality.feeds import faults_as_text
 from orchestration.warehouse import Warehouse
 from scoring.apply import ADMISSIONS, Scores, columns_needed, score
 from scoring.catalogue import MODELS
-from scoring.faults import Fault
 
 _RUN_TABLES = ("score_revisions", "admission_outcomes", "board_rows")
 # A revision's number is its run's, then its place in the run, so that it fits a double exactly.
@@ -23,24 +24,25 @@ _REVISIONS_PER_RUN = 10**10
 
 
 def score_admissions(
-    warehouse: Warehouse,
-    run_id: int,
-    as_of: datetime,
-    faults: Mapping[str, Fault],
-    *,
-    everyone: bool,
-    say: Callable[[str], None],
+    warehouse: Warehouse, run_id: int, checked: Checked, say: Callable[[str], None]
 ) -> dict[str, int]:
     """Returns counts for the record of the run."""
-    _discard_unpublished(warehouse)
+    as_of, published = checked.profile.as_of, last_publication(warehouse)
+    assert as_of
+    _discard_unpublished(warehouse, published.run_id if published else 0)
+    # Scores of patients whom no row touched still depend on the feeds. A feed's first row can
+    # change any of them, and a finding only those near it.
+    everyone = not published or published.faults != faults_as_text(checked.absent)
     releases = {model: coverages(warehouse, model) for model in MODELS}
-    batches = plan_batches(warehouse, run_id, everyone)
+    also = "true" if everyone else admissions_near(warehouse, checked.changed)
+    batches = plan_batches(warehouse, run_id, also)
     total = sum(batch.size for batch in batches)
     board = Board(warehouse, as_of)
     scored = added = 0
     for batch in batches:
         say(f"Scoring: {scored:,} of {total:,} admissions done" if scored else "Scoring")
-        applied = list(apply_models(batch, as_of, releases, faults))
+        exposures = read_exposures(warehouse, checked.findings, batch.condition)
+        applied = list(apply_models(batch, as_of, releases, checked.absent, exposures))
         # Earlier runs' current scores are a record of those runs, and are never revised.
         shown = batch.read(
             SHOWN_COLUMNS,
@@ -73,10 +75,8 @@ def _append(warehouse: Warehouse, table: str, rows: pd.DataFrame, run_id: int) -
     warehouse.append("{ledger}." + table, arrow)
 
 
-def _discard_unpublished(warehouse: Warehouse) -> None:
+def _discard_unpublished(warehouse: Warehouse, last_run: int) -> None:
     """Rows left by a run that stopped were never shown, so they are not history."""
-    published = last_publication(warehouse)
-    last_run = published.run_id if published else 0
     for table in _RUN_TABLES:
         warehouse.execute(f"delete from {{ledger}}.{table} where run_id > :run", run=last_run)
     warehouse.execute(

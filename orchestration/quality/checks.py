@@ -1,10 +1,11 @@
 """What each check measures, its limits, and what it tells the operator when it fails."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from datetime import datetime
 
+from orchestration.quality.generated import GENERATED
+from orchestration.quality.measures import Check, Measure
 from orchestration.quality.profile import Profile
-from orchestration.quality.results import Severity
 from orchestration.settings import Settings
 from orchestration.times import duration
 
@@ -12,17 +13,12 @@ from orchestration.times import duration
 _SURPRISING_MOVEMENTS = 10
 
 
-@dataclass(frozen=True)
-class Check:
-    name: str
-    subject: str
-    severity: Severity
-    description: str
-    measure: Callable[[Profile], float] | str
-    """A number from the profile, or a column of the inpatients' features."""
-    failure: Callable[[Profile], str]
-    lowest: float = 0
-    highest: Callable[[Profile, Settings], float | None] = lambda profile, settings: 0
+def _single(
+    value: Callable[[Profile], float],
+    failure: Callable[[Profile], str],
+    since: Callable[[Profile], datetime | None] = lambda profile: None,
+) -> Callable[[Profile, Settings], list[Measure]]:
+    return lambda profile, _: [Measure(value(profile), failure(profile), since=since(profile))]
 
 
 def _vital_signs_limit(profile: Profile, settings: Settings) -> float | None:
@@ -48,11 +44,15 @@ def _feature_range(column: str, highest: float) -> Check:
     return Check(
         f"{column}_in_range",
         "landmark_features",
+        "plausibility",
         "block",
         f"Every inpatient's {column} lies between 0 and {highest:g}.",
-        column,
-        lambda profile: f"Some inpatients' {column} is impossible. Run again with --full-refresh.",
-        highest=lambda profile, settings: highest,
+        _single(
+            lambda profile: (~profile.current_features[column].dropna().between(0, highest)).sum(),
+            lambda profile: (
+                f"Some inpatients' {column} is impossible. Run again with --full-refresh."
+            ),
+        ),
     )
 
 
@@ -60,71 +60,95 @@ CHECKS = (
     Check(
         "has_admissions",
         "admissions",
+        "completeness",
         "block",
         "At least one admission was accepted by the as-of time.",
-        lambda profile: profile.admissions,
-        lambda profile: (
-            "No admission was accepted by the as-of time. Check that time, the admissions files "
-            f"and marts.rejected_rows. {_commonest_rejections(profile)}"
-        ).strip(),
+        _single(
+            lambda profile: profile.admissions,
+            lambda profile: (
+                "No admission was accepted by the as-of time. Check that time, the admissions files "
+                f"and marts.rejected_rows. {_commonest_rejections(profile)}"
+            ).strip(),
+        ),
         lowest=1,
         highest=lambda profile, settings: None,
     ),
     Check(
         "tables_delivered",
         "input",
+        "completeness",
         "block",
         "While patients are in hospital, the input holds admissions and observations.",
-        lambda profile: len(profile.missing_tables),
-        lambda profile: (
-            f"The input folder has no file of {' or '.join(profile.missing_tables)}, with "
-            f"{profile.census:,} patients in hospital. Deliver it, and run again."
+        _single(
+            lambda profile: len(profile.missing_tables),
+            lambda profile: (
+                f"The input folder has no file of {' or '.join(profile.missing_tables)}, with "
+                f"{profile.census:,} patients in hospital. Deliver it, and run again."
+            ),
+            lambda profile: profile.published_as_of,
         ),
     ),
     Check(
         "tables_not_empty",
         "input",
+        "completeness",
         "block",
         "While patients are in hospital, the last admissions and observations were not empty.",
-        lambda profile: len(profile.empty_tables),
-        lambda profile: (
-            f"The last delivery of {' and '.join(profile.empty_tables)} was empty, with "
-            f"{profile.census:,} patients in hospital. Deliver its rows, and run again."
+        _single(
+            lambda profile: len(profile.empty_tables),
+            lambda profile: (
+                f"The last delivery of {' and '.join(profile.empty_tables)} was empty, with "
+                f"{profile.census:,} patients in hospital. Deliver its rows, and run again."
+            ),
+            lambda profile: profile.published_as_of,
         ),
     ),
     Check(
         "vital_signs_fresh",
         "observations",
+        "completeness",
         "block",
         "While patients are in hospital, the newest vital signs are recent.",
-        lambda profile: profile.vital_signs_silent_hours,
-        lambda profile: (
-            f"Vital signs are stale: none for {duration(profile.vital_signs_silent_hours)}, with "
-            f"{profile.census:,} patients in hospital. Deliver newer observations or, to score "
-            "old data, use --as-of."
+        _single(
+            lambda profile: profile.vital_signs_silent_hours,
+            lambda profile: (
+                f"Vital signs are stale: none for {duration(profile.vital_signs_silent_hours)}, with "
+                f"{profile.census:,} patients in hospital. Deliver newer observations or, to score "
+                "old data, use --as-of."
+            ),
+            lambda profile: profile.vital_signs_at,
         ),
         highest=_vital_signs_limit,
     ),
     Check(
         "admissions_fresh",
         "admissions",
+        "completeness",
         "block",
         "Admissions and discharges have not stopped for longer than chance allows.",
-        lambda profile: profile.admissions_silent_hours,
-        lambda profile: (
-            "Admissions are stale: nobody has come or gone for "
-            f"{duration(profile.admissions_silent_hours)}, where about "
-            f"{profile.usual_daily_movements:.0f} do each day. Deliver newer admissions."
+        _single(
+            lambda profile: profile.admissions_silent_hours,
+            lambda profile: (
+                "Admissions are stale: nobody has come or gone for "
+                f"{duration(profile.admissions_silent_hours)}, where about "
+                f"{profile.usual_daily_movements:.0f} do each day. Deliver newer admissions."
+            ),
+            lambda profile: profile.movement_at,
         ),
         highest=_admissions_limit,
     ),
     Check(
         "inpatients_have_features",
         "landmark_features",
+        "completeness",
         "block",
         "Every inpatient has a row of features at the as-of time.",
-        lambda profile: (profile.current_features["prediction_time"] != profile.as_of).sum(),
-        lambda profile: "Some inpatients have no current features. Run again with --full-refresh.",
+        _single(
+            lambda profile: (profile.current_features["prediction_time"] != profile.as_of).sum(),
+            lambda profile: (
+                "Some inpatients have no current features. Run again with --full-refresh."
+            ),
+        ),
     ),
     _feature_range("heart_rate_mean", 350),
     _feature_range("respiratory_rate_min", 150),
@@ -133,24 +157,31 @@ CHECKS = (
     Check(
         "bedside_feeds_present",
         "observations",
+        "completeness",
         "withhold",
         "The site has sent each vital sign, oxygen and consciousness.",
-        lambda profile: len(profile.missing_feeds),
-        lambda profile: (
-            f"This site has never sent {', '.join(profile.missing_feeds)}, so the scores that "
-            "need them are withheld. Add them to the extract, or map their codes in codes.csv."
+        _single(
+            lambda profile: len(profile.missing_feeds),
+            lambda profile: (
+                f"This site has never sent {', '.join(profile.missing_feeds)}, so the scores that "
+                "need them are withheld. Add them to the extract, or map their codes in codes.csv."
+            ),
         ),
     ),
     Check(
         "few_rows_rejected",
         "input",
+        "conformance",
         "warn",
         "Only a small share of each table's rows is set aside.",
-        lambda profile: profile.rejected_share,
-        lambda profile: (
-            f"{profile.rejected_share:.0%} of one table's rows are set aside: "
-            f"{_commonest_rejections(profile)}. marts.rejected_rows gives each row and the cure."
+        _single(
+            lambda profile: profile.rejected_share,
+            lambda profile: (
+                f"{profile.rejected_share:.0%} of one table's rows are set aside: "
+                f"{_commonest_rejections(profile)}. marts.rejected_rows gives each row and the cure."
+            ),
         ),
         highest=lambda profile, settings: settings.checks.rejected_share_warning,
     ),
+    *GENERATED,
 )

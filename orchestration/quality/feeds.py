@@ -9,7 +9,7 @@ from scoring.faults import Fault
 
 VITAL_SIGNS = ("heart_rate", "respiratory_rate", "spo2", "systolic_bp", "temperature")
 # Feeds that any one of several concepts provides.
-_COMBINED = {
+COMBINED = {
     "oxygen": ("oxygen_device", "oxygen_flow", "fio2"),
     "consciousness": ("alertness", "gcs"),
     "fever": ("fever", "temperature"),
@@ -32,7 +32,7 @@ def span_of(feeds: Mapping[str, Span | None], names: tuple[str, ...]) -> Span | 
 
 
 def absent_feeds(feeds: Mapping[str, Span | None]) -> dict[str, Fault]:
-    spans = {**feeds, **{feed: span_of(feeds, names) for feed, names in _COMBINED.items()}}
+    spans = {**feeds, **{feed: span_of(feeds, names) for feed, names in COMBINED.items()}}
     faults = {
         feed: Fault(f"this site has no {feed} feed", absent=True)
         for feed, span in spans.items()

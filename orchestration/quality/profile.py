@@ -5,8 +5,11 @@ from datetime import datetime
 
 import pandas as pd
 
+from orchestration.ledger.runs import Publication
 from orchestration.loading.tables import TABLES
+from orchestration.quality.accounts import account_changes, unaccounted_rows
 from orchestration.quality.feeds import VITAL_SIGNS, Span, absent_feeds, span_of
+from orchestration.quality.findings import Finding
 from orchestration.times import hours_between
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
@@ -32,10 +35,22 @@ class Profile:
     rejected_share: float
     """In the table where it is highest."""
     current_features: pd.DataFrame
+    vital_signs_at: datetime | None
+    movement_at: datetime | None
+    published_as_of: datetime | None
+    unaccounted_rows: dict[str, int]
+    account_changes: pd.DataFrame
+    findings: list[Finding]
+    """Those that the operator should hear of."""
 
 
 def profile_run(
-    warehouse: Warehouse, run_id: int, absent_tables: tuple[str, ...], clock: datetime | None
+    warehouse: Warehouse,
+    run_id: int,
+    published: Publication | None,
+    absent_tables: tuple[str, ...],
+    clock: datetime | None,
+    findings: list[Finding],
 ) -> Profile:
     """Freshness is measured to `clock`, or else to the as-of time, and only with inpatients."""
     run = warehouse.execute("select * from {marts}.run_profile")[0]
@@ -52,6 +67,7 @@ def profile_run(
 
     # A site that has never sent vital signs is judged on whatever it does send.
     vital_signs = span_of(feeds, VITAL_SIGNS) or span_of(feeds, tuple(feeds))
+    vital_signs_at = vital_signs.last_at if vital_signs else None
     absent = absent_feeds(feeds)
     return Profile(
         as_of=run["as_of"],
@@ -60,7 +76,7 @@ def profile_run(
         feeds=feeds,
         missing_tables=list(absent_tables) if occupied_since else [],
         empty_tables=_empty_tables(warehouse) if occupied_since else [],
-        vital_signs_silent_hours=silent_hours(vital_signs.last_at if vital_signs else None),
+        vital_signs_silent_hours=silent_hours(vital_signs_at),
         admissions_silent_hours=silent_hours(run["last_movement_at"]),
         usual_daily_movements=run["usual_daily_movements"],
         missing_feeds=[
@@ -86,6 +102,12 @@ def profile_run(
             " on inpatients.admission_id = features.admission_id and features.kind = 'current'"
             " where inpatients.set_aside_reason is null"
         ).to_pandas(),
+        vital_signs_at=vital_signs_at,
+        movement_at=run["last_movement_at"],
+        published_as_of=published.as_of if published else None,
+        unaccounted_rows=unaccounted_rows(warehouse, run_id),
+        account_changes=account_changes(warehouse, run_id, published.run_id if published else 0),
+        findings=findings,
     )
 
 

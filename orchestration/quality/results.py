@@ -1,14 +1,19 @@
 """A check's result, as `reporting.quality_results` shows it."""
 
 from dataclasses import asdict, dataclass
-from typing import Literal
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
 
 import pyarrow as pa
 
-from orchestration.job.dbt import NodeResult
 from orchestration.warehouse import Warehouse
 
+if TYPE_CHECKING:
+    from orchestration.job.dbt import NodeResult
+
 Severity = Literal["block", "withhold", "warn"]
+# As in OHDSI's DataQualityDashboard.
+Category = Literal["conformance", "completeness", "plausibility"]
 
 
 @dataclass(frozen=True)
@@ -19,13 +24,16 @@ class CheckResult:
     passed: bool
     observed: float | None
     message: str
+    category: Category = "conformance"
+    since: datetime | None = None
+    finding: str | None = None
 
     @property
     def blocks(self) -> bool:
         return self.severity == "block" and not self.passed
 
 
-def dbt_test_result(test: NodeResult) -> CheckResult:
+def dbt_test_result(test: "NodeResult") -> CheckResult:
     passed = test.status == "pass"
     message = (
         "No row fails this dbt test."

@@ -7,6 +7,9 @@ select
     results.severity,
     results.passed,
     results.observed,
-    results.message
+    results.message,
+    results.category,
+    results.since,
+    results.finding
 from {ledger}.quality_results as results
 inner join {ledger}.run_ends as runs on results.run_id = runs.run_id

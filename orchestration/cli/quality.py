@@ -1,0 +1,64 @@
+"""`wardcast quality`"""
+
+import click
+
+from orchestration.cli.output import current_site, plain
+from orchestration.errors import ConfigurationError, NothingYetError
+from orchestration.times import shown
+from orchestration.warehouse.reader import reading
+
+
+@click.group("quality")
+def command() -> None:
+    """See what the checks found in the feeds, and accept a real change."""
+
+
+@command.command("list")
+def list_findings() -> None:
+    """List every fault in the feeds' history, newest last, and what has been accepted."""
+    from orchestration.quality.findings import Finding, distinct_faults
+    from orchestration.quality.history import FINDINGS_OF_RUN, LAST_CHECKED_RUN
+    from orchestration.quality.watches import describe
+
+    site = current_site()
+    zone = site.settings.zone
+    with reading(site) as reader:
+        runs = reader.rows(LAST_CHECKED_RUN)
+        if not runs:
+            raise NothingYetError
+        rows = reader.rows(FINDINGS_OF_RUN, run=runs[0]["run_id"])
+        accepted = reader.rows("select * from {reporting}.quality_acceptances order by 1")
+    names = {row["finding"] for row in accepted}
+    findings = distinct_faults([Finding.from_row(row) for row in rows])
+    lines = [
+        f"{finding.name} ({'going on' if finding.ended is None else 'ended'}): "
+        + describe(finding, zone)
+        for finding in findings
+        if finding.name not in names
+    ] or [f"Run {runs[0]['run_id']} has no finding to act on."]
+    lines += [
+        f"{row['finding']} (accepted by {row['made_by']}, {shown(row['made_at'], zone)}): "
+        + row["reason"]
+        for row in accepted
+    ]
+    click.echo("\n".join(map(plain, lines)))
+    click.echo(f"Every check of that run: {site.folder / 'data_docs' / 'index.html'}")
+
+
+@command.command("accept")
+@click.argument("names", metavar="FINDING...", nargs=-1, required=True)
+@click.option("--reason", required=True, help="Why the data is right as it is, for the record.")
+def accept(names: tuple[str, ...], reason: str) -> None:
+    """Accept findings as real changes. The next run gives back the scores that they withheld.
+
+    Never accept a wrong unit or lost rows: the scores would be wrong. Deliver the rows again.
+    """
+    from orchestration.ledger.access import writing
+    from orchestration.quality import history
+
+    if not reason.strip():
+        raise ConfigurationError("The reason is empty. Say why the change is real.")
+    with writing(current_site()) as warehouse:
+        for name in dict.fromkeys(names):
+            history.accept(warehouse, name, reason.strip())
+    click.echo("Accepted. `wardcast run` gives back the scores that were withheld for it.")

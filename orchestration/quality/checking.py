@@ -1,0 +1,89 @@
+"""A run's check step: the account of rows, the findings, the verdict and the Data Docs."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from orchestration.ledger.runs import Publication
+from orchestration.quality import history
+from orchestration.quality.accounts import record_row_accounts
+from orchestration.quality.exposures import withholding
+from orchestration.quality.feeds import absent_feeds
+from orchestration.quality.findings import Finding, distinct_faults, hour_of
+from orchestration.quality.profile import Profile, profile_run
+from orchestration.quality.results import CheckResult
+from orchestration.quality.tracking import track
+from orchestration.times import shown
+from orchestration.warehouse import Warehouse
+from scoring.faults import Fault
+
+# A fault is reported for as long after its end as a score's window can hold it.
+_REPORTED_HOURS = 49
+
+
+@dataclass(frozen=True)
+class Checked:
+    profile: Profile
+    results: list[CheckResult]
+    absent: dict[str, Fault]
+    findings: list[Finding]
+    changed: list[Finding]
+    """Those that withhold in this run or in the last published one, and not alike in both."""
+    rules: str
+
+
+def check_run(
+    warehouse: Warehouse,
+    run_id: int,
+    published: Publication | None,
+    *,
+    rebuilt: bool,
+    absent_tables: tuple[str, ...],
+    clock: datetime | None,
+) -> Checked:
+    # Importing Great Expectations takes seconds, which listing the assets need not wait for.
+    from orchestration.quality.data_docs import write_data_docs
+    from orchestration.quality.suites import judge
+
+    settings = warehouse.site.settings
+    record_row_accounts(warehouse, run_id)
+    as_of = warehouse.value("select as_of from {marts}.run_profile")
+    earlier = history.read_findings(warehouse, published.run_id) if published else []
+    findings, rules = _find(warehouse, as_of, None if rebuilt else published, earlier)
+    history.record_findings(warehouse, run_id, findings)
+
+    known = {finding.name for finding in earlier}
+    reported = [
+        finding
+        for finding in distinct_faults(findings)
+        if finding.name not in known
+        or finding.until + _REPORTED_HOURS * finding.withholds > hour_of(as_of)
+    ]
+    profile = profile_run(warehouse, run_id, published, absent_tables, clock, reported)
+    verdict = judge(profile, settings)
+    title = f"Data quality of run {run_id}"
+    title += f", as of {shown(as_of, settings.zone)}" if as_of else ""
+    write_data_docs(warehouse.site, run_id, title, verdict)
+    changed = list(set(withholding(earlier)) ^ set(withholding(findings)))
+    return Checked(profile, verdict.results, absent_feeds(profile.feeds), findings, changed, rules)
+
+
+def _find(
+    warehouse: Warehouse, as_of: datetime | None, kept: Publication | None, earlier: list[Finding]
+) -> tuple[list[Finding], str]:
+    """`kept` is the last publication, unless the profile has been built anew since."""
+    acceptances = history.read_acceptances(warehouse)
+    rules = history.rules_digest(warehouse, acceptances)
+    # With shifted dates the patients share no calendar, and so the site has no usual day.
+    if as_of is None or warehouse.site.settings.input.shifted_dates:
+        return [], rules
+    if kept and rules != warehouse.value(
+        "select quality_rules from {ledger}.run_ends where run_id = :run", run=kept.run_id
+    ):
+        kept = None
+    first_changed = warehouse.value(
+        "select min(hour_number) from {staging}.hourly_profile where run_id > :run",
+        run=kept.run_id if kept else 0,
+    )
+    first = hour_of(kept.as_of if kept else as_of)
+    first = first if first_changed is None else min(first, first_changed)
+    return track(warehouse, earlier if kept else [], first, hour_of(as_of), acceptances), rules

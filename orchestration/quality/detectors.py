@@ -1,0 +1,214 @@
+"""The statistics: whether a feed has departed from its own history, and whether it is back.
+
+A departure must be both large and beyond chance. Size alone would alarm in a small hospital, and
+chance alone in a large one. A window is the hours before an `end`, and sees nothing later.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orchestration.quality.series import Floats, Hours, Series, Sums
+
+Mask = NDArray[np.bool_]
+BASELINE_DAYS = 28
+LONGEST_WINDOW = 168
+# How far back a judgement can look.
+MEMORY = 24 * BASELINE_DAYS + 2 * LONGEST_WINDOW
+# Fewer patients than this show nothing, and nor does a baseline of fewer patient-days.
+_FEW, _THIN = 5, 30
+
+
+class Usual(NamedTuple):
+    """Not a number where the history is too short."""
+
+    level: Floats
+    spread: Floats
+
+
+@dataclass(frozen=True)
+class Detector(ABC):
+    limit: float
+    standard_errors: float
+    windows: tuple[int, ...]
+
+    judges_unfinished_hour = True
+
+    def alarms(self, series: Series, window: int, ends: Hours) -> tuple[Mask, Usual]:
+        starts = ends - window
+        usual, now = self.baseline(series, starts), series.between(starts, ends)
+        # Over several days the same patients count again, and add less than new ones would.
+        errors = self.errors(now, usual) / max(window / 24, 1) ** 0.25
+        return self.departs(now, usual) & (errors >= self.standard_errors), usual
+
+    def baseline(self, series: Series, ends: Hours) -> Usual:
+        starts = ends - 24 * BASELINE_DAYS
+        past = series.between(starts, ends)
+        is_enough = (past.days_sent >= _THIN) & (series.between(starts, ends - 48).sent > 0)
+        return Usual(*(np.where(is_enough, each, np.nan) for each in self.summary(past)))
+
+    @abstractmethod
+    def summary(self, past: Sums) -> Usual: ...
+
+    @abstractmethod
+    def seen(self, now: Sums, usual: Usual) -> Floats:
+        """The figure that a finding reports."""
+
+    @abstractmethod
+    def departs(self, now: Sums, usual: Usual) -> Mask:
+        """Whether the change is large enough to matter."""
+
+    @abstractmethod
+    def errors(self, now: Sums, usual: Usual) -> Floats:
+        """The change, in standard errors."""
+
+    @abstractmethod
+    def is_sound(self, now: Sums, usual: Usual, seen: float) -> Mask:
+        """Whether there is good evidence that a fault of this size is absent."""
+
+    def evidence(self, now: Sums, usual: Usual) -> Floats:
+        """A log likelihood ratio, which peaks for the stretch that the fault fills."""
+        return self.errors(now, usual) ** 2 / 2
+
+
+@dataclass(frozen=True)
+class Volume(Detector):
+    """Entries for each hour that patients spent in the place, against a quiet day's."""
+
+    is_for_everyone: bool = False
+    """Otherwise a patient's many entries count as one: they stop when that patient leaves."""
+
+    judges_unfinished_hour = False
+
+    def alarms(self, series: Series, window: int, ends: Hours) -> tuple[Mask, Usual]:
+        now = series.between(ends - window, ends)
+        average = self.baseline(series, ends - window)
+        low = self.departs(now, average) & (self.errors(now, average) >= self.standard_errors)
+        low &= (now.hidden == 0) & (now.census >= _FEW * window)
+        quiet, deviations = np.full((2, len(ends)), np.nan)
+        if low.any():
+            quiet[low], deviations[low] = _against_other_days(series, window, ends[low])
+        usual = Usual(quiet, average.spread)
+        is_rare = np.minimum(self.errors(now, usual), deviations) >= self.standard_errors
+        return self.departs(now, usual) & is_rare, usual
+
+    def summary(self, past: Sums) -> Usual:
+        repeats = np.ones_like(past.rate) if self.is_for_everyone else past.entries / past.days_sent
+        return Usual(past.rate, np.sqrt(np.maximum(repeats, 1)))
+
+    def seen(self, now: Sums, usual: Usual) -> Floats:
+        return now.rate / usual.level
+
+    def departs(self, now: Sums, usual: Usual) -> Mask:
+        return self.seen(now, usual) < self.limit
+
+    def errors(self, now: Sums, usual: Usual) -> Floats:
+        expected = usual.level * now.census
+        count = np.clip(now.entries, 1e-9, expected)
+        deviance = 2 * np.abs(expected - count + count * np.log(count / expected))
+        return np.sqrt(deviance) / usual.spread
+
+    def is_sound(self, now: Sums, usual: Usual, seen: float) -> Mask:
+        return (self.seen(now, usual) >= (1 + self.limit) / 2) & (now.entries >= _FEW)
+
+
+def _against_other_days(series: Series, window: int, ends: Hours) -> tuple[Floats, Floats]:
+    """A quiet day's rate at this time of day, and how far below the median day each window is.
+
+    That allows for rounds, weekends and batches. An hour either way allows for summer time.
+    """
+    days_back = -(-window // 24) + np.arange(BASELINE_DAYS)
+    earlier = ends[:, None] - 24 * days_back + np.array([0, -1, 1])[:, None, None]
+    past = series.between(earlier - window, earlier)
+    roots = np.sort(np.sqrt(np.where(past.hidden == 0, past.rate, np.nan)))
+    days = np.isfinite(roots).sum(axis=2, keepdims=True)
+    # The quietest day or, given enough of them, the next quietest.
+    quiet = np.take_along_axis(roots, days // 15, axis=2).min(axis=0)[:, 0] ** 2
+    roots, days = roots[0], days[0]
+    median = np.take_along_axis(roots, np.minimum(days // 2, BASELINE_DAYS - 1), axis=1)
+    spread = np.sqrt(np.nansum((roots - median) ** 2, axis=1) / days[:, 0])
+    shortfall = median[:, 0] - np.sqrt(series.between(ends - window, ends).rate)
+    return np.where(days[:, 0] >= 7, quiet, np.nan), shortfall / spread
+
+
+class Level(Detector):
+    """The mean logarithm of the values, in standard deviations of the values themselves."""
+
+    # However alike the patients are, a change of under 2% is no fault.
+    _LEAST_SPREAD = 0.02
+
+    def summary(self, past: Sums) -> Usual:
+        level = np.where(past.patient_days >= _THIN, past.level, np.nan)
+        return Usual(level, np.maximum(np.sqrt(past.variance), self._LEAST_SPREAD))
+
+    def seen(self, now: Sums, usual: Usual) -> Floats:
+        return np.exp(now.level - usual.level)
+
+    def departs(self, now: Sums, usual: Usual) -> Mask:
+        is_large = np.abs(now.level - usual.level) >= self.limit * usual.spread
+        return is_large & (now.patient_days >= _FEW)
+
+    def errors(self, now: Sums, usual: Usual) -> Floats:
+        return np.abs(now.level - usual.level) / self._error(now, usual)
+
+    def evidence(self, now: Sums, usual: Usual) -> Floats:
+        return now.patient_days * ((now.level - usual.level) / usual.spread) ** 2 / 2
+
+    def is_sound(self, now: Sums, usual: Usual, seen: float) -> Mask:
+        shift, limit = np.abs(now.level - usual.level), self.limit * usual.spread
+        is_unlike_fault = shift + 3 * self._error(now, usual) < np.maximum(
+            limit, abs(np.log(seen)) / 2
+        )
+        return (shift < limit) & is_unlike_fault & (now.patient_days >= _FEW)
+
+    def _error(self, now: Sums, usual: Usual) -> Floats:
+        # One extreme patient widens the window's own spread as much as they move its mean.
+        return np.sqrt(np.maximum(now.variance, usual.spread**2) / now.patient_days)
+
+
+class Variety(Detector):
+    """The spread of the values, which vanishes when everyone is sent the same one."""
+
+    def summary(self, past: Sums) -> Usual:
+        spread = np.sqrt(past.variance)
+        return Usual(past.level, np.where(spread > 0.005, spread, np.nan))
+
+    def seen(self, now: Sums, usual: Usual) -> Floats:
+        return np.sqrt(now.variance) / usual.spread
+
+    def departs(self, now: Sums, usual: Usual) -> Mask:
+        return self.seen(now, usual) < self.limit
+
+    def errors(self, now: Sums, usual: Usual) -> Floats:
+        # As if each patient had an even chance of sharing the value.
+        patients = np.where(self.departs(now, usual), now.patient_days, 0)
+        return np.sqrt(2 * np.log(2) * patients)
+
+    def is_sound(self, now: Sums, usual: Usual, seen: float) -> Mask:
+        return (self.seen(now, usual) > 0.5) & (now.patient_days >= _FEW)
+
+
+class Unusable(Detector):
+    """The share of what was sent that had to be set aside."""
+
+    def summary(self, past: Sums) -> Usual:
+        share = past.rejected / past.sent
+        # Bad values come in runs, so even a spotless feed is allowed the play of one in twenty.
+        return Usual(share, np.sqrt(np.maximum(share * (1 - share), 0.05)))
+
+    def seen(self, now: Sums, usual: Usual) -> Floats:
+        return now.rejected / now.sent
+
+    def departs(self, now: Sums, usual: Usual) -> Mask:
+        return (self.seen(now, usual) - usual.level >= self.limit) & (now.days_sent >= _FEW)
+
+    def errors(self, now: Sums, usual: Usual) -> Floats:
+        excess = np.maximum(self.seen(now, usual) - usual.level, 0)
+        return excess * np.sqrt(now.days_sent) / usual.spread
+
+    def is_sound(self, now: Sums, usual: Usual, seen: float) -> Mask:
+        is_low = self.seen(now, usual) - usual.level < self.limit / 4
+        return is_low & (now.days_sent >= 3 * _FEW)

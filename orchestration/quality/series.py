@@ -1,0 +1,137 @@
+"""Each feed's hourly sums in each place, read from dbt's profile."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from orchestration.warehouse import Warehouse
+
+Floats = NDArray[np.float64]
+Hours = NDArray[np.int64]
+# The profile weighs a patient's day as 24, and holds logarithms in thousandths.
+_DAY, _THOUSAND = 24, 1000
+
+
+class Sums(NamedTuple):
+    """Totals over some stretches of time."""
+
+    entries: Floats
+    """Hours in which a patient had a usable value."""
+    sent: Floats
+    rejected: Floats
+    weight: Floats
+    total: Floats
+    squares: Floats
+    census: Floats
+    """Hours that patients spent in the place."""
+    hidden: Floats
+    """Hours that were left out."""
+
+    @property
+    def rate(self) -> Floats:
+        return self.entries / self.census
+
+    @property
+    def patient_days(self) -> Floats:
+        return self.weight / _DAY
+
+    @property
+    def days_sent(self) -> Floats:
+        return self.sent / _DAY
+
+    @property
+    def level(self) -> Floats:
+        return self.total / self.weight / _THOUSAND
+
+    @property
+    def variance(self) -> Floats:
+        return np.maximum(self.squares / self.weight / _THOUSAND**2 - self.level**2, 0)
+
+
+_CENSUS, _HIDDEN = map(Sums._fields.index, ("census", "hidden"))
+_PROFILED = Sums._fields[:_CENSUS]
+
+
+class Series:
+    """Sums are exact, so they do not depend on the hour at which the reading began."""
+
+    def __init__(self, first_hour: int, hourly: NDArray[Any]) -> None:
+        self.first_hour, self.hourly = first_hour, hourly
+        self._running = np.zeros((len(hourly), hourly.shape[1] + 1), hourly.dtype)
+        np.cumsum(hourly, axis=1, out=self._running[:, 1:])
+
+    def between(self, start: Hours | int, end: Hours | int) -> Sums:
+        """The sums over [start, end), for each pair."""
+        first, last = np.broadcast_arrays(start - self.first_hour, end - self.first_hour)
+        return Sums(*(self._running[:, last] - self._running[:, first]).astype(float))
+
+    def without(self, stretches: list[tuple[int, int]]) -> "Series":
+        if not stretches:
+            return self
+        hourly = self.hourly.copy()
+        for stretch in stretches:
+            hours = slice(*(max(hour - self.first_hour, 0) for hour in stretch))
+            hourly[:, hours] = 0
+            hourly[_HIDDEN, hours] = 1
+        return Series(self.first_hour, hourly)
+
+    def paced(self, start: int, end: int, days: int) -> "Series":
+        """The hours in [start, end), each weighing as much as that time of day did before them."""
+        first = start - self.first_hour
+        earlier = self.hourly[:, first - 24 * days : first].reshape(-1, days, 24).sum(axis=1)
+        rates = (Sums(*earlier).entries + 0.5) / (Sums(*earlier).census + 1)
+        hourly = self.hourly[:, first : end - self.first_hour].astype(float)
+        hourly[_CENSUS] *= np.resize(rates / rates.mean(), end - start)
+        return Series(start, hourly)
+
+
+@dataclass(frozen=True)
+class Feed:
+    name: str
+    places: dict[str, Series]
+
+
+def read_feeds(warehouse: Warehouse, start: int, end: int) -> Iterator[Feed]:
+    """The hours in [start, end) of each feed that has rows in them."""
+    bounds = {"start": start, "end": end}
+    rows = warehouse.read(
+        f"select feed, hospital, ward, hour_number, {', '.join(_PROFILED)}"
+        " from {staging}.hourly_profile where hour_number >= :start and hour_number < :end",
+        **bounds,
+    ).to_pandas()
+    spells = warehouse.read(
+        "select hospital, ward, start_hour, end_hour from {staging}.place_spells"
+        " where end_hour > :start and start_hour < :end and start_hour < end_hour",
+        **bounds,
+    ).to_pandas()
+    censuses = {kind: _census(spells, kind, start, end) for kind in ("hospital", "ward")}
+    hours = rows["hour_number"].to_numpy(np.int64) - start
+    amounts = rows[list(_PROFILED)].to_numpy(np.int64)
+    positions = {kind: rows.groupby(["feed", kind]).indices for kind in censuses}
+    for name in sorted({feed for feed, _ in positions["hospital"]}):
+        kind = "ward" if name == "vital_signs" else "hospital"
+        own = {part: found for (feed, part), found in positions[kind].items() if feed == name}
+        whole = np.zeros((len(Sums._fields), end - start), np.int64)
+        places = {}
+        for part in sorted({*own, *censuses[kind]}):
+            hourly = np.zeros_like(whole)
+            hourly[_CENSUS] = censuses[kind].get(part, 0)
+            if part in own:
+                np.add.at(hourly[: len(_PROFILED)].T, hours[own[part]], amounts[own[part]])
+            whole += hourly
+            places[f"{kind}:{part}"] = Series(start, hourly)
+        yield Feed(name, {"": Series(start, whole), **places})
+
+
+def _census(spells: pd.DataFrame, kind: str, start: int, end: int) -> dict[str, Hours]:
+    def passed(hours: pd.Series) -> Hours:
+        return np.searchsorted(np.sort(hours), np.arange(start, end), side="right")
+
+    return {
+        name: passed(here["start_hour"]) - passed(here["end_hour"])
+        for name, here in spells.groupby(kind)
+    }
