@@ -66,8 +66,8 @@ CHECKS = (
         _single(
             lambda profile: profile.admissions,
             lambda profile: (
-                "No admission was accepted by the as-of time. Check that time, the admissions files "
-                f"and marts.rejected_rows. {_commonest_rejections(profile)}"
+                "No admission was accepted by the as-of time. Check that time, the admissions "
+                f"files and marts.rejected_rows. {_commonest_rejections(profile)}"
             ).strip(),
         ),
         lowest=1,
@@ -112,9 +112,9 @@ CHECKS = (
         _single(
             lambda profile: profile.vital_signs_silent_hours,
             lambda profile: (
-                f"Vital signs are stale: none for {duration(profile.vital_signs_silent_hours)}, with "
-                f"{profile.census:,} patients in hospital. Deliver newer observations or, to score "
-                "old data, use --as-of."
+                f"Vital signs are stale: none for {duration(profile.vital_signs_silent_hours)}, "
+                f"with {profile.census:,} patients in hospital. Deliver newer observations or, to "
+                "score old data, use --as-of."
             ),
             lambda profile: profile.vital_signs_at,
         ),
@@ -178,7 +178,8 @@ CHECKS = (
             lambda profile: profile.rejected_share,
             lambda profile: (
                 f"{profile.rejected_share:.0%} of one table's rows are set aside: "
-                f"{_commonest_rejections(profile)}. marts.rejected_rows gives each row and the cure."
+                f"{_commonest_rejections(profile)}. marts.rejected_rows gives each row "
+                "and the cure."
             ),
         ),
         highest=lambda profile, settings: settings.checks.rejected_share_warning,

@@ -40,9 +40,12 @@ class Detector(ABC):
     def alarms(self, series: Series, window: int, ends: Hours) -> tuple[Mask, Usual]:
         starts = ends - window
         usual, now = self.baseline(series, starts), series.between(starts, ends)
+        return self._is_alarming(now, usual, window), usual
+
+    def _is_alarming(self, now: Sums, usual: Usual, window: int) -> Mask:
         # Over several days the same patients count again, and add less than new ones would.
         errors = self.errors(now, usual) / max(window / 24, 1) ** 0.25
-        return self.departs(now, usual) & (errors >= self.standard_errors), usual
+        return self.departs(now, usual) & (errors >= self.standard_errors)
 
     def baseline(self, series: Series, ends: Hours) -> Usual:
         starts = ends - 24 * BASELINE_DAYS
@@ -86,14 +89,13 @@ class Volume(Detector):
     def alarms(self, series: Series, window: int, ends: Hours) -> tuple[Mask, Usual]:
         now = series.between(ends - window, ends)
         average = self.baseline(series, ends - window)
-        low = self.departs(now, average) & (self.errors(now, average) >= self.standard_errors)
+        low = self._is_alarming(now, average, window)
         low &= (now.hidden == 0) & (now.census >= _FEW * window)
         quiet, deviations = np.full((2, len(ends)), np.nan)
         if low.any():
             quiet[low], deviations[low] = _against_other_days(series, window, ends[low])
         usual = Usual(quiet, average.spread)
-        is_rare = np.minimum(self.errors(now, usual), deviations) >= self.standard_errors
-        return self.departs(now, usual) & is_rare, usual
+        return self._is_alarming(now, usual, window) & (deviations >= self.standard_errors), usual
 
     def summary(self, past: Sums) -> Usual:
         repeats = np.ones_like(past.rate) if self.is_for_everyone else past.entries / past.days_sent

@@ -1,4 +1,4 @@
-"""How many injected faults the checks catch on the first day, and how many alarms a normal year has.
+"""The injected faults that the checks catch on the first day, and the alarms of a normal year.
 
 python -m tests.benchmarks.quality INPATIENTS SEED
 """

@@ -102,7 +102,7 @@ def test_a_busy_hospital_whose_admissions_stop_is_blocked(site):
     site.deliver(admissions=visits, observations=rounds(3, 4))
     with pytest.raises(BlockedError, match="nobody has come or gone for 48 hours"):
         site.run(day(4))
-    assert failed_checks(site) == {"admissions_fresh"}
+    assert failed_checks(site) == {"admissions_fresh", "patients_moving"}
 
 
 def test_a_run_that_fails_after_writing_scores_shows_none_of_them(site):
