@@ -139,8 +139,10 @@ def _against_other_days(series: Series, window: int, ends: Hours) -> tuple[Float
 class Level(Detector):
     """The mean logarithm of the values, in standard deviations of the values themselves."""
 
-    # However alike the patients are, a change of under 2% is no fault.
+    # However alike the patients are, a change of a few percent is no fault.
     _LEAST_SPREAD = 0.02
+    # A day of sicker patients can move a test by a quarter. A wrong unit moves it by far more.
+    _MODEST = np.log(1.5)
 
     def summary(self, past: Sums) -> Usual:
         level = np.where(past.patient_days >= _THIN, past.level, np.nan)
@@ -150,7 +152,7 @@ class Level(Detector):
         return np.exp(now.level - usual.level)
 
     def departs(self, now: Sums, usual: Usual) -> Mask:
-        is_large = np.abs(now.level - usual.level) >= self.limit * usual.spread
+        is_large = np.abs(now.level - usual.level) >= self._least_shift(usual)
         return is_large & (now.patient_days >= _FEW)
 
     def errors(self, now: Sums, usual: Usual) -> Floats:
@@ -160,11 +162,14 @@ class Level(Detector):
         return now.patient_days * ((now.level - usual.level) / usual.spread) ** 2 / 2
 
     def is_sound(self, now: Sums, usual: Usual, seen: float) -> Mask:
-        shift, limit = np.abs(now.level - usual.level), self.limit * usual.spread
+        shift, limit = np.abs(now.level - usual.level), self._least_shift(usual)
         is_unlike_fault = shift + 3 * self._error(now, usual) < np.maximum(
             limit, abs(np.log(seen)) / 2
         )
         return (shift < limit) & is_unlike_fault & (now.patient_days >= _FEW)
+
+    def _least_shift(self, usual: Usual) -> Floats:
+        return self.limit * np.clip(self._MODEST, usual.spread, 2 * usual.spread)
 
     def _error(self, now: Sums, usual: Usual) -> Floats:
         # One extreme patient widens the window's own spread as much as they move its mean.

@@ -125,7 +125,7 @@ FAULTS = [
     Injected("creatinine in mg/dL", 30, _LEVEL, "creatinine", scaled("creatinine", 1 / 88.42)),
     Injected("haemoglobin in mmol/L", 30, _LEVEL, "haemoglobin", scaled("haemoglobin", 0.62)),
     Injected("urea nitrogen as urea", 30, _LEVEL, "urea", scaled("urea", 2.8)),
-    Injected("a sodium analyser 6% high", 30, _LEVEL, "sodium", scaled("sodium", 1.06)),
+    Injected("a sodium analyser 10% high", 30, _LEVEL, "sodium", scaled("sodium", 1.1)),
     Injected(
         "one hospital's albumin in g/dL",
         30,
