@@ -100,8 +100,7 @@ class Run:
             )
             self.as_of, self.counts["census"] = checked.profile.as_of, checked.profile.census
             self._record(warehouse, "great_expectations", checked.results)
-        assert self._checked
-        return self._checked.results
+        return self._checked.results if self._checked else []
 
     def score(self) -> None:
         with self._step("score") as warehouse:

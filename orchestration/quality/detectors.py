@@ -179,6 +179,15 @@ class Level(Detector):
 class Variety(Detector):
     """The spread of the values, which vanishes when everyone is sent the same one."""
 
+    def alarms(self, series: Series, window: int, ends: Hours) -> tuple[Mask, Usual]:
+        raised, usual = super().alarms(series, window, ends)
+        # One odd patient gives a baseline its spread, so most of its days must have had some.
+        earlier = ends[raised, None] - window - 24 * np.arange(BASELINE_DAYS)
+        days = series.between(earlier - 24, earlier)
+        varied = np.sqrt(days.variance) > self.limit * usual.spread[raised, None]
+        raised[raised] = varied.sum(axis=1) > 0.8 * (days.patient_days >= _FEW).sum(axis=1)
+        return raised, usual
+
     def summary(self, past: Sums) -> Usual:
         spread = np.sqrt(past.variance)
         return Usual(past.level, np.where(spread > 0.005, spread, np.nan))

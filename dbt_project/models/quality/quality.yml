@@ -10,5 +10,5 @@ models:
       admission's last entry, up to 24. Only the feed `vital_signs` and transfers name a ward.
   - name: hourly_profile
     description: >-
-      What each run changed in `patient_profile`, added up by feed, hospital, ward and hour. The
-      checks read its last six weeks.
+      One row per run, feed, hospital, ward and hour, adding up what that run changed in
+      `patient_profile`. The checks read its last six weeks.
