@@ -40,7 +40,14 @@ class Detector(ABC):
     def alarms(self, series: Series, window: int, ends: Hours) -> tuple[Mask, Usual]:
         starts = ends - window
         usual, now = self.baseline(series, starts), series.between(starts, ends)
-        return self._is_alarming(now, usual, window), usual
+        # Under two weeks say little of how the patients differ from one day to the next.
+        is_mature = series.between(starts - 24 * BASELINE_DAYS, starts - 24 * 14).sent > 0
+        is_clear = is_mature | self.is_gross(now, usual)
+        return self._is_alarming(now, usual, window) & is_clear, usual
+
+    def is_gross(self, now: Sums, usual: Usual) -> Mask:
+        """Whether the change is more than any mix of patients could explain."""
+        return self.departs(now, usual)
 
     def _is_alarming(self, now: Sums, usual: Usual, window: int) -> Mask:
         # Over several days the same patients count again, and add less than new ones would.
@@ -168,6 +175,9 @@ class Level(Detector):
         )
         return (shift < limit) & is_unlike_fault & (now.patient_days >= _FEW)
 
+    def is_gross(self, now: Sums, usual: Usual) -> Mask:
+        return np.abs(now.level - usual.level) >= np.log(4)
+
     def _least_shift(self, usual: Usual) -> Floats:
         return self.limit * np.clip(self._MODEST, usual.spread, 2 * usual.spread)
 
@@ -228,3 +238,6 @@ class Unusable(Detector):
     def is_sound(self, now: Sums, usual: Usual, seen: float) -> Mask:
         is_low = self.seen(now, usual) - usual.level < self.limit / 4
         return is_low & (now.days_sent >= 3 * _FEW)
+
+    def is_gross(self, now: Sums, usual: Usual) -> Mask:
+        return (self.seen(now, usual) >= 0.9) & (now.days_sent >= 5 * _FEW)
