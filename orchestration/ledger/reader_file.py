@@ -24,8 +24,8 @@ _GRACE_SECONDS = 3 * 86400
 _BUILDS = "{staging}.builds"
 # A look-up skips the row groups that cannot hold its patient, if the rows are in order.
 _ORDERS = {"{ledger}.score_revisions": " order by admission_id"}
-# Larger groups take longer to read, and smaller ones longer to list.
-_ROW_GROUP_ROWS = 65_536
+# Larger groups take longer to read, and smaller ones longer to list. Terms are many and narrow.
+_GROUP_ROWS, _TERM_GROUP_ROWS = 65_536, 122_880
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class _Export:
             )
 
     def replace(self, table: str, query: str) -> None:
-        self.contents.segments[table] = [self._write(query, 0)]
+        self.contents.segments[table] = [self._write(table, query, 0)]
 
     def extend(self, table: str, query: str, run_column: str) -> None:
         def since(run: int) -> str:
@@ -107,12 +107,14 @@ class _Export:
         while segments and segments[-1].rows <= 2 * rows:
             merged = segments.pop()
             after, rows = merged.after_run, rows + merged.rows
-        segments.append(self._write(since(after) + _ORDERS.get(table, ""), after))
+        segments.append(self._write(table, since(after), after))
 
-    def _write(self, query: str, after_run: int) -> Segment:
+    def _write(self, table: str, query: str, after_run: int) -> Segment:
         name = f"{uuid.uuid4().hex}.parquet"
+        size = _TERM_GROUP_ROWS if table == "{ledger}.score_terms" else _GROUP_ROWS
         rows = self.warehouse.value(
-            f"copy ({query}) to {quoted(self.folder / name)} (row_group_size {_ROW_GROUP_ROWS})"
+            f"copy ({query}{_ORDERS.get(table, '')}) to {quoted(self.folder / name)}"
+            f" (row_group_size {size})"
         )
         return Segment(name, after_run, self.last_run, rows)
 
