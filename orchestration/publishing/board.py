@@ -7,7 +7,7 @@ import pandas as pd
 
 from orchestration.publishing.applying import Applied
 from orchestration.publishing.dimensions import record_dimensions
-from orchestration.publishing.discharge_review import day_4_assessments, review
+from orchestration.publishing.discharge_review import review, validated_releases
 from orchestration.publishing.priority import in_order, present_state
 from orchestration.warehouse import Warehouse
 from scoring.apply import Scores, main_drivers
@@ -53,7 +53,7 @@ class Board:
             settings = self._warehouse.site.settings
             board = self._results()
             board = board.join(present_state(board, self._as_of, settings))
-            board = board.join(review(board, day_4_assessments(self._warehouse), settings.board))
+            board = board.join(review(board, validated_releases(self._warehouse), settings.board))
             board = in_order(board.reset_index())
         record_dimensions(self._warehouse, board)
         return board

@@ -1,24 +1,26 @@
 """Inpatients ranked from the lowest day-4 risk, with cautions from their present state."""
 
-import json
-
 import pandas as pd
 
+from orchestration.ledger.assessments import _is_whole, _performance_refusals
 from orchestration.publishing.priority import first_that_holds
 from orchestration.settings.board import BoardSettings
 from orchestration.warehouse import Warehouse
-from orchestration.warehouse.base import Row
 from scoring.notes import Notes
 
 # The risk rests on the bloods of days 0 to 4, so it says less with each day after them.
 FIRST_DAY, LAST_DAY = 5, 7
 
 
-def day_4_assessments(warehouse: Warehouse) -> list[Row]:
-    """Oldest first. Those made while the site scored another population do not count."""
-    return warehouse.execute(
+def validated_releases(warehouse: Warehouse) -> set[str]:
+    """The day-4 releases whose evidence meets the limits for promotion, with nothing overridden.
+
+    Evidence from a time when the site scored another population does not count.
+    """
+    validated = set()
+    for assessment in warehouse.execute(
         """
-        select release_id, options, passed from {ledger}.assessments as assessments
+        select * from {ledger}.assessments as assessments
         where model = 'day_4' and :population = (
             select population from {reporting}.publications
             where published_at <= assessments.made_at and as_of = assessments.as_of
@@ -27,21 +29,15 @@ def day_4_assessments(warehouse: Warehouse) -> list[Row]:
         order by assessment_id
         """,
         population=warehouse.site.settings.population,
-    )
+    ):
+        if _is_whole(assessment) and assessment["passed"]:
+            validated.add(assessment["release_id"])
+        elif _is_whole(assessment) or _performance_refusals(assessment):
+            validated.discard(assessment["release_id"])
+    return validated
 
 
-def _is_validated(board: pd.DataFrame, assessments: list[Row]) -> pd.Series:
-    """Whether the latest test of each patient's release that took in their hospital passed."""
-    is_validated = pd.Series(False, board.index)
-    for assessment in assessments:
-        covered = board["day_4_release_id"] == assessment["release_id"]
-        if only := json.loads(assessment["options"]).get("hospital"):
-            covered &= board["hospital"] == only
-        is_validated[covered] = assessment["passed"]
-    return is_validated
-
-
-def review(board: pd.DataFrame, assessments: list[Row], settings: BoardSettings) -> pd.DataFrame:
+def review(board: pd.DataFrame, validated: set[str], settings: BoardSettings) -> pd.DataFrame:
     left_out = first_that_holds(
         board.index,
         {
@@ -52,7 +48,7 @@ def review(board: pd.DataFrame, assessments: list[Row], settings: BoardSettings)
         "",
     ).replace("", None)
     unranked = board["day_4_reason"].mask(
-        (board["day_4_status"] == "scored") & ~_is_validated(board, assessments),
+        (board["day_4_status"] == "scored") & ~board["day_4_release_id"].isin(validated),
         "the day-4 release has not passed validation on this site's patients",
     )
     status = first_that_holds(

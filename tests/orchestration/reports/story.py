@@ -5,10 +5,13 @@ The 48-hour release reads urea alone, so that risk and NEWS2 can be set apart an
 
 import json
 import math
+from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 
 from orchestration.ledger.access import writing
 from orchestration.times import now
+from scoring.fitting.gate import TEST_SIZE, Check
+from scoring.fitting.options import Scope
 from tests.orchestration.job.wards import NORMAL, observation
 from tests.scoring.invented_releases import CRP_MODEL, carm_n, carm_nb, invented
 
@@ -126,6 +129,7 @@ def start_run(warehouse, run_id):
 
 def record_validation(site, passed, hospital=None):
     """As `wardcast validate` would, which needs a hundred deaths."""
+    checks = [Check(TEST_SIZE, True, "", ""), Check("Discrimination", passed, "", "")]
     with writing(site.site) as warehouse:
         warehouse.insert(
             "{ledger}.assessments",
@@ -136,9 +140,9 @@ def record_validation(site, passed, hospital=None):
             made_at=now(),
             made_by="a test",
             as_of=warehouse.value("select as_of from {reporting}.data_status"),
-            options=json.dumps({"hospital": hospital}),
+            options=Scope(hospital=hospital).model_dump_json(),
             passed=passed,
-            checks="[]",
+            checks=json.dumps(list(map(asdict, checks))),
             report_file="none.html",
         )
 

@@ -11,7 +11,7 @@ import pytest
 from orchestration.errors import ConfigurationError
 from orchestration.ledger.access import writing
 from orchestration.publishing.dimensions import record_dimensions
-from orchestration.publishing.discharge_review import day_4_assessments, review
+from orchestration.publishing.discharge_review import validated_releases
 from orchestration.site import parse_settings
 from orchestration.times import now
 from orchestration.warehouse import connect
@@ -173,22 +173,24 @@ def test_a_release_in_use_ranks_no_one_until_it_is_validated(week):
 
 def test_only_the_latest_validation_on_these_patients_counts(week, postgres, tmp_path):
     site = week.copy(tmp_path / "site", postgres)
-    rows = site.frame("select * from ward_board").set_index("admission_id")
 
-    def ranked():
+    def is_validated():
         with connect(site.site) as warehouse:
-            assessments = day_4_assessments(warehouse)
-        return review(rows, assessments, site.site.settings.board)["review_rank"].count()
+            return story.DAY_4.release_id in validated_releases(warehouse)
 
-    assert ranked() == 12
-    story.record_validation(site, passed=False)
-    assert ranked() == 0
-    story.record_validation(site, passed=True, hospital="Another")
-    assert ranked() == 0
+    assert is_validated()
+    # A test of one hospital can find a fault, but cannot clear one.
+    story.record_validation(site, passed=False, hospital="General")
+    assert not is_validated()
     story.record_validation(site, passed=True, hospital="General")
-    assert ranked() == 12
+    assert not is_validated()
+    story.record_validation(site, passed=True)
+    assert is_validated()
     site.edit_settings('population = "all_adults"', 'population = "covid"')
-    assert ranked() == 0
+    assert not is_validated()
+    site.edit_settings('population = "covid"', 'population = "all_adults"')
+    story.record_validation(site, passed=False)
+    assert not is_validated()
 
 
 def test_local_times_follow_the_clock_change_in_any_session(week, engine):
