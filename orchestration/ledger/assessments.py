@@ -93,14 +93,14 @@ def promote_on_evidence(
         "select * from {ledger}.assessments where release_id = :id order by assessment_id",
         id=release.release_id,
     )
-    assessment = next(filter(_is_whole, reversed(made)), made[-1] if made else {})
+    assessment = next(filter(is_whole, reversed(made)), made[-1] if made else {})
     refusals = _refusals(warehouse, release, assessment)
     # A test of part of the site can find a fault, but cannot clear one.
     refusals += [
         f"In assessment {later['assessment_id']}, of part of the site: {refusal}"
         for later in made
         if later["assessment_id"] > assessment["assessment_id"]
-        for refusal in _performance_refusals(later)
+        for refusal in performance_refusals(later)
     ]
     if refusals and not accept:
         report = f"See {warehouse.site.folder / assessment['report_file']}. " if made else ""
@@ -123,7 +123,7 @@ def _refusals(warehouse: Warehouse, release: Release, assessment: dict[str, Any]
     if not assessment:
         return [f"It has not been tested on this site's patients. {cure}"]
     refusals = (assessment["refusals"] or "").splitlines()
-    if not _is_whole(assessment):
+    if not is_whole(assessment):
         refusals.append(f"It has been tested on only part of this site. {cure}")
     active = releases.active_release(warehouse, release.model)
     if active and active.release_id != assessment["active_release_id"]:
@@ -131,7 +131,7 @@ def _refusals(warehouse: Warehouse, release: Release, assessment: dict[str, Any]
     return refusals
 
 
-def _is_whole(assessment: Row) -> bool:
+def is_whole(assessment: Row) -> bool:
     """Whether it tested all that the release would score, on a sample that nobody picked."""
     options = json.loads(assessment["options"])
     if assessment["kind"] == "validation":
@@ -140,7 +140,7 @@ def _is_whole(assessment: Row) -> bool:
     return options["hospital"] is None and not is_early_only
 
 
-def _performance_refusals(assessment: Row) -> list[str]:
+def performance_refusals(assessment: Row) -> list[str]:
     """A sample that was too small shows nothing, either way."""
     from scoring.fitting.gate import DEVELOPMENT_SIZE, TEST_SIZE, Check
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from orchestration.ledger.assessments import _is_whole, _performance_refusals
+from orchestration.ledger.assessments import is_whole, performance_refusals
 from orchestration.publishing.priority import first_that_holds
 from orchestration.settings.board import BoardSettings
 from orchestration.warehouse import Warehouse
@@ -30,9 +30,9 @@ def validated_releases(warehouse: Warehouse) -> set[str]:
         """,
         population=warehouse.site.settings.population,
     ):
-        if _is_whole(assessment) and assessment["passed"]:
+        if is_whole(assessment) and assessment["passed"]:
             validated.add(assessment["release_id"])
-        elif _is_whole(assessment) or _performance_refusals(assessment):
+        elif is_whole(assessment) or performance_refusals(assessment):
             validated.discard(assessment["release_id"])
     return validated
 

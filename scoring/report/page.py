@@ -1,9 +1,7 @@
 """The report of a fit, a recalibration or a validation, in the order of TRIPOD+AI."""
 
 import re
-from importlib.resources import files
 
-import jinja2
 from markupsafe import Markup, escape
 
 from scoring import disclosure
@@ -11,19 +9,12 @@ from scoring.fitting import gate
 from scoring.fitting.findings import Findings
 from scoring.report import people, plots, results, verdict
 from scoring.report.papers import PAPERS
+from scoring.report.templates import html_templates
 
 
 def render(findings: Findings, *, as_of: str, made_at: str) -> str:
     """The times are text, as the site's readers would write them."""
-    environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(
-            lambda name: files(__package__).joinpath(name).read_text(encoding="utf-8")
-        ),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = html_templates("scoring.report")
     environment.filters["with_code"] = _with_code
     return environment.get_template("page.html.jinja").render(
         vars(findings),
