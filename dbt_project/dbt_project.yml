@@ -18,6 +18,10 @@ vars:
   requested_as_of: null
   published_as_of: null
   published_load_id: null
+  withdrawn_files: []
+  input_tables: {}
+  mapping: {}
+  terms: {}
 
 seeds:
   wardcast:
@@ -30,10 +34,9 @@ models:
     +unlogged: true
     +pre_hook: "{{ tune_session() }}"
     +post_hook: "{{ analyze_table() }}"
+    # A site's project holds its own source alone: see orchestration/job/assembly.py.
     sources:
       +materialized: view
-      mimic_iv:
-        +enabled: "{{ var('source', 'native') == 'mimic-iv' }}"
     marts:
       +schema: marts
       +unlogged: false

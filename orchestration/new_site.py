@@ -1,5 +1,6 @@
 """Writing a new site's settings."""
 
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import jinja2
 import tomlkit
 
 from orchestration.errors import ConfigurationError
+from orchestration.loading.mapping.document import MAPPING_FILE
 from orchestration.site import SETTINGS_FILE, Site, parse_settings
 
 _TEMPLATES = jinja2.Environment(
@@ -24,10 +26,17 @@ def create_site(folder: Path, document: dict[str, Any]) -> Site:
 
         # Refuses a password before it is written to disk.
         server_address(site)
+    if "://" in site.settings.input.path:
+        from orchestration.loading.database.connection import source_url
+
+        source_url(site)
     path = folder / SETTINGS_FILE
     if path.exists():
         raise ConfigurationError(f"{folder} is already a site. Edit {path}, or name a new folder.")
     text = _TEMPLATES.get_template("wardcast.toml.jinja").render(dict(site.settings))
     folder.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
+    if site.settings.input.source == "mapped" and not (folder / MAPPING_FILE).exists():
+        starter = files("orchestration.loading.mapping").joinpath("starter.toml")
+        (folder / MAPPING_FILE).write_bytes(starter.read_bytes())
     return Site.open(folder)

@@ -8,12 +8,20 @@ import click
 
 from orchestration.errors import ConfigurationError
 from orchestration.settings import Population
-from orchestration.settings.input import Source
+from orchestration.settings.input import Source, is_database
+
+_SQLITE = "sqlite:///"
 
 
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--input", "input_path", metavar="PATH", help="The folder of EHR extracts.")
+@click.option(
+    "--input",
+    "input_path",
+    metavar="PATH_OR_URL",
+    help="The folder of EHR extracts, a database's URL, or warehouse:SCHEMA.",
+)
+@click.option("--schema", "database_schema", help="The schema of a database's tables.")
 @click.option("--timezone", metavar="ZONE", help="The hospital's zone, such as Europe/London.")
 @click.option(
     "--population",
@@ -26,6 +34,7 @@ from orchestration.settings.input import Source
 def command(
     folder: Path,
     input_path: str | None,
+    database_schema: str | None,
     timezone: str | None,
     population: str | None,
     source: str,
@@ -35,9 +44,16 @@ def command(
     """Make a site: a folder with a commented wardcast.toml."""
     from orchestration.new_site import create_site
 
-    input_folder = Path(input_path or _ask("--input", "Folder of EHR extracts")).expanduser()
-    if not input_folder.is_dir():
-        raise ConfigurationError(f"{input_folder} is not a folder. Give --input one that exists.")
+    input_path = input_path or _ask("--input", "Folder of EHR extracts, or a database's URL")
+    if not is_database(input_path):
+        input_folder = Path(input_path).expanduser()
+        if not input_folder.is_dir():
+            raise ConfigurationError(
+                f"{input_folder} is not a folder. Give --input one that exists."
+            )
+        input_path = str(input_folder.resolve())
+    elif input_path.startswith(_SQLITE):
+        input_path = _SQLITE + str(Path(input_path.removeprefix(_SQLITE)).resolve())
     site = create_site(
         folder,
         {
@@ -45,14 +61,16 @@ def command(
             "population": population
             or _ask("--population", "Population", click.Choice(get_args(Population))),
             "input": {
-                "path": str(input_folder.resolve()),
+                "path": input_path,
+                "database_schema": database_schema,
                 "source": source,
                 "shifted_dates": shifted_dates or source == "mimic-iv",
             },
             "warehouse": {"url": warehouse},
         },
     )
-    click.echo(f"Made the site {site.folder}. Next: wardcast --site {folder} run")
+    step = "run" if source in ("native", "mimic-iv") else "inspect"
+    click.echo(f"Made the site {site.folder}. Next: wardcast --site {folder} {step}")
 
 
 def _ask(option: str, question: str, choices: Any = None) -> str:

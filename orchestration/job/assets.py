@@ -14,7 +14,7 @@ from orchestration.errors import PassingFaultError, WardcastError
 from orchestration.job.dbt import DbtProject
 from orchestration.job.run import Run
 from orchestration.ledger.views import VIEW_FILES
-from orchestration.loading.tables import TABLES
+from orchestration.loading.tables import tables_of
 from orchestration.quality.checks import CHECKS
 from orchestration.site import Site
 
@@ -56,7 +56,7 @@ def _load_assets(site: Site) -> dg.AssetsDefinition:
     names = [
         "files",
         "site_codes",
-        *(table.raw_name for table in TABLES[site.settings.input.source]),
+        *(table.raw_name for table in tables_of(site)),
     ]
 
     @dg.multi_asset(

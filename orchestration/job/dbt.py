@@ -5,6 +5,7 @@ import json
 import os
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,10 +14,14 @@ from typing import Any
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner, dbtRunnerResult
 from dbt.contracts.graph.manifest import Manifest
+from dbt.contracts.graph.nodes import SeedNode
 from dbt.version import __version__ as dbt_version
 from dbt_common.events.base_types import EventMsg
 
 from orchestration.errors import WardcastError
+from orchestration.job.assembly import assemble, site_files
+from orchestration.loading.history import withdrawn_files
+from orchestration.loading.identity import source_variables
 from orchestration.site import Site
 from orchestration.warehouse import Warehouse
 
@@ -61,25 +66,38 @@ class DbtProject:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._adapter = "duckdb" if site.is_embedded else "postgres"
-        # Only these may change the graph or its names. All other variables apply at compile time.
         self._graph_variables = {
             "source": site.settings.input.source,
             "schema_prefix": site.settings.warehouse.schema_prefix,
         }
+        self._source_variables = source_variables(site)
+        self._site_files = site_files(site)
 
     def manifest_file(self) -> Path:
         """manifest.json, from which Dagster draws the assets."""
-        key = json.dumps([project_digest(), dbt_version, self._adapter, self._graph_variables])
+        return self._parsed_folder() / "manifest.json"
+
+    def _parsed_folder(self) -> Path:
+        """The project with this site's source alone, and its manifest."""
+        # Only these may change the graph or its names. All other variables apply at compile time.
+        key = json.dumps(
+            [project_digest(), dbt_version, self._adapter, self._graph_variables, self._site_files]
+        )
         root = Path(os.environ.get(CACHE_VARIABLE) or self._site.state_folder) / "dbt"
         folder = root / hashlib.sha256(key.encode()).hexdigest()[:16]
         if not (folder / "manifest.json").exists():
-            folder.mkdir(parents=True, exist_ok=True)
+            root.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=root) as scratch:
+                draft = Path(scratch, "project")
+                assemble(PROJECT_FOLDER, draft, self._site.settings.input.source, self._site_files)
                 target = _PARSING_TARGETS[self._adapter]
-                self._invoke(dbtRunner(), ["parse"], Path(scratch), target, {})
+                self._invoke(dbtRunner(), ["parse"], draft, Path(scratch), target, {})
                 for name in ("partial_parse.msgpack", "manifest.json"):
-                    Path(scratch, name).replace(folder / name)
-        return folder / "manifest.json"
+                    Path(scratch, name).replace(draft / name)
+                # Another process may have been quicker.
+                with suppress(OSError):
+                    draft.rename(folder)
+        return folder
 
     def run(
         self,
@@ -89,10 +107,13 @@ class DbtProject:
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> list[NodeResult]:
         target = warehouse.dbt_target()
-        parsed = self.manifest_file().with_name("partial_parse.msgpack")
-        manifest = Manifest.from_msgpack(parsed.read_bytes())
+        project = self._parsed_folder()
+        manifest = Manifest.from_msgpack((project / "partial_parse.msgpack").read_bytes())
+        variables = {"withdrawn_files": withdrawn_files(warehouse), **variables}
         for node in [*manifest.nodes.values(), *manifest.sources.values()]:
             node.database = target["database"]
+            if isinstance(node, SeedNode):
+                node.root_path = str(PROJECT_FOLDER)
         manifest.build_flat_graph()
 
         def report(event: EventMsg) -> None:
@@ -102,7 +123,7 @@ class DbtProject:
         with tempfile.TemporaryDirectory(dir=self._site.state_folder) as scratch:
             runner = dbtRunner(manifest, [report])
             arguments = [*arguments, "--no-write-json"]
-            outcome = self._invoke(runner, arguments, Path(scratch), target, variables)
+            outcome = self._invoke(runner, arguments, project, Path(scratch), target, variables)
         return [
             NodeResult(
                 result.node.unique_id,
@@ -120,10 +141,12 @@ class DbtProject:
         self,
         runner: dbtRunner,
         arguments: list[str],
+        project: Path,
         scratch: Path,
         target: dict[str, Any],
         variables: dict[str, Any],
     ) -> Any:
+        variables = self._graph_variables | self._source_variables | variables
         output = {"schema": self._graph_variables["schema_prefix"] + "staging", **target}
         profile = {"wardcast": {"target": "site", "outputs": {"site": output}}}
         (scratch / "profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
@@ -131,12 +154,12 @@ class DbtProject:
             outcome: dbtRunnerResult = runner.invoke(
                 [
                     *arguments,
-                    *("--project-dir", str(PROJECT_FOLDER), "--profiles-dir", str(scratch)),
+                    *("--project-dir", str(project), "--profiles-dir", str(scratch)),
                     *("--target-path", str(scratch), "--log-path", str(scratch)),
                     *("--target", "site", "--no-send-anonymous-usage-stats"),
                     # A database's error can quote a row, so dbt keeps no log.
                     *("--log-level", "none", "--log-level-file", "none"),
-                    *("--vars", json.dumps(self._graph_variables | variables, default=str)),
+                    *("--vars", json.dumps(variables, default=str, ensure_ascii=False)),
                 ]
             )
         finally:

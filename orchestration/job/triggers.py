@@ -6,9 +6,9 @@ import time
 
 import dagster as dg
 
-from orchestration.errors import InputError
+from orchestration.errors import WardcastError
 from orchestration.loading.files import InputFile, is_whole, list_input
-from orchestration.loading.tables import TABLES
+from orchestration.loading.tables import tables_of
 from orchestration.site import Site
 
 JOB_NAME = "daily"
@@ -40,9 +40,11 @@ def extract_sensor(site: Site) -> dg.SensorDefinition:
     )
     def extract_arrived(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Runs the job once new files have stopped changing and the extract is whole."""
+        if site.settings.input.is_database:
+            return dg.SkipReason("The input is a database, which the schedule reads.")
         try:
             files = list_input(site)
-        except InputError as error:
+        except WardcastError as error:
             return dg.SkipReason(str(error))
         # Copying can keep a file's times, so the sensor times the quiet by its own clock.
         seen = json.loads(context.cursor or "{}")
@@ -53,7 +55,7 @@ def extract_sensor(site: Site) -> dg.SensorDefinition:
             return dg.SkipReason("The input has just changed, and may still be arriving.")
         awaited = [
             table.name
-            for table in TABLES[site.settings.input.source]
+            for table in tables_of(site)
             # A day may pass without an admission, but not without an observation.
             if table.must_exist
             and (

@@ -1,14 +1,12 @@
 """The site's codes.csv, which maps local codes to concepts."""
 
-import csv
-from importlib.resources import files
-
 import pyarrow as pa
 
 from orchestration.errors import ConfigurationError, InputError
 from orchestration.loading.files import InputFile
+from orchestration.loading.input_table import InputTable
 from orchestration.loading.reading import read_file
-from orchestration.loading.tables import InputTable
+from orchestration.loading.seeds import seed_rows
 from orchestration.site import Site
 
 IGNORE = "ignore"
@@ -60,5 +58,4 @@ def _meaning(row: dict[str, str]) -> list[str]:
 
 
 def _concept_names() -> set[str]:
-    seed = files("dbt_project").joinpath("seeds/concepts.csv").read_text(encoding="utf-8")
-    return {row["concept"] for row in csv.DictReader(seed.splitlines())} | {IGNORE}
+    return {row["concept"] for row in seed_rows("concepts")} | {IGNORE}

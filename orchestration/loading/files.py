@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestration.errors import InputError
-from orchestration.loading.tables import TABLES, InputTable
+from orchestration.loading.input_table import InputTable
+from orchestration.loading.sources.fhir import resource_table
+from orchestration.loading.tables import tables_of
 from orchestration.site import Site
 
-_NAME = re.compile(r"(?P<stem>.*?)(?P<suffix>\.csv|\.csv\.gz|\.parquet|\.xlsx)", re.DOTALL)
+CODES_DRAFT = "codes.draft.csv"
+_NAME = re.compile(r"(?P<stem>.*?)(?P<suffix>\.(csv|ndjson)(\.gz)?|\.parquet|\.xlsx)", re.DOTALL)
 _TEMPORARY = re.compile(r"[._-](tmp|part|partial)$")
 _IGNORED_FOLDERS = (".", "_temporary", "__MACOSX")
 _DIGITS = re.compile(r"([0-9]+)")
@@ -55,24 +58,40 @@ class InputFile:
 
 def list_input(site: Site) -> list[InputFile]:
     """The files of the site's tables, each table's in the order in which they load."""
-    tables = sorted(TABLES[site.settings.input.source], key=lambda table: -len(table.name))
+    tables = sorted(tables_of(site), key=lambda table: -len(table.file_pattern or table.name))
+    found = []
+    for name, path in data_files(site):
+        if site.settings.input.source == "fhir":
+            table = resource_table(path, name)
+        else:
+            table = next((each for each in tables if each.holds(name, _split(path.name)[0])), None)
+        if table:
+            found.append(InputFile.at(path, name, table))
+    return found
+
+
+def data_files(site: Site) -> list[tuple[str, Path]]:
+    """Every file in a format that the source reads, with its name from the input folder."""
     root = site.input_folder
-    own_folders = (site.state_folder, site.published_folder)
+    own = (site.state_folder, site.published_folder, site.codes_file, site.folder / CODES_DRAFT)
     found = []
     for folder, below, names in os.walk(root, onerror=_refuse_folder):
         below[:] = [
             name
             for name in below
-            if not name.startswith(_IGNORED_FOLDERS) and Path(folder, name) not in own_folders
+            if not name.startswith(_IGNORED_FOLDERS) and Path(folder, name) not in own
         ]
         for name in names:
-            # Hidden and lock files drop out here, as no table's name starts with their marks.
-            stem, path = _split(name)[0], Path(folder, name)
-            table = next((table for table in tables if stem.startswith(table.name)), None)
-            if table and not _TEMPORARY.search(stem) and path.is_file():
+            (stem, suffix), path = _split(name), Path(folder, name)
+            if (
+                suffix
+                and suffix.startswith(".ndjson") == (site.settings.input.source == "fhir")
+                and not (name.startswith((".", "~$")) or _TEMPORARY.search(stem) or path in own)
+                and path.is_file()
+            ):
                 relative = os.fsencode(path.relative_to(root).as_posix())
-                found.append(InputFile.at(path, relative.decode(errors="backslashreplace"), table))
-    return sorted(found, key=lambda file: name_order(file.name))
+                found.append((relative.decode(errors="backslashreplace"), path))
+    return sorted(found, key=lambda file: name_order(file[0]))
 
 
 def is_whole(site: Site, file: InputFile) -> bool:

@@ -8,14 +8,14 @@ from collections.abc import Iterable
 
 import duckdb
 
-from orchestration.loading.tables import InputTable
+from orchestration.loading.input_table import InputTable
 from orchestration.warehouse import Warehouse
 
 PROBE = ("'short'", "'text too long to be stored inline'", "null::varchar")
 
 
 def row_hash(table: InputTable) -> str:
-    return _hash(f'"{column}"' for column in (*table.columns, "_text"))
+    return _hash(f'"{column}"' for column in (*table.stored_columns, "_text"))
 
 
 def key_hash(table: InputTable) -> str:

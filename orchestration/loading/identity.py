@@ -1,8 +1,43 @@
 """What decides how stored rows are read. A change to it rebuilds every patient."""
 
+from typing import Any
+
+from orchestration.loading.history import withdrawn_files
+from orchestration.loading.layouts import layout_of
+from orchestration.loading.mapping.plan import read_plan
+from orchestration.loading.tables import tables_of
+from orchestration.site import Site
 from orchestration.warehouse import Warehouse
 
 
+def source_variables(site: Site) -> dict[str, Any]:
+    """What the source's dbt models are told of the site."""
+    settings = site.settings.input
+    # In OMOP a number is a concept's id, and text is a source value.
+    prefix = "concept:" if settings.source == "omop" else ""
+    return {
+        "input_tables": {table.name: table.counted_by for table in tables_of(site)},
+        "mapping": read_plan(site).parts if settings.source == "mapped" else {},
+        "terms": {
+            meaning: [term if isinstance(term, str) else f"{prefix}{term}" for term in terms]
+            for meaning, terms in settings.terms.items()
+        },
+    }
+
+
 def source_identity(warehouse: Warehouse) -> list[object]:
-    settings = warehouse.site.settings.input
-    return [settings.source, settings.shifted_dates]
+    site = warehouse.site
+    settings = site.settings.input
+    identity: list[object] = [
+        settings.source,
+        settings.shifted_dates,
+        source_variables(site),
+        withdrawn_files(warehouse),
+    ]
+    if settings.source == "mapped":
+        plan = read_plan(site)
+        identity += [plan.site_sql, list(map(layout_of, plan.tables))]
+        if not plan.is_incremental:
+            # Nothing tells which patients a new row touches through the site's own joins.
+            identity.append(warehouse.value("select count(*) from {ledger}.run_starts"))
+    return identity

@@ -1,8 +1,9 @@
-"""One load: the new files in the input folder, into the raw tables, all or nothing."""
+"""One load: what is new in the input, into the raw tables, all or nothing."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 import duckdb
@@ -10,11 +11,13 @@ import pyarrow as pa
 
 from orchestration.errors import InputError
 from orchestration.loading.files import IncompleteFileError, InputFile, list_input
+from orchestration.loading.hashes import first_comparable_load
 from orchestration.loading.history import History, NewFile
-from orchestration.loading.reading import read_file
+from orchestration.loading.input_table import InputTable
+from orchestration.loading.layouts import adopt_layout
 from orchestration.loading.snapshots import check_snapshot_names, withdraw_absent
-from orchestration.loading.store import Delivery, create_raw_table, index_raw_table
-from orchestration.loading.tables import TABLES
+from orchestration.loading.store import Delivery, index_raw_table, raw_relation
+from orchestration.loading.tables import tables_of
 from orchestration.site import Site
 from orchestration.warehouse import Warehouse
 
@@ -22,6 +25,13 @@ from orchestration.warehouse import Warehouse
 _WRITE_ROWS = 500_000
 _PROGRESS_ROWS = 5_000_000
 _QUIET_SECONDS = 2
+_FILE_CURE = (
+    "Add one whose name starts with the table's and ends in .csv, .csv.gz, .parquet or .xlsx"
+)
+_CURES = {
+    "fhir": "Add a file of that resource that ends in .ndjson or .ndjson.gz",
+    "mapped": f"{_FILE_CURE}, or give the table a `from` in mapping.toml",
+}
 
 
 @dataclass(frozen=True)
@@ -38,62 +48,84 @@ class LoadSummary:
 def load_input(
     site: Site, warehouse: Warehouse, load_id: int, progress: Callable[[str], None]
 ) -> LoadSummary:
-    tables = TABLES[site.settings.input.source]
+    tables = tables_of(site)
     check_snapshot_names(site.settings.input.snapshots, tables)
-    listed = list_input(site)
-    present = {file.table for file in listed}
-    absent = [table for table in tables if table.must_exist and table not in present]
+    is_database = site.settings.input.is_database
+    listed = [] if is_database else list_input(site)
+    absent = [] if is_database else [t for t in tables if t not in {file.table for file in listed}]
     with warehouse.workbench() as bench, warehouse.transaction():
         warehouse.execute("create schema if not exists {raw}")
         history = History(warehouse, listed)
-        if never := [table.name for table in absent if not history.has_loaded(table)]:
-            raise InputError(
-                f"{site.input_folder} has no file of {' or '.join(never)}. Add one whose name "
-                "starts with the table's and ends in .csv, .csv.gz, .parquet or .xlsx, or correct "
-                "input.path and input.source in wardcast.toml."
-            )
-        empty = {table for table in tables if not history.has_loaded(table)}
-        touched = history.touched_files()
-        _wait_for_quiet(site, touched)
-        new = history.choose_new(touched)
-        for table in tables:
-            is_created = not warehouse.has_table("{raw}", table.raw_name)
-            create_raw_table(warehouse, table)
-            if files := [each for each in new if each.file.table == table]:
-                _load_table(site, warehouse, bench, load_id, files, table in empty, progress)
-            if files or is_created:
-                index_raw_table(warehouse, table)
-        _refuse_changed(touched)
+        _refuse_unseen(site, [table for table in absent if not history.has_loaded(table)])
+        hashed_since = first_comparable_load(warehouse, bench, load_id)
+
+        def store(load_id: int, since: int, files: list[NewFile]) -> None:
+            _store(warehouse, bench, load_id, since, files, progress)
+
+        laid_out_since = {
+            table: adopt_layout(warehouse, history, table, load_id, store, progress)
+            for table in tables
+        }
+        if is_database:
+            from orchestration.loading.database.readings import new_readings
+
+            arrivals = new_readings(site, warehouse, history, load_id)
+        else:
+            arrivals = _new_files(site, history)
+        with arrivals as new:
+            for table in tables:
+                if files := [each for each in new if each.table == table]:
+                    store(load_id, max(hashed_since, laid_out_since[table]), files)
+                    index_raw_table(warehouse, table)
         history.record(load_id, new)
     return LoadSummary(
         new_files=len(new),
         rows_read=sum(each.rows_read for each in new),
         rows_stored=sum(each.rows_stored for each in new),
         rows_withdrawn=sum(each.rows_withdrawn for each in new),
-        absent_tables=tuple(table.name for table in absent),
+        absent_tables=tuple(table.name for table in absent if table.must_exist),
     )
 
 
-def _load_table(
-    site: Site,
+def _refuse_unseen(site: Site, unseen: list[InputTable]) -> None:
+    if never := [table.name for table in unseen if table.must_exist or table.headings]:
+        raise InputError(
+            f"{site.input_folder} has no file of {' or '.join(never)}. "
+            f"{_CURES.get(site.settings.input.source, _FILE_CURE)}, or correct "
+            "input.path and input.source in wardcast.toml."
+        )
+
+
+@contextmanager
+def _new_files(site: Site, history: History) -> Iterator[list[NewFile]]:
+    touched = history.touched_files()
+    _wait_for_quiet(site, touched)
+    yield history.choose_new(touched)
+    _refuse_changed(touched)
+
+
+def _store(
     warehouse: Warehouse,
     bench: duckdb.DuckDBPyConnection,
     load_id: int,
+    since: int,
     files: list[NewFile],
-    is_first: bool,
     progress: Callable[[str], None],
 ) -> None:
-    table = files[0].file.table
-    is_snapshot = table.name in site.settings.input.snapshots
-    compare = is_snapshot or not is_first or (len(files) > 1 and not table.pools_files)
-    delivery = Delivery(warehouse, bench, table, load_id, compare)
+    table = files[0].table
+    is_snapshot = table.name in warehouse.site.settings.input.snapshots
+    has_earlier_rows = warehouse.value(
+        f"select 1 from {raw_relation(table)} where _load_id between {since} and {load_id} limit 1"
+    )
+    compare = bool(is_snapshot or has_earlier_rows or (len(files) > 1 and not table.pools_files))
+    delivery = Delivery(warehouse, bench, table, load_id, since, compare)
     for new in files:
-        progress(f"Reading {new.file.name}")
-        for batch in _ahead(_gathered(read_file(new.file, site.settings.input))):
-            delivery.add(new.file_id, batch)
-            new.rows_read += len(batch)
-            if new.rows_read % _PROGRESS_ROWS < len(batch) < new.rows_read:
-                progress(f"Reading {new.file.name}: {new.rows_read:,} rows")
+        progress(f"Reading {new.name}")
+        with closing(_ahead(_gathered(new.read()))) as batches:
+            for batch in batches:
+                new.rows_read += delivery.add(new.file_id, batch)
+                if new.rows_read % _PROGRESS_ROWS < len(batch) < new.rows_read:
+                    progress(f"Reading {new.name}: {new.rows_read:,} rows")
     stored = delivery.store_changes()
     for new in files:
         new.rows_stored = stored.get(new.file_id, 0)
@@ -113,7 +145,7 @@ def _gathered(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:
         yield pa.concat_tables(waiting)
 
 
-def _ahead(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:
+def _ahead(batches: Iterator[pa.Table]) -> Generator[pa.Table, None, None]:
     """Read the next batch while the caller writes this one."""
     with ThreadPoolExecutor(1) as reader:
         coming = reader.submit(next, batches, None)

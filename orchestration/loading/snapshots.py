@@ -6,13 +6,13 @@ from orchestration.errors import ConfigurationError, InputError
 from orchestration.loading import limits
 from orchestration.loading.hashes import key_hash, row_hash
 from orchestration.loading.history import NewFile
-from orchestration.loading.store import delivery_column, raw_relation
-from orchestration.loading.tables import InputTable
+from orchestration.loading.input_table import InputTable
+from orchestration.loading.store import IS_LIVE, delivery_column, raw_relation
 from orchestration.warehouse import Warehouse
 
 
 def check_snapshot_names(names: tuple[str, ...], tables: tuple[InputTable, ...]) -> None:
-    possible = [table.name for table in tables if "status" in table.columns]
+    possible = [table.name for table in tables if table.absence]
     if wrong := [name for name in names if name not in possible]:
         raise ConfigurationError(
             f"input.snapshots names {', '.join(wrong)}, whose rows cannot be withdrawn. "
@@ -25,9 +25,10 @@ def withdraw_absent(
 ) -> int:
     """Add a cancelled copy of each live row whose key the newest file lacks, and count them.
 
-    The file's rows must be in the workbench's `incoming` table, and already stored.
+    The copies have negative line numbers. The file's rows must be in the workbench's `incoming`
+    table, and already stored.
     """
-    table = newest.file.table
+    table = newest.table
     raw, delivery = raw_relation(table), delivery_column(table)
     in_file = f"from incoming where _file_id = {newest.file_id}"
     warehouse.execute("create temp table present_keys (_key_hash bigint)")
@@ -35,7 +36,7 @@ def withdraw_absent(
     warehouse.analyze("present_keys")
     unmatched = warehouse.read(f"""
         select * from {raw} as stored
-        where _fault is null and not exists (
+        where _fault is null and _load_id <= {load_id} and {IS_LIVE} and not exists (
             select 1 from present_keys where present_keys._key_hash = stored._key_hash)""")
     present = warehouse.value("select count(*) from present_keys")
     warehouse.execute("drop table present_keys")
@@ -51,26 +52,29 @@ def withdraw_absent(
             qualify {delivery} = max({delivery}) over (partition by _key_hash)
         )
         select distinct * exclude (_load_id, _file_id, _line, _row_hash)
-            replace ('cancelled' as status)
+            replace ('cancelled' as {table.absence})
         from absent
-        where lower(coalesce(status, '')) not in ('cancelled', 'canceled') and not exists (
+        where lower(coalesce({table.absence}, '')) not in ('cancelled', 'canceled')
+        and not exists (
             select 1 {in_file} and _text is not null and contains(_text, absent.{table.owner}))"""
     rows, keys = bench.sql(
         f"select count(*), count(distinct _key_hash) from ({copies})"
     ).fetchall()[0]
-    allowed = max(limits.SNAPSHOT_FREE_KEYS, limits.SNAPSHOT_SHARE * (present + keys))
+    share = warehouse.site.settings.input.snapshot_loss_share
+    allowed = max(limits.SNAPSHOT_FREE_KEYS, share * (present + keys))
     if keys > (allowed if present else 0):
         raise InputError(
-            f"{newest.file.name} is a full snapshot, but lacks {keys:,} rows of {table.name} and "
+            f"{newest.name} is a full snapshot, but lacks {keys:,} rows of {table.name} and "
             f"holds {present:,}. Too many would be withdrawn at once, so nothing was loaded. "
-            "Deliver the whole table. If the rows really have gone, deliver them once with the "
-            "status cancelled."
+            "Deliver the whole table. If the rows really have gone, raise "
+            "input.snapshot_loss_share in wardcast.toml for one run."
         )
     warehouse.append_query(
         raw,
         bench,
         f"""select * exclude (_text), {load_id} as _load_id, {newest.file_id} as _file_id,
-            0 as _line, {row_hash(table)} as _row_hash from ({copies})""",
+            -row_number() over (order by _key_hash) as _line, {row_hash(table)} as _row_hash
+            from ({copies})""",
     )
     bench.unregister("unmatched")
     return int(rows)

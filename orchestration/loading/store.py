@@ -5,12 +5,14 @@ from itertools import pairwise
 import duckdb
 import pyarrow as pa
 
-from orchestration.loading.hashes import first_comparable_load, key_hash, row_hash
-from orchestration.loading.tables import InputTable
+from orchestration.loading.hashes import key_hash, row_hash
+from orchestration.loading.input_table import InputTable
 from orchestration.warehouse import Warehouse
 
 # The comparison takes about this many incoming rows at a time, which bounds its memory.
 SLICE_ROWS = 2_000_000
+# Rows of a withdrawn load stay in raw, and nothing reads them.
+IS_LIVE = "_file_id not in (select file_id from {raw}.withdrawals)"
 
 
 def raw_relation(table: InputTable) -> str:
@@ -19,6 +21,11 @@ def raw_relation(table: InputTable) -> str:
 
 def delivery_column(table: InputTable) -> str:
     return "_load_id" if table.pools_files else "_file_id"
+
+
+def row_count(table: InputTable) -> str:
+    """A line counts once, however many rows the reader has made of it."""
+    return "count(distinct _line)" if table.has_parts else "count(*)"
 
 
 def create_raw_table(warehouse: Warehouse, table: InputTable) -> None:
@@ -32,7 +39,7 @@ def index_raw_table(warehouse: Warehouse, table: InputTable) -> None:
 
 
 def _raw_columns(table: InputTable) -> str:
-    return "".join(f'"{column}" text, ' for column in table.columns) + (
+    return "".join(f'"{column}" text, ' for column in table.stored_columns) + (
         "_load_id integer, _file_id integer, _line bigint, _fault text,"
         " _key_hash bigint, _row_hash bigint"
     )
@@ -47,20 +54,28 @@ class Delivery:
         bench: duckdb.DuckDBPyConnection,
         table: InputTable,
         load_id: int,
+        since: int,
         compare: bool,
     ) -> None:
-        """Without `compare` every row is known to be new, and goes straight to the raw table."""
+        """Rows are compared with those of the loads from `since` on.
+
+        Without `compare` every row is known to be new, and goes straight to the raw table.
+        """
         self._warehouse = warehouse
         self._bench = bench
         self._table = table
         self._load_id = load_id
         self._compare = compare
-        self._since = first_comparable_load(warehouse, bench, load_id)
+        self._since = since
         self._added: dict[int, int] = {}
         bench.execute(f"create temp table incoming ({_raw_columns(table)}, _text text)")
         bench.execute("create temp table changed (key bigint, delivery integer)")
+        bench.execute("create temp table repeated (file_id int, of_file_id int, line bigint)")
 
-    def add(self, file_id: int, batch: pa.Table) -> None:
+    def add(self, file_id: int, batch: pa.Table) -> int:
+        """Returns the number of rows read."""
+        for column in set(self._table.stored_columns) - set(self._table.columns):
+            batch = batch.append_column(column, pa.nulls(len(batch), pa.string()))
         owners = ", ".join(f"coalesce({name}, '') as {name}" for name in self._table.owners)
         rows = f"""
             select * replace ({owners}),
@@ -73,7 +88,9 @@ class Delivery:
         else:
             self._append(f"({rows})")
         self._bench.unregister("batch")
-        self._added[file_id] = self._added.get(file_id, 0) + len(batch)
+        read = len(batch["_line"].unique() if self._table.has_parts else batch)
+        self._added[file_id] = self._added.get(file_id, 0) + read
+        return read
 
     def store_changes(self) -> dict[int, int]:
         """Store each key's rows where they differ from its last delivery. Counts them by file."""
@@ -86,11 +103,12 @@ class Delivery:
             from incoming semi join changed
                 on key = _key_hash and delivery = {delivery_column(self._table)})"""
         self._append(changed_rows)
-        counts = self._bench.execute(f"select _file_id, count(*) from {changed_rows} group by all")
-        return dict(counts.fetchall())
+        self._record_repeats()
+        counts = f"select _file_id, {row_count(self._table)} from {changed_rows} group by all"
+        return dict(self._bench.execute(counts).fetchall())
 
     def close(self) -> None:
-        self._bench.execute("drop table incoming; drop table changed")
+        self._bench.execute("drop table incoming; drop table changed; drop table repeated")
 
     def _append(self, rows: str) -> None:
         query = f"select * exclude (_text) from {rows}"
@@ -107,8 +125,9 @@ class Delivery:
         )
         self._warehouse.analyze("incoming_keys")
         stored = self._warehouse.read(
-            f"select {hashes} from {raw_relation(self._table)}"
-            f" where {in_slice} and _load_id >= {self._since}"
+            f"select _key_hash, _row_hash, _load_id, _file_id, _line"
+            f" from {raw_relation(self._table)} where {in_slice} and {IS_LIVE}"
+            f" and _load_id between {self._since} and {self._load_id}"
             " and _key_hash in (select _key_hash from incoming_keys)"
         )
         self._warehouse.execute("drop table incoming_keys")
@@ -126,4 +145,42 @@ class Delivery:
             select _key_hash, {delivery} from sets
             qualify is_incoming and digest is distinct from
                 lag(digest) over (partition by _key_hash order by {delivery})""")
+        first_file = min(self._added, default=0) if self._table.pools_files else "min(_file_id)"
+        self._bench.execute(f"""
+            insert into repeated
+            select distinct firsts.file_id, stored._file_id, stored._line
+            from stored join (
+                select _key_hash, {first_file} as file_id from incoming where {in_slice}
+                group by _key_hash
+            ) as firsts using (_key_hash)""")
         self._bench.unregister("stored")
+
+    def _record_repeats(self) -> None:
+        """Note which stored rows' keys came again, in case their own load is ever withdrawn.
+
+        They are kept as ranges of lines. A full extract needs one range for each earlier file.
+        """
+        self._bench.register(
+            "sizes",
+            self._warehouse.read(
+                "select file_id as of_file_id, rows_stored + rows_withdrawn as size"
+                " from {raw}.files where table_name = :name",
+                name=self._table.name,
+            ),
+        )
+        ranges = """
+            with spans as (
+                select file_id, of_file_id, min(line) as first_line, max(line) as last_line
+                from repeated join sizes using (of_file_id)
+                group by file_id, of_file_id, size having count(*) = size
+            ), numbered as (
+                select *, line - row_number() over (
+                    partition by file_id, of_file_id order by line) as run
+                from repeated anti join spans using (file_id, of_file_id)
+            )
+            from spans
+            union all
+            select file_id, of_file_id, min(line), max(line) from numbered
+            group by file_id, of_file_id, run"""
+        self._warehouse.append_query("{raw}.repeats", self._bench, f"from ({ranges})")
+        self._bench.unregister("sizes")

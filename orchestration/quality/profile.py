@@ -6,7 +6,7 @@ from datetime import datetime
 import pandas as pd
 
 from orchestration.ledger.runs import Publication
-from orchestration.loading.tables import TABLES
+from orchestration.loading.tables import tables_of
 from orchestration.quality.accounts import account_changes, unaccounted_rows
 from orchestration.quality.feeds import VITAL_SIGNS, Span, absent_feeds, span_of
 from orchestration.quality.findings import Finding
@@ -114,7 +114,7 @@ def profile_run(
 def _empty_tables(warehouse: Warehouse) -> list[str]:
     """The tables that must exist whose last delivery had no rows, where that cannot be right."""
     empty = []
-    for table in TABLES[warehouse.site.settings.input.source]:
+    for table in tables_of(warehouse.site):
         if not table.must_exist:
             continue
         delivery = warehouse.execute(

@@ -8,13 +8,20 @@ import pyarrow as pa
 from orchestration.errors import InputError
 from orchestration.loading import limits
 from orchestration.loading.files import IncompleteFileError, InputFile
-from orchestration.loading.reading import delimited, parquet, workbook
+from orchestration.loading.reading import delimited, ndjson, parquet, workbook
 from orchestration.loading.reading.cells import Cells
 from orchestration.loading.reading.cleaning import Cleaner
 from orchestration.loading.reading.conventions import Conventions
 from orchestration.settings.input import InputSettings
 
-_FORMATS = {".csv": delimited, ".csv.gz": delimited, ".parquet": parquet, ".xlsx": workbook}
+_FORMATS = {
+    ".csv": delimited,
+    ".csv.gz": delimited,
+    ".parquet": parquet,
+    ".xlsx": workbook,
+    ".ndjson": ndjson,
+    ".ndjson.gz": ndjson,
+}
 
 
 def read_file(file: InputFile, settings: InputSettings) -> Iterator[pa.Table]:

@@ -8,12 +8,11 @@ import pyarrow.compute as pc
 
 from orchestration.errors import InputError
 from orchestration.loading import limits
+from orchestration.loading.input_table import InputTable
 from orchestration.loading.reading.cells import Cells, first_line, may_hold, without
 from orchestration.loading.reading.conventions import Conventions
-from orchestration.loading.reading.header import plain_name
 from orchestration.loading.reading.numbers import canonical_numbers
-from orchestration.loading.reading.times import canonical_times, quick_times
-from orchestration.loading.tables import InputTable
+from orchestration.loading.reading.times import canonical_clocks, canonical_times, quick_times
 
 _DATABASE_NULLS = ["NULL", "null", "Null", "\\N"]
 _NULLS = [*_DATABASE_NULLS, "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"]
@@ -56,6 +55,8 @@ class Cleaner:
 
     def _column(self, name: str, cells: Cells, nothing: pa.Array) -> pa.Array:
         typed = cells.typed.get(name)
+        if typed is not None and name in self._table.clocks:
+            typed = canonical_clocks(typed)
         if name not in cells.written:
             return nothing if typed is None else typed
         values = self._without_null_markers(name, _trimmed(cells.written[name]))
@@ -63,6 +64,8 @@ class Cleaner:
             values = pc.replace_substring(values, "\xa0", " ")
         if name in self._table.times:
             values = self._times(name, values, cells)
+        elif name in self._table.clocks:
+            values = canonical_clocks(values)
         elif name in self._table.numbers:
             values = canonical_numbers(values, self._conventions.decimal_mark(name, values, cells))
         return values if typed is None else pc.coalesce(typed, values)
@@ -71,12 +74,12 @@ class Cleaner:
         if (quick := quick_times(values)) is not None:
             return quick
         order = self._conventions.date_order(name, values, cells)
-        return canonical_times(values, order, is_birth=name == "birth_date")
+        return canonical_times(values, order, is_birth=name in self._table.birth_dates)
 
     def _without_null_markers(self, name: str, values: pa.Array) -> pa.Array:
-        if name in self._table.times:
+        if name in self._table.times + self._table.clocks:
             markers = _TIME_NULLS
-        elif name in self._table.optional:
+        elif name not in self._table.keeps_na:
             markers = _NULLS
         else:
             # NA is a laboratory's code for sodium, and could be someone's id.
@@ -88,18 +91,21 @@ class Cleaner:
     def _repeats_header(self, columns: dict[str, pa.Array]) -> pa.Array:
         """Files joined end to end have their headers among the rows."""
         name = self._table.required[0]
-        initial = name[0].encode()
+        heading = self._table.plain(self._table.heading(name))
+        initial = heading[0].encode()
         if not may_hold(columns[name], initial + initial.upper()):
             return pa.repeat(False, len(columns[name]))
         distinct = pc.unique(columns[name])
-        alike = distinct.filter(pc.starts_with(distinct, name[:3], ignore_case=True))
-        headings = [text for text in alike.to_pylist() if plain_name(text) == plain_name(name)]
+        alike = distinct.filter(pc.starts_with(distinct, heading[0], ignore_case=True))
+        alike = alike.filter(pc.match_substring(alike, heading[-1], ignore_case=True))
+        headings = [text for text in alike.to_pylist() if self._table.plain(text) == heading]
         return pc.is_in(columns[name], pa.array(headings, pa.string()))
 
     def _refuse_rounded_ids(self, name: str, ids: pa.Array, cells: Cells) -> None:
         if may_hold(ids, b"+") and (found := pc.match_substring_regex(ids, _ROUNDED_ID)).true_count:
             raise InputError(
-                f"{self._file_name}, line {first_line(cells.lines, found)}: {name} is in "
+                f"{self._file_name}, line {first_line(cells.lines, found)}: "
+                f"{self._table.heading(name)} is in "
                 "scientific notation. A spreadsheet has damaged the ids, and different ones may "
                 "now look alike. Export the file again, with its ids as text."
             )

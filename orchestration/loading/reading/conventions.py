@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from orchestration.errors import InputError
+from orchestration.loading.input_table import InputTable
 from orchestration.loading.reading.cells import Cells, first_line, may_hold
 from orchestration.loading.reading.numbers import DECIMAL, EITHER
 from orchestration.loading.reading.times import SHORT_YEAR, UNORDERED
-from orchestration.loading.tables import InputTable
 from orchestration.settings.input import InputSettings
 
 # A few slips of the hand do not put a file's habit in doubt.
@@ -100,7 +100,8 @@ class Conventions:
         self, column: str, cells: Cells, found: pa.Array, cause: str, cure: str
     ) -> InputError:
         line = first_line(cells.lines, found)
-        return InputError(f"{self._file_name}, line {line}: {column} {cause}. {cure}")
+        heading = self._table.heading(column)
+        return InputError(f"{self._file_name}, line {line}: {heading} {cause}. {cure}")
 
 
 def _day_and_month(values: pa.Array) -> list[pa.Array]:

@@ -1,30 +1,24 @@
 """CSV files, plain or gzipped, read a block of lines at a time."""
 
 import csv
-import gzip
 import io
-import re
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from orchestration.errors import InputError
 from orchestration.loading import limits
 from orchestration.loading.files import IncompleteFileError, InputFile
 from orchestration.loading.reading.cells import Cells
 from orchestration.loading.reading.header import Header
 from orchestration.loading.reading.quoting import ends_in_quotes, one_record_a_line, split_line
+from orchestration.loading.reading.text import line_blocks, open_text
 from orchestration.settings.input import InputSettings
 
-BLOCK_CHARACTERS = 8 * 2**20
-_SEPARATORS = (",", ";", "\t", "|")
+SEPARATORS = (",", ";", "\t", "|")
 _SAMPLE_ROWS = 20
 _BLANK = ' \t\xa0"\x1a'
 
@@ -40,8 +34,8 @@ class _Layout:
 
 
 def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
-    with _open_text(file, settings.encoding) as stream:
-        blocks = _blocks(file, stream)
+    with open_text(file, settings.encoding) as stream:
+        blocks = line_blocks(file, stream)
         start = next(blocks, "").removeprefix("\ufeff")
         layout = _find_layout(file, start, settings)
         body = "".join(start.split("\n", layout.header_lines)[layout.header_lines :])
@@ -67,64 +61,6 @@ def check_ending(file: InputFile, settings: InputSettings) -> None:
         pass
 
 
-@contextmanager
-def _open_text(file: InputFile, encoding: str) -> Iterator[IO[str]]:
-    try:
-        with _text_stream(file, encoding) as stream:
-            yield stream
-    except UnicodeError as error:
-        if "end of data" in str(error) or "truncated" in str(error):
-            raise IncompleteFileError(file.name, "it ends inside a character") from None
-        raise InputError(
-            f"{file.name}, line {_undecodable_line(file, encoding)}: this is not text in "
-            f"{encoding}. Save the file as UTF-8, or set input.encoding in wardcast.toml to its "
-            'encoding, such as "cp1252" or "utf-16".'
-        ) from None
-    except EOFError:
-        raise IncompleteFileError(file.name, "its compressed data ends early") from None
-    except (gzip.BadGzipFile, zlib.error):
-        raise InputError(
-            f"{file.name} is damaged, or is not in gzip format. Deliver it again."
-        ) from None
-
-
-def _text_stream(file: InputFile, encoding: str, errors: str = "strict") -> IO[str]:
-    opener = gzip.open if file.suffix == ".csv.gz" else open
-    return opener(file.path, "rt", encoding=encoding, errors=errors)
-
-
-def _undecodable_line(file: InputFile, encoding: str) -> int:
-    line = 1
-    with suppress(UnicodeError, EOFError), _text_stream(file, encoding, "replace") as stream:
-        for block in _blocks(file, stream):
-            if fault := re.search("[\ufffd\0]", block):
-                return line + block.count("\n", 0, fault.start())
-            line += block.count("\n")
-    return 1
-
-
-def _blocks(file: InputFile, stream: IO[str]) -> Iterator[str]:
-    """Whole lines, all ending in a line feed but perhaps the file's last."""
-    allowed = min(limits.UNPACKED_BYTES, max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * file.size))
-    while text := stream.read(BLOCK_CHARACTERS) + stream.readline(limits.LINE_CHARACTERS + 1):
-        allowed -= len(text)
-        if allowed < 0:
-            raise InputError(
-                f"{file.name} unpacks to over {limits.GZIP_RATIO} times its size or over "
-                f"{limits.UNPACKED_BYTES // 10**9} GB, the limits for one file. "
-                "Check it, and deliver it unpacked or in parts."
-            )
-        start = 0
-        while len(text) - start > limits.LINE_CHARACTERS:
-            start = text.rfind("\n", start, start + limits.LINE_CHARACTERS + 1) + 1
-            if not start:
-                raise InputError(
-                    f"{file.name} has a line over the limit of {limits.LINE_CHARACTERS:,} "
-                    "characters. Check that it is a CSV file, and leave out long free text."
-                )
-        yield text
-
-
 def _find_layout(file: InputFile, start: str, settings: InputSettings) -> _Layout:
     lines = start.split("\n", limits.HEADER_ROWS + _SAMPLE_ROWS)[
         : limits.HEADER_ROWS + _SAMPLE_ROWS
@@ -136,7 +72,7 @@ def _find_layout(file: InputFile, start: str, settings: InputSettings) -> _Layou
         mark: Header.best_of(
             (split_line(line, mark) for line in lines[: limits.HEADER_ROWS]), file.table
         )
-        for mark in ([settings.separator] if settings.separator else _SEPARATORS)
+        for mark in ([settings.separator] if settings.separator else SEPARATORS)
     }
     separator = max(headers, key=lambda mark: len(headers[mark].places))
     header = headers[separator]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet
 
 from orchestration.errors import InputError
@@ -13,8 +12,7 @@ from orchestration.loading import limits
 from orchestration.loading.files import IncompleteFileError, InputFile
 from orchestration.loading.reading.cells import Cells
 from orchestration.loading.reading.header import Header
-from orchestration.loading.reading.numbers import float_text
-from orchestration.loading.reading.times import timestamp_text
+from orchestration.loading.reading.typed import add_column
 from orchestration.settings.input import InputSettings
 
 _BATCH_ROWS = 125_000
@@ -36,7 +34,7 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
             for batch in source.iter_batches(_BATCH_ROWS, columns=list(wanted.values())):
                 cells = Cells(pa.array(np.arange(first, first + len(batch))))
                 for column, heading in wanted.items():
-                    _add_column(file, cells, column, batch[heading])
+                    add_column(file.name, cells, column, batch[heading])
                 first += len(batch)
                 yield cells
     except (pa.ArrowException, OSError):
@@ -60,23 +58,3 @@ def _check_size(file: InputFile, metadata: pyarrow.parquet.FileMetaData) -> None
             f"{file.name} is over the limit of {limits.UNPACKED_BYTES // 10**9} GB unpacked or "
             f"{limits.PARQUET_ROWS:,} rows for one file. Split it into several."
         )
-
-
-def _add_column(file: InputFile, cells: Cells, column: str, values: pa.Array) -> None:
-    if pa.types.is_dictionary(values.type):
-        values = values.dictionary_decode()
-    kind = values.type
-    try:
-        if pa.types.is_timestamp(kind):
-            cells.typed[column] = timestamp_text(values)
-        elif pa.types.is_floating(kind):
-            cells.typed[column] = float_text(values)
-        elif pa.types.is_decimal(kind):
-            cells.typed[column] = pc.replace_substring_regex(values.cast(pa.string()), r"\.0*$", "")
-        else:
-            cells.written[column] = values.cast(pa.string())
-    except pa.ArrowException:
-        raise InputError(
-            f"{file.name} holds {column} as {kind}, which cannot be read as text. "
-            "Export it as text, numbers or times."
-        ) from None

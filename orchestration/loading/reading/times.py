@@ -24,6 +24,12 @@ _COMPACT = (r"^(\d{8})T?(\d\d)(\d\d)(\d\d)?([Z.+-].*)?$", r"\1 \2:\3:\4\5")
 UNORDERED = r"^(?:[A-Za-z]+,? +)?(?P<first>\d\d?)[-/. ] ?(?P<second>\d\d?)[-/. ] ?(?P<year>\d{4})\b"
 SHORT_YEAR = r"^\d\d?[/.]\d\d?[/.]\d\d\b"
 
+# Spreadsheets and databases put a dummy day before a time that has none.
+_CLOCK = re.compile(
+    r"(?:\d{4}-\d\d-\d\d[ T])?(?P<clock>\d\d?[:.]\d\d(?::\d\d)?)(?:[.,]\d+)?"
+    r"[ \u202f]?(?P<half>[ap]\.?m\.?)?",
+    re.ASCII | re.IGNORECASE,
+)
 _MONTHS = "january february march april may june july august september october november december"
 _SECOND = 10**6
 _DAYS = [
@@ -89,6 +95,23 @@ def canonical_times(values: pa.Array, date_order: str | None, is_birth: bool) ->
     if unread.true_count:
         text = pc.replace_with_mask(text, unread, _disarmed(encoded.dictionary.filter(unread)))
     return text.take(encoded.indices)
+
+
+def canonical_clocks(values: pa.Array) -> pa.Array:
+    """Times of day, from a column of their own, as HH:MM:SS. A ? marks those not understood."""
+
+    def canonical(text: str) -> str:
+        if re.fullmatch(r"\d{1,4}|\d{6}", text, re.ASCII):
+            digits = text.zfill(4)
+            text = f"{digits[:2]}:{digits[2:4]}:{digits[4:] or '00'}"
+        match = _CLOCK.fullmatch(text)
+        time = _clock(f"{match['clock']} {match['half'] or ''}") if match else None
+        if time is None:
+            return f"?{text}"
+        minutes, second = divmod(time // _SECOND, 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{second:02}"
+
+    return map_distinct(values, canonical)
 
 
 def _disarmed(unread: pa.Array) -> pa.Array:

@@ -4,7 +4,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -15,8 +15,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from orchestration.errors import InputError
 from orchestration.loading import limits
 from orchestration.loading.files import IncompleteFileError, InputFile
+from orchestration.loading.input_table import plain_name
 from orchestration.loading.reading.cells import Cells
-from orchestration.loading.reading.header import Header, plain_name
+from orchestration.loading.reading.header import Header
 from orchestration.loading.reading.numbers import float_text
 from orchestration.settings.input import InputSettings
 
@@ -26,16 +27,11 @@ _EXACT_BELOW = 1e15
 
 
 def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
-    check_ending(file, settings)
-    try:
-        _check_size(file)
-        with file.path.open("rb") as content, CalamineWorkbook.from_filelike(content) as book:
-            sheet, header = _find_sheet(file, book)
-            places = header.columns(file.name, file.table)
-            rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-            _fill_merged_cells(sheet, rows)
-    except (CalamineError, zipfile.BadZipFile, zlib.error):
-        raise InputError(f"{file.name} is a damaged workbook. Save it again as .xlsx.") from None
+    with _opened(file, settings) as book:
+        sheet, header = _find_sheet(file, book)
+        places = header.columns(file.name, file.table)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+        _fill_merged_cells(sheet, rows)
     first = header.row + 2
     cells = Cells(pa.array(range(first, len(rows) + 1), pa.int64()))
     for column, place in places.items():
@@ -66,6 +62,30 @@ def check_ending(file: InputFile, settings: InputSettings) -> None:
             raise IncompleteFileError(file.name, "the end of the workbook is missing")
 
 
+def top_rows(file: InputFile, settings: InputSettings) -> list[list[Any]]:
+    """The rows among which the visible sheets have their headers."""
+    with _opened(file, settings) as book:
+        return [row for _, top in _visible_sheets(book) for row in top]
+
+
+@contextmanager
+def _opened(file: InputFile, settings: InputSettings) -> Iterator[CalamineWorkbook]:
+    check_ending(file, settings)
+    try:
+        _check_size(file)
+        with file.path.open("rb") as content, CalamineWorkbook.from_filelike(content) as book:
+            yield book
+    except (CalamineError, zipfile.BadZipFile, zlib.error):
+        raise InputError(f"{file.name} is a damaged workbook. Save it again as .xlsx.") from None
+
+
+def _visible_sheets(book: CalamineWorkbook) -> Iterator[tuple[CalamineSheet, list[list[Any]]]]:
+    for about in book.sheets_metadata:
+        if about.visible == SheetVisibleEnum.Visible:
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+            yield sheet, sheet.to_python(skip_empty_area=False, nrows=limits.HEADER_ROWS)
+
+
 def _check_size(file: InputFile) -> None:
     with zipfile.ZipFile(file.path) as archive:
         if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_UNPACKED_BYTES:
@@ -89,12 +109,7 @@ def _column_number(letters: bytes) -> int:
 
 def _find_sheet(file: InputFile, book: CalamineWorkbook) -> tuple[CalamineSheet, Header]:
     """The visible sheet named after the table, or else the only one with its header."""
-    found = []
-    for about in book.sheets_metadata:
-        if about.visible == SheetVisibleEnum.Visible:
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
-            top = sheet.to_python(skip_empty_area=False, nrows=limits.HEADER_ROWS)
-            found.append((sheet, Header.best_of(top, file.table)))
+    found = [(sheet, Header.best_of(top, file.table)) for sheet, top in _visible_sheets(book)]
     if not found:
         raise InputError(f"{file.name} has no visible sheet. Unhide the one with the table.")
     fitting = [pair for pair in found if not pair[1].lacks(file.table)]

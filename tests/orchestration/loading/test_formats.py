@@ -11,7 +11,7 @@ import pytest
 from orchestration.errors import InputError
 from orchestration.loading import limits
 from orchestration.loading.files import IncompleteFileError, is_whole, list_input
-from orchestration.loading.reading import delimited
+from orchestration.loading.reading import text
 from tests.orchestration.loading.folders import NOON, OBSERVATIONS, new_site, put, read
 
 HEADINGS = ["patient_id", "code", "value", "observed_at"]
@@ -97,7 +97,7 @@ def test_other_encodings_need_the_setting(tmp_path, encoding, line):
 
 @pytest.mark.parametrize("block", [2**20, 40, 75])
 def test_lines_are_true_and_a_bad_row_takes_no_other(tmp_path, monkeypatch, block):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(text, "BLOCK_CHARACTERS", block)
     lines = [
         OBSERVATIONS.strip(),
         f'1,crp,"see\n\nnote",{NOON}',

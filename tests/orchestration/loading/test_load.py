@@ -1,4 +1,3 @@
-import itertools
 import os
 import random
 
@@ -7,43 +6,9 @@ import pytest
 from orchestration.errors import ConfigurationError, InputError
 from orchestration.loading import hashes, load, store
 from orchestration.warehouse import connect
-from tests.orchestration.loading.folders import ADMISSIONS, NOON, OBSERVATIONS, new_site, put
+from tests.orchestration.loading.folders import NOON, OBSERVATIONS, Hospital, new_site, put
 
 STAYS = "admission_id,ward,started_at\n"
-PREFIXES = (f"site{number}_" for number in itertools.count())
-
-
-class Hospital:
-    def __init__(self, site, warehouse):
-        self.site, self.warehouse = site, warehouse
-        self._load_ids = itertools.count(1)
-        put(site, "admissions.csv", ADMISSIONS)
-        put(site, "observations.csv", OBSERVATIONS)
-
-    def load(self, progress=lambda _: None, **files):
-        for name, content in files.items():
-            put(self.site, f"{name}.csv", content)
-        return load.load_input(self.site, self.warehouse, next(self._load_ids), progress)
-
-    def raw(self, table, columns):
-        query = f"select {columns} from {{raw}}.{table} order by _file_id, _line, 1"
-        return [tuple(row.values()) for row in self.warehouse.execute(query)]
-
-    def wards(self):
-        return "".join(ward for (ward,) in self.raw("ward_stays", "ward"))
-
-
-@pytest.fixture(scope="module")
-def url(new_warehouse):
-    return new_warehouse()
-
-
-@pytest.fixture
-def hospital(tmp_path, url, request):
-    settings = getattr(request, "param", {})
-    site = new_site(tmp_path, {"url": url, "schema_prefix": next(PREFIXES)}, **settings)
-    with connect(site) as warehouse:
-        yield Hospital(site, warehouse)
 
 
 def stays(*wards):

@@ -4,7 +4,7 @@ with anchors as (
         _load_id,
         {{ try_number('anchor_age') }} - {{ try_number('anchor_year') }} as age_in_year_zero,
         row_number() over (partition by subject_id order by _file_id desc, _line desc) as place
-    from {{ source('mimic_iv', 'patients') }}
+    from {{ stored('mimic_iv', 'patients') }} as patients
 ),
 
 services as (
@@ -15,7 +15,7 @@ services as (
         row_number() over (
             partition by hadm_id order by transfertime, _file_id desc, _line
         ) as place
-    from {{ source('mimic_iv', 'services') }}
+    from {{ stored('mimic_iv', 'services') }} as services
 )
 
 select
@@ -45,7 +45,7 @@ select
     admissions._line,
     admissions._fault,
     cast(null as varchar) as _unused
-from {{ source('mimic_iv', 'admissions') }} as admissions
+from {{ stored('mimic_iv', 'admissions') }} as admissions
 left join anchors on admissions.subject_id = anchors.subject_id and anchors.place = 1
 left join services on admissions.hadm_id = services.hadm_id and services.place = 1
 left join {{ ref('mimic_iv_terms') }} as admission_types
@@ -64,5 +64,5 @@ select
     _line,
     _fault,
     null as _unused
-from {{ source('mimic_iv', 'services') }}
+from {{ stored('mimic_iv', 'services') }} as services
 where _fault is not null

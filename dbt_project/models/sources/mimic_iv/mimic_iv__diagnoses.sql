@@ -9,4 +9,4 @@ select
     _line,
     _fault,
     case when icd_version = '9' then 'icd_9_code' end as _unused
-from {{ source('mimic_iv', 'diagnoses_icd') }}
+from {{ stored('mimic_iv', 'diagnoses_icd') }} as diagnoses_icd

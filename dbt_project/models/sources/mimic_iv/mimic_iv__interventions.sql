@@ -17,7 +17,7 @@ select
             over (partition by procedures.subject_id, procedures.orderid)
             then 'earlier_version'
     end as _unused
-from {{ source('mimic_iv', 'procedureevents') }} as procedures
+from {{ stored('mimic_iv', 'procedureevents') }} as procedures
 left join {{ ref('mimic_iv_items') }} as items on procedures.itemid = items.itemid
 
 union all
@@ -41,6 +41,6 @@ select
             over (partition by charted.subject_id, charted.charttime, charted.itemid)
             then 'earlier_version'
     end as _unused
-from {{ source('mimic_iv', 'chartevents') }} as charted
+from {{ stored('mimic_iv', 'chartevents') }} as charted
 inner join {{ ref('mimic_iv_items') }} as items on charted.itemid = items.itemid
 where items.meaning = 'code_status'

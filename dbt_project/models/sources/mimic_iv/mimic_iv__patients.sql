@@ -9,7 +9,7 @@ with races as (
         select
             *,
             rank() over (partition by subject_id, hadm_id order by _file_id desc) as recency
-        from {{ source('mimic_iv', 'admissions') }}
+        from {{ stored('mimic_iv', 'admissions') }} as admissions
     ) as versions
     where recency = 1
 )
@@ -25,5 +25,5 @@ select
     patients._line,
     patients._fault,
     cast(null as varchar) as _unused
-from {{ source('mimic_iv', 'patients') }} as patients
+from {{ stored('mimic_iv', 'patients') }} as patients
 left join races on patients.subject_id = races.subject_id and races.place = 1

@@ -17,4 +17,4 @@ select
         -- A corrected start would otherwise stand beside the old one, as a second stay.
         when _file_id < max(_file_id) over (partition by hadm_id, transfer_id) then 'earlier_version'
     end as _unused
-from {{ source('mimic_iv', 'transfers') }}
+from {{ stored('mimic_iv', 'transfers') }} as transfers

@@ -5,7 +5,7 @@ with mentions as (
         _file_id,
         _line,
         row_number() over (partition by careunit order by _file_id, _line) as place
-    from {{ source('mimic_iv', 'transfers') }}
+    from {{ stored('mimic_iv', 'transfers') }} as transfers
     where careunit is not null
 )
 

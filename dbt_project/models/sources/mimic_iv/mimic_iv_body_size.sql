@@ -11,7 +11,7 @@ select
     omr._line,
     omr._fault,
     case when measures.code is null and omr._fault is null then 'item_not_needed' end as _unused
-from {{ source('mimic_iv', 'omr') }} as omr
+from {{ stored('mimic_iv', 'omr') }} as omr
 left join (
     values
     ('Weight (Lbs)', 'weight', 'lb'),

@@ -14,7 +14,7 @@ select
     charted._line,
     charted._fault,
     case when items.meaning is null and charted._fault is null then 'item_not_needed' end as _unused
-from {{ source('mimic_iv', 'chartevents') }} as charted
+from {{ stored('mimic_iv', 'chartevents') }} as charted
 left join {{ ref('mimic_iv_items') }} as items on charted.itemid = items.itemid
 left join {{ ref('mimic_iv_terms') }} as devices
     on items.meaning = devices.subject and charted.value = devices.term

@@ -7,7 +7,7 @@ with products as (
         row_number() over (
             partition by emar_id, parent_field_ordinal order by _file_id desc, _line desc
         ) as place
-    from {{ source('mimic_iv', 'emar_detail') }}
+    from {{ stored('mimic_iv', 'emar_detail') }} as emar_detail
 ),
 
 totals as (
@@ -51,7 +51,7 @@ select
             then 'dose_not_given'
         when emar.hadm_id = '' then 'no_admission'
     end as _unused
-from {{ source('mimic_iv', 'emar') }} as emar
+from {{ stored('mimic_iv', 'emar') }} as emar
 left join totals on emar.emar_id = totals.emar_id
 
 union all
@@ -65,5 +65,5 @@ select
     _line,
     _fault,
     null as _unused
-from {{ source('mimic_iv', 'emar_detail') }}
+from {{ stored('mimic_iv', 'emar_detail') }} as emar_detail
 where _fault is not null

@@ -9,7 +9,7 @@ with stays as (
         row_number() over (
             partition by subject_id, stay_id order by _file_id desc, _line desc
         ) as place
-    from {{ source('mimic_iv', 'edstays') }}
+    from {{ stored('mimic_iv', 'edstays') }} as edstays
 ),
 
 rounds as (
@@ -24,7 +24,7 @@ rounds as (
             _file_id,
             _line,
             _fault
-        from {{ source('mimic_iv', table) }}
+        from {{ stored('mimic_iv', table) }} as source
         {{ 'union all' if not loop.last }}
     {% endfor %}
 ),
@@ -73,5 +73,5 @@ select
     _line,
     _fault,
     null as _unused
-from {{ source('mimic_iv', 'edstays') }}
+from {{ stored('mimic_iv', 'edstays') }} as edstays
 where _fault is not null

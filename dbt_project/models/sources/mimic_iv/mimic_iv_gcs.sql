@@ -7,7 +7,7 @@ with parts as (
             partition by charted.subject_id, charted.charttime, charted.itemid
             order by charted.storetime desc nulls last, charted._file_id desc, charted._line desc
         ) = 1 as is_latest
-    from {{ source('mimic_iv', 'chartevents') }} as charted
+    from {{ stored('mimic_iv', 'chartevents') }} as charted
     inner join {{ ref('mimic_iv_items') }} as items on charted.itemid = items.itemid
     where items.meaning in ('gcs_eye', 'gcs_verbal', 'gcs_motor')
 ),

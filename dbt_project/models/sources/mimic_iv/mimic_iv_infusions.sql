@@ -13,7 +13,7 @@ with infusions as (
                 then 'earlier_version'
             when {{ try_number('inputs.amount') }} <= 0 then 'dose_not_given'
         end as _unused
-    from {{ source('mimic_iv', 'inputevents') }} as inputs
+    from {{ stored('mimic_iv', 'inputevents') }} as inputs
     left join {{ ref('mimic_iv_items') }} as items on inputs.itemid = items.itemid
 ),
 

@@ -11,7 +11,7 @@ with specimens as (
         row_number() over (
             partition by labs.subject_id, labs.specimen_id order by labs._file_id desc, labs._line desc
         ) as place
-    from {{ source('mimic_iv', 'labevents') }} as labs
+    from {{ stored('mimic_iv', 'labevents') }} as labs
     inner join {{ ref('mimic_iv_items') }} as items on labs.itemid = items.itemid
     left join {{ ref('mimic_iv_terms') }} as terms
         on terms.subject = 'specimen_type' and labs.value = terms.term
@@ -45,7 +45,7 @@ select
         when items.meaning = 'specimen_type' then 'specimen_label'
         when items.meaning = 'pao2' and specimens.specimen is null then 'specimen_not_stated'
     end as _unused
-from {{ source('mimic_iv', 'labevents') }} as results
+from {{ stored('mimic_iv', 'labevents') }} as results
 left join {{ ref('mimic_iv_items') }} as items on results.itemid = items.itemid
 left join specimens
     on

@@ -2,8 +2,6 @@ sources:
   - name: mimic_iv
     description: MIMIC-IV's tables as the loader stores them, as text and with every version.
     schema: "{{ var('schema_prefix', '') }}raw"
-    config:
-      enabled: "{{ var('source', 'native') == 'mimic-iv' }}"
     tables:
       - name: patients
         identifier: mimic_patients

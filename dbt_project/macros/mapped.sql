@@ -1,0 +1,168 @@
+{# The mapped source. `var('mapping')` is made from mapping.toml by orchestration/loading/mapping. #}
+
+{# For a site's own SQL: every version of each row of one of its tables, or only the newest. #}
+{% macro site_rows(table) %}{{ stored('mapped', table) }}{% endmacro %}
+{% macro newest_site_rows(table, key) %}{{ current_rows('mapped', table, key) }}{% endmacro %}
+
+{% macro mapped_table(table) -%}
+    {% for part in var('mapping', {}).get(table, []) %}
+        {% if table == 'observations' %}
+            {{ mapped_observations(part, loop.index) }}
+        {% else %}
+            select * from ({{ with_replaced_versions(table, '(' ~ mapped_rows(table, part) ~ ') as mapped') }}) as part
+        {% endif %}
+        {{ 'union all' if not loop.last }}
+    {% else %}
+        select
+            {% for name in contract_columns(table) + ['_fault', '_unused'] %}{{ no_text() }} as {{ name }}, {% endfor %}
+            0 as _load_id, 0 as _file_id, cast(0 as bigint) as _line
+        where false
+    {% endfor %}
+{%- endmacro %}
+
+{% macro mapped_rows(table, part) -%}
+    select
+        {% for name in contract_columns(table) %}
+            {{ mapped_column(part, part.columns.get(name), is_owner=loop.first) }} as {{ name }},
+        {% endfor %}
+        {{ mapped_row_key(part) }} as _row_key,
+        _load_id, _file_id, _line,
+        {{ mapped_mark(part, '_fault') }} as _fault,
+        case
+            when {{ mapped_mark(part, '_absent') }} is not null then 'absent_from_snapshot'
+            when not ({{ mapped_filter(part) }}) then 'filtered_out'
+        end as _unused
+    from {{ mapped_origin(part) }}
+{%- endmacro %}
+
+{#
+    One row for each cell. An empty or filtered cell of a row with an id is a version of its result,
+    and so withdraws an earlier value. Without an id it has no code, and so no effect.
+#}
+{% macro mapped_observations(part, number) -%}
+    {% set cells = part.cells or [{'name': '', 'columns': {}}] -%}
+    select
+        patient_id,
+        case when observation_id is not null or _unused is null then code end as code,
+        value, observed_at, admission_id, unit, specimen, available_at, observation_id, status,
+        _load_id, _file_id, _line, _fault, _unused
+    from (
+        select
+            patient_id, code, value, observed_at, admission_id, unit, specimen, available_at,
+            case when _fault is null then row_id || cell_name end as observation_id,
+            case when _absent is not null then 'cancelled' else status end as status,
+            _load_id, _file_id, _line, _fault,
+            case
+                when _fault is not null then null
+                when not is_wanted then 'filtered_out'
+                {% if not part.pressure_codes and part.cells %}when value is null then 'empty_cell'{% endif %}
+            end as _unused
+        from (
+            select
+                {% for name in contract_columns('observations') if name != 'observation_id' %}
+                    {{ mapped_cell(part, cells, name, is_owner=loop.first) }} as {{ name }},
+                {% endfor %}
+                {% if 'observation_id' in part.columns or not part.has_row_id %}
+                    {{ mapped_column(part, part.columns.get('observation_id')) }}
+                {% else %}
+                    '{{ number }}:' || nullif({{ mapped_row_key(part) }}, '')
+                {% endif %} as row_id,
+                cells.cell_name,
+                {{ mapped_filter(part) }} as is_wanted,
+                {{ mapped_mark(part, '_absent') }} as _absent,
+                {{ mapped_mark(part, '_fault') }} as _fault,
+                _load_id, _file_id, _line
+            from {{ mapped_origin(part) }}
+            cross join (
+                values {% for cell in cells %}({{ loop.index }}, '{{ ':' ~ cell.name if cell.name }}'){{ ', ' if not loop.last }}{% endfor %}
+            ) as cells (cell, cell_name)
+            where
+                {% if part.pressure_codes %}
+                    (cells.cell > 1) = ({{ mapped_is_one_of(mapped_column(part, part.columns.code), part.pressure_codes) }})
+                {% else %}
+                    ({{ mapped_mark(part, '_fault') }} is null or cells.cell = 1)
+                {% endif %}
+        ) as spread
+    ) as judged
+{%- endmacro %}
+
+{% macro mapped_cell(part, cells, name, is_owner) -%}
+    {% if name in ('code', 'value', 'unit', 'specimen') and part.cells -%}
+        case cells.cell
+            {% for cell in cells %}
+                {% set text = mapped_column(part, cell.columns.get(name) or part.columns.get(name)) %}
+                when {{ loop.index }} then
+                {% if name == 'value' and cell.get('half') -%}
+                    nullif(trim(split_part({{ text }}, '/', {{ cell.half }})), '')
+                {%- else %}{{ text }}{% endif %}
+            {% endfor %}
+        end
+    {%- else %}{{ mapped_column(part, part.columns.get(name), is_owner) }}{% endif %}
+{%- endmacro %}
+
+{% macro mapped_origin(part) -%}
+    {{ stored('mapped', part.table) if part.table else ref(part.model) }} as origin
+{%- endmacro %}
+
+{# A site's model gives only the rows that stand. #}
+{% macro mapped_mark(part, name) %}{{ name if part.table else no_text() }}{% endmacro %}
+
+{# A stored column as text. Raw holds '' for a missing owner, as the contract wants of its own. #}
+{% macro mapped_text(part, column) -%}
+    {% if part.table %}nullif(origin.{{ column }}, '')
+    {%- else %}nullif(cast(origin."{{ column | lower | replace('"', '""') }}" as varchar), ''){% endif %}
+{%- endmacro %}
+
+{% macro mapped_column(part, given, is_owner=false) -%}
+    {% if not given %}{{ no_text() }}
+    {%- elif 'constant' in given %}nullif({{ text_literal(given.constant) }}, '')
+    {%- elif is_owner and part.table and not (given['values'] or given.missing or given.otherwise) -%}
+        origin.{{ given.column }}
+    {%- else -%}
+        {% set text = mapped_text(part, given.column) -%}
+        {% set value -%}
+            case
+                when {{ text }} is null or {{ mapped_is_one_of(text, given.missing) }} then null
+                {% for written, meant in given['values'].items() %}
+                    when {{ mapped_is_one_of(text, [written]) }} then nullif({{ text_literal(meant) }}, '')
+                {% endfor %}
+                {% if given.time %}
+                    {% set time = mapped_text(part, given.time) %}
+                    when {{ matches(text, '^[0-9-]{10}( [0-9:]+)?$') }}
+                        then concat_ws(' ', substr({{ text }}, 1, 10), {{ time }})
+                    else concat('?', {{ text }})
+                {% elif given.otherwise is not none %}
+                    else nullif({{ text_literal(given.otherwise) }}, '')
+                {% else %}
+                    else {{ text }}
+                {% endif %}
+            end
+        {%- endset %}
+        {{ "coalesce(" ~ value ~ ", '')" if is_owner else value }}
+    {%- endif %}
+{%- endmacro %}
+
+{# In any letter case. Exports add .0 to a whole number, and midnight to a date. "" is an empty cell. #}
+{% macro mapped_is_one_of(text, values) -%}
+    {% if not values %}false{% else -%}
+        lower(coalesce({{ text }}, '')) in (
+            {%- for value in values %}{% for ending in ['', '.0', ' 00:00:00'] -%}
+                lower({{ text_literal(value ~ ending) }}){{ ', ' if not loop.last }}
+            {%- endfor %}{{ ', ' if not loop.last }}{% endfor -%}
+        )
+    {%- endif %}
+{%- endmacro %}
+
+{% macro mapped_filter(part) -%}
+    true
+    {%- for test in ['where', 'unless'] %}{% for column, values in part[test].items() %}
+        and {{ 'not' if test == 'unless' }} {{ mapped_is_one_of(mapped_text(part, column), values) }}
+    {%- endfor %}{% endfor %}
+{%- endmacro %}
+
+{# Empty if every column of the key is. #}
+{% macro mapped_row_key(part) -%}
+    {% if not part.row_key %}''{% else -%}
+        rtrim(concat_ws(chr(31), {% for column in part.row_key %}coalesce(origin.{{ column }}, ''){{ ', ' if not loop.last }}{% endfor %}), chr(31))
+    {%- endif %}
+{%- endmacro %}

@@ -1,0 +1,169 @@
+{# What the sources share on their way to the input contract. #}
+
+{% macro contract_columns(table) %}
+    {{ return({
+        'patients': 'patient_id birth_date sex ethnicity display_id',
+        'admissions': 'admission_id patient_id admitted_at discharged_at outcome died_at age'
+            ' admission_type specialty hospital expected_discharge_at status',
+        'observations': 'patient_id code value observed_at admission_id unit specimen available_at'
+            ' observation_id status',
+        'ward_stays': 'admission_id ward started_at ended_at bed level_of_care status',
+        'diagnoses': 'patient_id code admission_id recorded_at status',
+        'medications': 'admission_id drug given_at dose unit route status',
+        'interventions': 'patient_id kind started_at admission_id ended_at status',
+        'wards': 'ward beds hospital',
+    }[table].split()) }}
+{% endmacro %}
+
+{% macro no_text() %}cast(null as varchar){% endmacro %}
+
+{% macro text_literal(text) %}cast('{{ text | replace("'", "''") }}' as varchar){% endmacro %}
+
+{# Every version of every row of a raw table, but for those of withdrawn loads. #}
+{% macro stored(source_name, table) -%}
+    {% set withdrawn = var('withdrawn_files', []) -%}
+    (
+        select * from {{ source(source_name, table) }}
+        {%- if withdrawn %} where _file_id not in ({{ withdrawn | join(', ') }}){% endif %}
+    )
+{%- endmacro %}
+
+{# The newest version of each row, to look things up in. `key` is a list of columns. #}
+{% macro current_rows(source_name, table, key, may_be_absent=true) -%}
+    (
+        select * from {{ stored(source_name, table) }} as this
+        where this._fault is null {{ 'and this._absent is null' if may_be_absent }} and not exists (
+            select 1 from {{ stored(source_name, table) }} as newer
+            where
+                {% for column in key %}newer.{{ column }} = this.{{ column }} and {% endfor %}
+                (newer._file_id, newer._line) > (this._file_id, this._line)
+        )
+    )
+{%- endmacro %}
+
+{# The last load that changed a table, for rows that may depend on any of it. #}
+{% macro last_load_of(source_name, table) -%}
+    (select max(changed._load_id) from {{ stored(source_name, table) }} as changed)
+{%- endmacro %}
+
+{#
+    One of the contract's tables, from rows that have an identity of their own in `_row_key`.
+    Staging lets a later version supersede one with the same contract key. A version whose key has
+    since changed, or whose row is no longer wanted, is marked here. All versions take the newest
+    load, so that whoever an earlier one belonged to is rebuilt too.
+#}
+{% macro with_replaced_versions(table, rows) -%}
+    {% set key = {
+        'patients': 'patient_id', 'admissions': 'admission_id',
+        'ward_stays': 'admission_id, started_at', 'diagnoses': '_file_id',
+        'medications': 'admission_id, drug, route, given_at',
+        'interventions': 'patient_id, kind, started_at', 'wards': 'ward',
+    }[table] -%}
+    select
+        {{ contract_columns(table) | join(', ') }},
+        case when _row_key != '' then max(_load_id) over same_row else _load_id end as _load_id,
+        _file_id,
+        _line,
+        _fault,
+        case
+            when _fault is not null then null
+            when _unused is not null then _unused
+            when _row_key != '' and max(_file_id) over same_fact < max(_file_id) over same_row
+                then 'replaced'
+        end as _unused
+    from {{ rows }}
+    window
+        same_row as (partition by _row_key, _fault),
+        same_fact as (partition by _row_key, _fault, _unused is null, {{ key }})
+{%- endmacro %}
+
+{# A diagnosis that is recorded again, at a later visit say, has been known since the first time. #}
+{% macro first_recordings(rows) -%}
+    select
+        {{ contract_columns('diagnoses') | join(', ') }}, _load_id, _file_id, _line, _fault,
+        case
+            when _unused is not null or _fault is not null then _unused
+            when row_number() over (
+                partition by patient_id, admission_id, code, _unused, _fault
+                order by {{ read_time('recorded_at') }} nulls last, _file_id, _line
+            ) > 1 then 'recorded_before'
+        end as _unused
+    from ({{ with_replaced_versions('diagnoses', rows) }}) as versions
+{%- endmacro %}
+
+{# A source's standard terms, with the site's own from input.terms. #}
+{% macro terms_from(seed) -%}
+    {% set own = var('terms', {}) -%}
+    select meaning, lower(term) as term from {{ seed }}
+    {% if 'admission' in own %}where meaning != 'admission'{% endif %}
+    {% for meaning, terms in own.items() %}{% for term in terms %}
+        union all select '{{ meaning }}', lower({{ text_literal(term) }})
+    {% endfor %}{% endfor %}
+{%- endmacro %}
+
+{# Which of `meanings` any of the labels has. Bars separate the labels. #}
+{% macro meaning_among(source_name, labels, meanings) -%}
+    (
+        select min(terms.meaning) from {{ ref(source_name ~ '_terms') }} as terms
+        where terms.meaning in {{ quoted_list(meanings) }}
+            and strpos('|' || lower({{ labels }}) || '|', '|' || terms.term || '|') > 0
+    )
+{%- endmacro %}
+
+{% macro intervention_kinds() %}
+    {{ return(['invasive_ventilation', 'renal_replacement', 'end_of_life_care', 'covid_vaccination']) }}
+{% endmacro %}
+
+{#
+    How a stay ended, where the source keeps deaths apart from stays. `stated` is what the discharge
+    record means, and `has_destination` whether it says anything. Null leaves it to the times.
+#}
+{% macro outcome_of(stated, has_destination, ended_text, died_text) -%}
+    case
+        when {{ ended_text }} is null then null
+        when {{ stated }} is not null then {{ stated }}
+        when {{ has_destination }} or {{ died_text }} is null then 'alive'
+        when {{ died_text }} = cast({{ local_date(read_time(ended_text)) }} as varchar) then 'died'
+    end
+{%- endmacro %}
+
+{#
+    Rows of medications from `rows`, which have `started_text` and `ended_text` for `given_at`. A
+    drug that a model uses is shared out over its period, 12 hours at a time, for up to 90 days.
+    Cardiovascular support lasts to the period's end.
+#}
+{% macro doses_over_periods(rows) -%}
+    select
+        admission_id, drug, unit, route, status, _row_key, _load_id, _file_id, _line, _fault, _unused,
+        case
+            when step = 0 then started_text
+            when step = steps then ended_text
+            else cast({{ try_timestamp('started_text') }} + step * interval '12' hour as varchar)
+                || case when started_text like '%Z' then 'Z' else '' end
+        end as given_at,
+        case when steps > 1 then cast({{ try_number('dose') }} / steps as varchar) else dose end as dose
+    from (
+        select
+            *,
+            {{ each_integer(0, "case when treatment = 'steroid' then greatest(steps - 1, 0) else steps end") }} as step
+        from (
+            select
+                *,
+                cast(case
+                    when treatment is not null and _unused is null and seconds > 0
+                        then least(ceil(seconds / 43200), 180)
+                    else 0
+                end as integer) as steps
+            from (
+                select
+                    *,
+                    {{ seconds_between(read_time('started_text'), read_time('ended_text')) }} as seconds,
+                    case when ended_text is not null then (
+                        select min(drugs.treatment) from {{ ref('drugs') }} as drugs
+                        where {{ has_word(as_words('drug'), 'drugs.word') }}
+                    ) end as treatment
+                from {{ rows }}
+            ) as timed
+        ) as measured
+    ) as stepped
+{%- endmacro %}

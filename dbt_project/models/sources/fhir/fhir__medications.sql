@@ -1,0 +1,31 @@
+with administrations as (
+    select
+        given.dose,
+        given.unit,
+        given.started_at as started_text,
+        given.ended_at as ended_text,
+        given.id as _row_key,
+        given._file_id,
+        given._line,
+        given._fault,
+        {{ no_text() }} as status,
+        coalesce(encounters.admission_id, given.encounter_id, '') as admission_id,
+        coalesce(given.name, products.name) as drug,
+        coalesce({{ meaning_among('fhir', 'given.route_code', ['intravenous']) }}, given.route) as route,
+        greatest(given._load_id, products._load_id) as _load_id,
+        case
+            when given.status in ('not-done', 'entered-in-error') then 'dose_not_given'
+            when encounters.admission_id is null then 'no_admission'
+            when coalesce(given.name, products.name) is null then 'drug_not_named'
+        end as _unused
+    from {{ stored('fhir', 'medication_administration') }} as given
+    left join {{ ref('fhir_encounters') }} as encounters on given.encounter_id = encounters.id
+    left join {{ current_rows('fhir', 'medication', ['id'], may_be_absent=false) }} as products
+        on given.medication_id = products.id
+),
+
+doses as (
+    {{ doses_over_periods('administrations') }}
+)
+
+{{ with_replaced_versions('medications', 'doses') }}

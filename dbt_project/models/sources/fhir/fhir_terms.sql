@@ -1,0 +1,3 @@
+{{ config(materialized='table') }}
+
+{{ terms_from(ref('fhir_standard_terms')) }}

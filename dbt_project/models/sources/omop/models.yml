@@ -1,0 +1,33 @@
+models:
+  - name: omop_terms
+    description: >
+      The standard terms, and the site's own.
+  - name: omop_admissions
+    description: >
+      One row for each visit that is now an admission, for other tables to join.
+  - name: omop__patients
+    description: >
+      The contract's patients, one row for each version of a person.
+  - name: omop__admissions
+    description: >
+      The contract's admissions, one row for each version of a visit. Visits of other kinds stay,
+      marked as not needed, so that a change to one rebuilds its patient.
+  - name: omop__observations
+    description: >
+      The contract's observations, one row for each version of a measurement or observation. The
+      site's codes.csv outranks the standard concept.
+  - name: omop__ward_stays
+    description: >
+      The contract's ward stays, one row for each version of a visit detail.
+  - name: omop__diagnoses
+    description: >
+      The contract's diagnoses, one row for each version of a condition.
+  - name: omop__medications
+    description: >
+      The contract's medications, from drug exposures.
+  - name: omop__interventions
+    description: >
+      The contract's interventions, one row for each version of a procedure.
+  - name: omop__wards
+    description: >
+      The contract's wards: the care sites of admissions' visit details.

@@ -1,0 +1,80 @@
+{% set destination = 'coalesce(visits.discharged_to_concept_id, visits.discharge_to_concept_id)' %}
+{% set destination_value = 'coalesce(visits.discharged_to_source_value, visits.discharge_to_source_value)' %}
+{% set origin = 'coalesce(visits.admitted_from_concept_id, visits.admitting_source_concept_id)' %}
+
+with death_loads as (
+    select
+        person_id,
+        max(_load_id) as _load_id
+    from {{ stored('omop', 'death') }} as deaths
+    group by person_id
+),
+
+timed as (
+    select
+        visits.*,
+        {{ omop_is_timeless('visits.visit') }} as is_timeless
+    from {{ stored('omop', 'visit_occurrence') }} as visits
+),
+
+visits as (
+    select
+        visits.visit_occurrence_id as admission_id,
+        visits.person_id as patient_id,
+        visits.specialty,
+        visits.expected_discharge_at,
+        visits.visit_occurrence_id as _row_key,
+        visits._file_id,
+        visits._line,
+        visits._fault,
+        {{ no_text() }} as age,
+        {{ no_text() }} as status,
+        {{ omop_time('visits.visit_start') }} as admitted_at,
+        {{ omop_time_within('visits', omop_end('visits.visit')) }} as discharged_at,
+        {{ omop_date_if_midnight(omop_time('deaths.death')) }} as died_at,
+        {{ omop_meaning(destination, destination_value, ['died', 'ecmo_transfer']) }} as stated_outcome,
+        coalesce({{ destination }}, '0') != '0' as has_destination,
+        coalesce(
+            visits.admission_type,
+            {{ omop_meaning('visits.visit_concept_id', 'visits.visit_source_value', ['emergency', 'elective']) }},
+            {{ omop_meaning(origin, 'null', ['emergency']) }}
+        ) as admission_type,
+        {{ omop_care_site_name('sites') }} as hospital,
+        greatest(
+            visits._load_id, death_loads._load_id,
+            {{ last_load_of('omop', 'concept') }}, {{ last_load_of('omop', 'care_site') }}
+        ) as _load_id,
+        case
+            {{ omop_absence('visits') }}
+            when {{ omop_meaning('visits.visit_concept_id', 'visits.visit_source_value', ['admission']) }} is null
+                then 'not_an_admission'
+        end as _unused
+    from timed as visits
+    left join {{ current_rows('omop', 'death', ['person_id']) }} as deaths
+        on visits.person_id = deaths.person_id
+    left join death_loads on visits.person_id = death_loads.person_id
+    left join {{ omop_care_sites() }} as sites on visits.care_site_id = sites.care_site_id
+),
+
+ended as (
+    select
+        *,
+        {{ outcome_of('stated_outcome', 'has_destination', 'discharged_at', 'died_at') }} as outcome
+    from visits
+)
+
+{{ with_replaced_versions('admissions', 'ended') }}
+
+union all
+
+-- The look-up table's own bad lines, so that they are reported.
+select
+    '' as admission_id,
+    {{ 'null, ' * 11 }}
+    _load_id,
+    _file_id,
+    _line,
+    _fault,
+    null as _unused
+from {{ stored('omop', 'death') }} as deaths
+where _fault is not null

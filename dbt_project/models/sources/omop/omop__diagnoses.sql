@@ -1,0 +1,46 @@
+{% set started_at = omop_date_if_midnight(omop_time('conditions.condition_start')) %}
+
+with coded as (
+    select
+        conditions.person_id as patient_id,
+        admissions.visit_occurrence_id as admission_id,
+        conditions.condition_occurrence_id as _row_key,
+        conditions._load_id,
+        conditions._file_id,
+        conditions._line,
+        conditions._fault,
+        conditions._absent,
+        {{ no_text() }} as status,
+        case
+            when vocabulary.vocabulary_id like 'ICD10%' then vocabulary.concept_code
+            when standard.reads_as is not null then standard.reads_as
+            when
+                coalesce(vocabulary.vocabulary_id, '') not like 'ICD9%'
+                and {{ matches('upper(conditions.condition_source_value)', '^[A-Z][0-9][0-9A-Z][.]?[0-9A-Z]{0,4}$') }}
+                then conditions.condition_source_value
+        end as code,
+        -- Diagnoses that are coded after a stay carry the date of its start, so they count from
+        -- discharge. An admission diagnosis (32890) or a problem list's entry (32840) is known at once.
+        case
+            when conditions.available_at is not null then conditions.available_at
+            when
+                admissions.visit_occurrence_id is null
+                or conditions.condition_status_concept_id = '32890'
+                or conditions.condition_type_concept_id = '32840'
+                then {{ started_at }}
+        end as recorded_at
+    from {{ stored('omop', 'condition_occurrence') }} as conditions
+    left join {{ ref('omop_admissions') }} as admissions
+        on conditions.visit_occurrence_id = admissions.visit_occurrence_id
+    left join {{ ref('omop_concepts') }} as standard on conditions.condition_concept_id = standard.concept_id
+    left join {{ omop_concepts() }} as vocabulary on conditions.condition_source_concept_id = vocabulary.concept_id
+),
+
+judged as (
+    select
+        coded.*,
+        case {{ omop_absence('coded') }} when coded.code is null then 'no_icd_10_code' end as _unused
+    from coded
+)
+
+{{ first_recordings('judged') }}

@@ -1,0 +1,81 @@
+{% for table in ['measurement', 'observation'] %}
+    {% set is_measurement = table == 'measurement' %}
+    {% set concept_id = 'results.' ~ table ~ '_concept_id' %}
+    {% set source_value = 'results.' ~ table ~ '_source_value' %}
+    {% set is_unmapped = "coalesce(" ~ concept_id ~ ", '0') = '0'" %}
+    {% set code %}
+        coalesce(
+            by_value.code, by_id.code, standard.reads_as, by_vocabulary.code, by_loinc.code,
+            by_name.concept
+        )
+    {% endset %}
+    {% set observed_at %}
+        coalesce(
+            results.{{ table }}_datetime,
+            {% if is_measurement %}
+                case
+                    when results.measurement_time not like '?%'
+                        then substr(results.measurement_date, 1, 10) || ' ' || results.measurement_time
+                end,
+            {% endif %}
+            substr(results.{{ table }}_date, 1, 10)
+        )
+    {% endset %}
+
+    select
+        results.person_id as patient_id,
+        coalesce(
+            {{ code }}, case when {{ is_unmapped }} then {{ source_value }} else {{ concept_id }} end
+        ) as code,
+        coalesce(
+            -- A virus test's number is its cycle count.
+            case when {{ code }} in ('94500-6', 'sars_cov_2') then answers.reads_as end,
+            {% if is_measurement %}coalesce(operators.reads_as, '') || {% endif %}results.value_as_number,
+            answers.reads_as,
+            {% if not is_measurement %}results.value_as_string,{% endif %}
+            case when results.value_as_concept_id != '0' then answer_names.concept_name end,
+            results.value_source_value
+        ) as value,
+        {{ omop_time_within('admissions', observed_at) }} as observed_at,
+        admissions.visit_occurrence_id as admission_id,
+        -- The number may have been converted, so a source unit counts only where no standard one is set.
+        case
+            when coalesce(results.unit_concept_id, '0') = '0' then results.unit_source_value
+            else coalesce(units.reads_as, unit_names.concept_code, 'concept ' || results.unit_concept_id)
+        end as unit,
+        results.specimen,
+        results.available_at,
+        {{ "'observation:' || " if not is_measurement }}results.{{ table }}_id as observation_id,
+        results._absent as status,
+        case when not {{ is_unmapped }} then coalesce(vocabulary.concept_name, {{ source_value }}) end as _label,
+        results._load_id,
+        results._file_id,
+        results._line,
+        results._fault,
+        -- A measurement that has no concept goes on, to be reported as an unknown code.
+        case
+            when results._fault is null and {{ code }} is null {{ 'and not ' ~ is_unmapped if is_measurement }}
+                then 'concept_not_needed'
+        end as _unused
+    from {{ stored('omop', table) }} as results
+    left join {{ ref('omop_admissions') }} as admissions
+        on results.visit_occurrence_id = admissions.visit_occurrence_id
+    left join {{ source('raw', 'site_codes') }} as by_value
+        on lower({{ source_value }}) = lower(by_value.code)
+    left join {{ source('raw', 'site_codes') }} as by_id on nullif({{ concept_id }}, '0') = by_id.code
+    left join {{ ref('omop_concepts') }} as standard on {{ concept_id }} = standard.concept_id
+    left join {{ omop_concepts() }} as vocabulary on {{ concept_id }} = vocabulary.concept_id
+    left join {{ ref('loinc_codes') }} as by_vocabulary
+        on case when vocabulary.vocabulary_id = 'LOINC' then vocabulary.concept_code end = by_vocabulary.code
+    left join {{ ref('loinc_codes') }} as by_loinc on {{ source_value }} = by_loinc.code
+    left join {{ ref('concepts') }} as by_name
+        on case when {{ is_unmapped }} then {{ spelling_key(source_value) }} end = by_name.concept
+    left join {{ ref('omop_concepts') }} as answers on results.value_as_concept_id = answers.concept_id
+    left join {{ omop_concepts() }} as answer_names on results.value_as_concept_id = answer_names.concept_id
+    left join {{ ref('omop_concepts') }} as units on results.unit_concept_id = units.concept_id
+    left join {{ omop_concepts() }} as unit_names on results.unit_concept_id = unit_names.concept_id
+    {% if is_measurement %}
+        left join {{ ref('omop_concepts') }} as operators on results.operator_concept_id = operators.concept_id
+    {% endif %}
+    {{ 'union all' if not loop.last }}
+{% endfor %}

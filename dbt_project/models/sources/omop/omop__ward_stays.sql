@@ -1,0 +1,33 @@
+{% set ward = "coalesce(" ~ omop_care_site_name('sites') ~ ", details.care_site_id, 'Ward not recorded')" %}
+
+with stays as (
+    select
+        details.visit_occurrence_id as admission_id,
+        details.bed,
+        details.visit_detail_id as _row_key,
+        details._load_id,
+        details._file_id,
+        details._line,
+        details._fault,
+        {{ ward }} as ward,
+        {{ omop_time_within('admissions', omop_time('details.visit_detail_start')) }} as started_at,
+        {{ omop_time_within('admissions', omop_end('details.visit_detail')) }} as ended_at,
+        coalesce(
+            {{ omop_meaning(
+                'details.visit_detail_concept_id',
+                "details.visit_detail_source_value, '|', " ~ ward, ['icu']
+            ) }},
+            'ward'
+        ) as level_of_care,
+        {{ no_text() }} as status,
+        case
+            {{ omop_absence('details') }}
+            when admissions.visit_occurrence_id is null then 'no_admission'
+        end as _unused
+    from {{ stored('omop', 'visit_detail') }} as details
+    left join {{ ref('omop_admissions') }} as admissions
+        on details.visit_occurrence_id = admissions.visit_occurrence_id
+    left join {{ omop_care_sites() }} as sites on details.care_site_id = sites.care_site_id
+)
+
+{{ with_replaced_versions('ward_stays', 'stays') }}

@@ -1,0 +1,7 @@
+select
+    visits.visit_occurrence_id,
+    {{ omop_is_timeless('visits.visit') }} as is_timeless
+from {{ current_rows('omop', 'visit_occurrence', ['visit_occurrence_id']) }} as visits
+where
+    visits.visit_occurrence_id != ''
+    and {{ omop_meaning('visits.visit_concept_id', 'visits.visit_source_value', ['admission']) }} is not null

@@ -1,0 +1,1 @@
+"""Profiling an input before any run."""

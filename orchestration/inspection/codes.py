@@ -1,0 +1,125 @@
+"""The codes that staging could not read, and a draft of codes.csv for them."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestration.inspection.guessing import Guess, guess
+from orchestration.loading.seeds import seed_rows
+from orchestration.warehouse import Warehouse
+
+# Rarer text could be a remark about one patient.
+_COMMON_TEXT_ROWS = 5
+
+
+@dataclass(frozen=True)
+class UnreadCode:
+    code: str
+    label: str | None
+    rows: int
+    units: list[str]
+    """The commonest first, with '' for none."""
+    typical: str
+    guess: Guess | None
+    unit_to_add: str
+    note: str
+
+
+def unread_codes(warehouse: Warehouse) -> list[UnreadCode]:
+    """Unknown codes, and known ones that lack a unit or have a wrong one, commonest first."""
+    has_labels = warehouse.site.settings.input.source in ("omop", "fhir")
+    rows = warehouse.execute(f"""
+        with unread as (
+            select codes.*, text.value, {"text._label" if has_labels else "null::varchar"} as label,
+                try_cast(ltrim(text.value, '<>= ') as double) as number
+            from {{staging}}.stg_observation_text as text
+            inner join {{staging}}.stg_observation_codes as codes
+                on text.code = codes.code and coalesce(text.unit, '') = codes.unit
+                    and coalesce(text.specimen, '') = codes.specimen
+            where codes.problem is not null and codes.unused is null
+                and coalesce(text._unused, 'concept_not_needed') = 'concept_not_needed'
+        ), by_unit as (
+            select code, unit, mode(label) as label, min(concept) as concept, count(*) as row_count,
+                quantile_disc(number, [0.05, 0.5, 0.95]) filter (where isfinite(number)) as spread
+            from unread group by code, unit
+        ), texts as (
+            select code, list(value order by row_count desc, value)[:3] as texts
+            from (select code, value, count(*) as row_count from unread
+                where number is null and value is not null group by all)
+            where row_count >= {_COMMON_TEXT_ROWS} group by code
+        )
+        select code, min(label) as label, min(concept) as concept, sum(row_count) as row_count,
+            list(unit order by row_count desc, unit) as units, any_value(texts) as texts,
+            first(spread order by row_count desc, unit) as spread
+        from by_unit left join texts using (code) group by code order by row_count desc, code""")
+    return [_judged(warehouse, row) for row in rows]
+
+
+def write_draft(path: Path, codes: list[UnreadCode]) -> None:
+    with path.open("w", newline="", encoding="utf-8-sig") as file:
+        writer = csv.writer(file)
+        writer.writerow(
+            ["code", "concept", "unit", "specimen", "name", "rows", "units seen", "typical", "note"]
+        )
+        for each in codes:
+            meaning = (each.guess.concept, each.guess.specimen) if each.guess else ("", "")
+            row = [each.code, meaning[0], each.unit_to_add, meaning[1], each.label or "", each.rows]
+            seen = ", ".join(filter(None, each.units))
+            writer.writerow(map(_as_text, [*row, seen, each.typical, each.note]))
+
+
+def _judged(warehouse: Warehouse, row: dict) -> UnreadCode:
+    low, median, high = row["spread"] or (None, None, None)
+    typical = (
+        ", ".join(row["texts"] or ()) if median is None else f"{median:g} ({low:g} to {high:g})"
+    )
+    known = row["concept"] and Guess(row["concept"], "", "its code")
+    guessed, unit, note = guess(row["code"], row["label"]) or known, "", ""
+    if guessed:
+        fits, unit, note = _check(warehouse, guessed, row["units"][0], median)
+        guessed = guessed if fits else None
+    return UnreadCode(
+        row["code"], row["label"], int(row["row_count"]), row["units"], typical, guessed, unit, note
+    )
+
+
+def _check(
+    warehouse: Warehouse, guessed: Guess, unit: str, median: float | None
+) -> tuple[bool, str, str]:
+    """Whether the unit and typical value allow the concept, a unit to add, and what to say."""
+    concept = next(row for row in seed_rows("concepts") if row["concept"] == guessed.concept)
+    basis = f"from {guessed.basis}"
+    if concept["kind"] == "coded":
+        return True, "", basis
+    doubt = f"like {guessed.concept}, but"
+    if median is None:
+        return False, "", f"{doubt} not a number"
+    own = {"unit": concept["unit"], "addend": "0", "factor": "1"}
+    others = [row for row in seed_rows("unit_conversions") if row["concept"] == guessed.concept]
+    possible = [
+        row["unit"]
+        for row in (own, *others)
+        if float(concept["lowest"])
+        <= (median + float(row["addend"])) * float(row["factor"])
+        <= float(concept["highest"])
+    ]
+    if unit:
+        stated = warehouse.execute(
+            "select unit from {staging}.unit_readings where written = :unit", unit=unit
+        )
+        if {row["unit"] for row in stated} & set(possible):
+            return True, "", f"{basis} and unit"
+        return False, "", f"{doubt} not with these values in {unit}"
+    if not possible:
+        return False, "", f"{doubt} its values are impossible"
+    if concept["unit_is_implied"] == "true" and concept["unit"] in possible:
+        return True, "", basis
+    if len(possible) == 1:
+        return True, possible[0], f"{basis}; the unit is the only one that fits the values"
+    return True, "", f"{basis}; fill in the unit: {' or '.join(possible)}"
+
+
+def _as_text(value: object) -> str:
+    """A spreadsheet would take some text for a formula."""
+    text = str(value)
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

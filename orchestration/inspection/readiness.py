@@ -1,0 +1,83 @@
+"""Which models an input can feed, and what each lacks."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.resources import files
+
+from orchestration.loading.seeds import seed_rows
+from orchestration.quality.feeds import Span, absent_feeds
+from orchestration.times import now
+from orchestration.warehouse import Warehouse
+from scoring.catalogue import ITEMS, MODELS, TERMS, terms_named, variables_of
+from scoring.terms import Form, Interaction, Variable
+
+_TABLES = ("ward_stays", "diagnoses", "medications", "interventions")
+
+
+@dataclass(frozen=True)
+class Readiness:
+    model: str
+    needs: list[str]
+    """Without these it gives no score."""
+    could_use: list[str]
+
+
+def readiness(warehouse: Warehouse) -> list[Readiness]:
+    present = _present(warehouse)
+    feeds = [row["stored_as"] for row in seed_rows("concepts")] + [*_TABLES, "age", "sex"]
+    spans = {feed: Span(now(), now()) if feed in present else None for feed in feeds}
+    absent = {feed for feed, fault in absent_feeds(spans).items() if not fault.until}
+    found = []
+    for model in MODELS:
+        essential, candidates = _variables(model)
+        needs = sorted(_feeds(essential) & absent)
+        if model == "isaric_4c" and {"comorbidity_count", "diagnoses"} <= absent:
+            needs.append("comorbidity_count or diagnoses")
+        if _is_for_covid(warehouse, model) and {"sars_cov_2", "diagnoses"} <= absent:
+            needs.append("sars_cov_2 or diagnoses")
+        found.append(Readiness(model, needs, sorted(_feeds(candidates) & absent - set(needs))))
+    return found
+
+
+def _present(warehouse: Warehouse) -> set[str]:
+    used = "disposition = 'used'"
+    queries = [
+        f"select concept from {{staging}}.stg_observations where {used}",
+        *(f"select '{table}' from {{staging}}.stg_{table} where {used}" for table in _TABLES),
+        f"select 'sex' from {{staging}}.stg_patients where {used} and male is not null",
+        f"select 'age' from {{staging}}.stg_patients where {used} and birth_date is not null",
+        f"select 'age' from {{staging}}.stg_admissions where {used} and age is not null",
+    ]
+    return set(warehouse.read(" union ".join(queries))[0].to_pylist())
+
+
+def _variables(model: str) -> tuple[list[Variable], list[Variable]]:
+    """Those that the model needs, as published where it is bundled, and all that a fit may use."""
+    if model in ITEMS:
+        items = [item.variable for item in ITEMS[model]]
+        return items, items
+    terms = list(TERMS[model].values())
+    candidates = variables_of(terms)
+    bundled = files("scoring").joinpath(f"bundled/{model}.json")
+    if bundled.is_file():
+        terms = terms_named(model, json.loads(bundled.read_text(encoding="utf-8"))["terms"])
+    spared = {
+        term.variable
+        for term in terms
+        if not isinstance(term, Interaction) and term.form is Form.NOT_RECORDED
+    }
+    essential = [
+        each for each in variables_of(terms) if not (each in spared or each.may_be_missing)
+    ]
+    return essential, candidates
+
+
+def _feeds(variables: Iterable[Variable]) -> set[str]:
+    personal = {"age": "age", "male": "sex"}
+    return {feed for each in variables for feed in (*each.feeds, personal.get(each.name)) if feed}
+
+
+def _is_for_covid(warehouse: Warehouse, model: str) -> bool:
+    follows_site = model in ("dynamic_48h", "day_4")
+    return model == "isaric_4c" or (follows_site and warehouse.site.settings.population == "covid")

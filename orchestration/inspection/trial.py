@@ -1,0 +1,64 @@
+"""A trial load into a throwaway DuckDB warehouse, staged by the job's own SQL."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestration.job.dbt import DbtError, DbtProject
+from orchestration.job.failures import explained
+from orchestration.loading.codes import read_codes
+from orchestration.loading.load import load_input
+from orchestration.site import Site
+from orchestration.times import now
+from orchestration.warehouse import Warehouse, connect
+
+
+@dataclass(frozen=True)
+class _TrialSite(Site):
+    scratch: Path
+
+    @property
+    def is_embedded(self) -> bool:
+        return True
+
+    @property
+    def duckdb_file(self) -> Path:
+        return self.scratch / "warehouse.duckdb"
+
+
+@contextmanager
+def staged(site: Site, say: Callable[[str], None]) -> Iterator[Warehouse]:
+    settings = site.settings
+    site.state_folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=site.state_folder) as scratch:
+        trial = _TrialSite(site.folder, settings, Path(scratch))
+        with connect(trial) as warehouse:
+            try:
+                load_input(site, warehouse, 1, say)
+                warehouse.execute(
+                    "create table {raw}.site_codes"
+                    " (code text, concept text, unit text, specimen text)"
+                )
+                warehouse.append("{raw}.site_codes", read_codes(site))
+                say("Staging the rows")
+                variables = {
+                    "timezone": settings.timezone,
+                    "clock": None if settings.input.shifted_dates else now(),
+                }
+                selection = [
+                    "--select",
+                    "+row_counts",
+                    "+unit_readings",
+                    "rejection_advice",
+                    "--exclude-resource-type",
+                    "test",
+                ]
+                arguments = ["build", *selection, "--exclude-resource-type", "unit_test"]
+                for result in DbtProject(trial).run(warehouse, arguments, variables):
+                    if result.status == "error":
+                        raise DbtError(result.message)
+            except Exception as error:
+                raise explained(error, "inspect") from None
+            yield warehouse

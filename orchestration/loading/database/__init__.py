@@ -1,0 +1,1 @@
+"""Input that is read from a database rather than from files."""

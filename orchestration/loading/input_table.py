@@ -1,0 +1,104 @@
+"""What the loader must know of one table of the input."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Literal
+
+ABSENT = "_absent"
+
+
+def names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+def plain_name(heading: object) -> str:
+    """`Patient ID`, `PatientId` and `patient_id` are one name."""
+    return re.sub(r"[\W_]", "", str(heading).lower())
+
+
+def plain_heading(heading: object) -> str:
+    """As `plain_name`, but `Neutrophils %` and `Neutrophils #` are two tests."""
+    return plain_name(str(heading).replace("%", "pct").replace("#", "no"))
+
+
+@dataclass(frozen=True)
+class InputTable:
+    name: str
+    """Its files' names start with this."""
+    required: tuple[str, ...]
+    optional: tuple[str, ...]
+    key: tuple[str, ...]
+    """Rows with equal values here are versions of one fact."""
+    owner: str
+    """The column that staging looks rows up by. Raw holds '' in place of its nulls."""
+    row_id: str | None = None
+    """A column that, when filled, is the whole key."""
+    pools_files: bool = False
+    """Whether a load's files count as one delivery. Otherwise the later file name wins."""
+    must_exist: bool = False
+    raw_prefix: str = ""
+    times: tuple[str, ...] = ()
+    birth_dates: tuple[str, ...] = ()
+    clocks: tuple[str, ...] = ()
+    """Times of day, whose dates are in other columns."""
+    numbers: tuple[str, ...] = ()
+    lookups: tuple[str, ...] = ()
+    """Columns besides the owners that dbt finds rows by."""
+    other_owners: tuple[str, ...] = ()
+    """The contract's owner columns, where a source's own differs. They too hold '' for null."""
+    other_ids: tuple[str, ...] = ()
+    """Ids whose names do not show it."""
+    codes: tuple[str, ...] | None = None
+    """Columns in which NA is a value. By default, the required ones."""
+    absence: str | None = None
+    """The column that marks a row as gone from a snapshot. Without one there are no snapshots."""
+    counted_by: Literal["patient", "admission", "wards"] | None = "patient"
+    """Whose staged rows give each row its fate. None for a table that only adds to other rows."""
+    has_parts: bool = False
+    """Whether the reader makes several rows of one line."""
+    headings: tuple[tuple[str, str], ...] = ()
+    """Each column with its heading, in a table that the site has described."""
+    file_pattern: str | None = None
+    """The site's name for it: a pattern of file names, or a table of a database."""
+    namesakes: tuple[str, ...] = ()
+    """Other tables whose names start with this one's."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.required + self.optional
+
+    @property
+    def stored_columns(self) -> tuple[str, ...]:
+        return (*self.columns, ABSENT) if self.absence == ABSENT else self.columns
+
+    @property
+    def raw_name(self) -> str:
+        return self.raw_prefix + self.name
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        return (self.owner, *self.other_owners)
+
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        named = (self.owner, *self.other_ids)
+        return tuple(name for name in self.columns if name.endswith("_id") or name in named)
+
+    @property
+    def keeps_na(self) -> tuple[str, ...]:
+        return self.required if self.codes is None else self.codes
+
+    def heading(self, column: str) -> str:
+        return dict(self.headings).get(column, column)
+
+    def plain(self, heading: object) -> str:
+        return plain_heading(heading) if self.headings else plain_name(heading)
+
+    def holds(self, path: str, stem: str) -> bool:
+        """Whether this is one of its files, by the path from the input folder and the bare name."""
+        if not self.file_pattern:
+            return stem.startswith(self.name) and not stem.startswith(self.namesakes)
+        path = path if "/" in self.file_pattern else path.rpartition("/")[2]
+        return fnmatchcase(path.lower(), self.file_pattern.lower())

@@ -1,0 +1,69 @@
+"""Mistakes in a mapping that would otherwise show only as missing or wrong data."""
+
+from collections.abc import Iterator
+
+from orchestration.loading.input_table import InputTable
+from orchestration.loading.mapping.document import MAPPING_FILE, SQL_FOLDER, Mapping, Part
+from orchestration.loading.seeds import seed_rows
+from orchestration.loading.sources.native import NATIVE
+from orchestration.site import Site
+
+_SUBJECTS = {"kind": "intervention"}
+
+
+def mistakes(site: Site, mapping: Mapping, site_sql: dict[str, str]) -> Iterator[str]:
+    used = set()
+    for contract in NATIVE:
+        parts = getattr(mapping, contract.name)
+        if contract.must_exist and not parts:
+            yield (
+                f"It has no [[{contract.name}]] section. `wardcast inspect` lists the input's "
+                f"tables and columns, and the comments in {MAPPING_FILE} show the form"
+            )
+        for number, part in enumerate(parts, start=1):
+            used.add(part.table)
+            for mistake in _in_part(part, contract, site_sql):
+                yield f"[[{contract.name}]] #{number} {mistake}"
+    for name, table in mapping.tables.items():
+        if name not in used and not table.columns:
+            yield f"No section reads [tables.{name}], and it lists no `columns` for SQL to read"
+    settings = site.settings.input
+    for name in sorted(filter(None, used)):
+        has_key = name in mapping.tables and mapping.tables[name].key
+        if settings.is_database and not has_key and name not in settings.snapshots:
+            yield (
+                f"A row of {name} that is edited in the database could be taken for a new one. "
+                f"Give [tables.{name}] a `key`, or list the table in input.snapshots"
+            )
+
+
+def _in_part(part: Part, contract: InputTable, site_sql: dict[str, str]) -> Iterator[str]:
+    given = part.columns.keys()
+    if unknown := given - set(contract.columns):
+        yield f"names {', '.join(sorted(unknown))}. Its columns are {', '.join(contract.columns)}"
+    from_wide = {"code", "value"} if part.wide else set()
+    if lacking := [name for name in contract.required if name not in given | from_wide]:
+        yield f"needs {', '.join(lacking)}"
+    if part.wide and (given & from_wide or part.blood_pressure):
+        yield "has `wide`, which takes the place of `code`, `value` and `blood_pressure`"
+    if (part.wide or part.blood_pressure) and contract.name != "observations":
+        yield "has `wide` or `blood_pressure`, which are for observations"
+    if part.model and part.model not in site_sql:
+        yield f"reads a model, but there is no {SQL_FOLDER}/{part.model}.sql"
+    for name, column in part.columns.items():
+        if column.date and name not in contract.times:
+            yield f"gives {name} a date and time, but it is not a time"
+        if name == contract.owner and not column.column:
+            yield f"must take {name} from a column"
+        meanings = _meanings(name)
+        for target in filter(None, [*column.values.values(), column.otherwise, column.constant]):
+            if meanings and target not in meanings:
+                yield f'makes {name} "{target}". Use "" or one of {", ".join(sorted(meanings))}'
+
+
+def _meanings(column: str) -> set[str]:
+    if column == "status":
+        return {"cancelled"}
+    # Any other specimen is allowed, and not used.
+    subject = None if column == "specimen" else _SUBJECTS.get(column, column)
+    return {row["meaning"] for row in seed_rows("spellings") if row["subject"] == subject}

@@ -1,0 +1,204 @@
+"""From a mapping to the tables that the loader stores and the parts that dbt selects from them."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from orchestration.errors import ConfigurationError
+from orchestration.loading.input_table import ABSENT, InputTable, plain_heading
+from orchestration.loading.mapping.checks import mistakes
+from orchestration.loading.mapping.document import (
+    MAPPING_FILE,
+    Column,
+    Mapping,
+    Part,
+    Table,
+    read_mapping,
+    read_site_sql,
+)
+from orchestration.loading.sources.native import NATIVE
+from orchestration.site import Site
+
+BLOOD_PRESSURE = "blood_pressure"
+_PRESSURES = ("systolic_bp", "diastolic_bp")
+_LONGEST_NAME = 24
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    tables: tuple[InputTable, ...]
+    parts: dict[str, list[Json]]
+    """For each of the contract's tables, what macros/mapped.sql turns into SQL."""
+    site_sql: dict[str, str]
+    is_incremental: bool
+
+
+def read_plan(site: Site) -> Plan:
+    mapping, site_sql = read_mapping(site), read_site_sql(site)
+    if found := list(mistakes(site, mapping, site_sql)):
+        raise ConfigurationError(f"{site.folder / MAPPING_FILE} needs mending. {'. '.join(found)}.")
+    origins = {name: _Origin(name, table) for name, table in mapping.tables.items()}
+    parts: dict[str, list[Json]] = {contract.name: [] for contract in NATIVE}
+    for contract in NATIVE:
+        for part in getattr(mapping, contract.name):
+            origin = (
+                origins.setdefault(part.table, _Origin(part.table, Table()))
+                if part.table
+                else _Origin(None, Table())
+            )
+            parts[contract.name].append(origin.select(part, contract))
+    for selected in (each for of_table in parts.values() for each in of_table if each["table"]):
+        selected["row_key"] = origins[selected["table"]].key
+    return Plan(
+        tuple(origin.stored(mapping) for origin in origins.values()),
+        parts,
+        site_sql,
+        mapping.incremental_sql or not site_sql,
+    )
+
+
+def stored_name(heading: str) -> str:
+    """The name of a heading's column in raw: never a reserved word, nor in need of quotes."""
+    name = plain_heading(heading)
+    if not name.isascii() or len(name) > _LONGEST_NAME:
+        start = name.encode("ascii", "ignore").decode()[: _LONGEST_NAME - 7]
+        name = f"{start}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+    return f"c_{name}"
+
+
+class _Origin:
+    """One of the site's tables, or with no name one of its models. Notes each column's roles."""
+
+    def __init__(self, name: str | None, table: Table) -> None:
+        self._name = name
+        self._table = table
+        self._headings: dict[str, str] = {}
+        self._roles: dict[str, set[str]] = defaultdict(set)
+        self._feeds: list[str] = []
+        for headings, roles in (
+            (table.key, ("declared_key", "id", "code")),
+            (table.columns, ("code",)),
+            (table.times, ("time",)),
+            (table.numbers, ("number",)),
+        ):
+            for heading in headings:
+                self._use(heading, *roles)
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self._with("declared_key") or self._with("key") or self._with("code")
+
+    def select(self, part: Part, contract: InputTable) -> Json:
+        self._feeds.append(contract.name)
+        return {
+            "table": self._name,
+            "model": part.model,
+            "row_key": [],
+            "has_row_id": bool(self._table.key),
+            "columns": {
+                name: self._column(column, name, contract) for name, column in part.columns.items()
+            },
+            "cells": self._cells(part, contract),
+            "pressure_codes": part.blood_pressure,
+            **{
+                test: {self._use(heading): values for heading, values in conditions.items()}
+                for test, conditions in (("where", part.where), ("unless", part.unless))
+            },
+        }
+
+    def stored(self, mapping: Mapping) -> InputTable:
+        assert self._name
+        optional = tuple(map(stored_name, self._table.optional))
+        owners = self._with("owner") or self.key[:1]
+        required = [name for name in self._headings if name not in optional or name in owners]
+        by_patient = {"patients", "observations", "diagnoses", "interventions"} & {*self._feeds}
+        return InputTable(
+            self._name,
+            # The reader knows a repeated header by the first column.
+            required=tuple(sorted(required, key=lambda name: (name != owners[0], name))),
+            optional=tuple(sorted(self._headings.keys() - required)),
+            key=self.key,
+            owner=owners[0],
+            other_owners=owners[1:],
+            other_ids=tuple(name for name in self._with("id") if "time" not in self._roles[name]),
+            lookups=self._with("declared_key")[:1],
+            pools_files="observations" in self._feeds,
+            must_exist=self._name in (mapping.admissions[0].table, mapping.observations[0].table),
+            raw_prefix="mapped_",
+            times=self._with("time"),
+            birth_dates=self._with("birth_date"),
+            clocks=self._with("clock"),
+            numbers=self._with("number"),
+            codes=self._with("code"),
+            absence=ABSENT,
+            counted_by=None
+            if self._table.columns
+            else "wards"
+            if set(self._feeds) == {"wards"}
+            else "patient"
+            if by_patient - {"patients"} or by_patient == set(self._feeds)
+            else "admission",
+            headings=tuple(self._headings.items()),
+            file_pattern=self._table.pattern,
+        )
+
+    def _cells(self, part: Part, contract: InputTable) -> list[Json]:
+        """The observations that one row holds, each as the columns in which it differs."""
+        if part.blood_pressure:
+            return [{"name": "", "columns": {}}, *_halves("", {})]
+        cells = []
+        for heading, test in part.wide.items():
+            value = Column(column=heading, values=test.values, missing=test.missing)
+            constants = {"code": test.code or heading, "unit": test.unit, "specimen": test.specimen}
+            columns = {name: {"constant": text} for name, text in constants.items() if text}
+            columns["value"] = self._column(value, "value", contract, is_wide=True)
+            name = stored_name(heading)
+            is_pressure = test.code == BLOOD_PRESSURE
+            cells += _halves(name, columns) if is_pressure else [{"name": name, "columns": columns}]
+        return cells
+
+    def _column(
+        self, column: Column, name: str, contract: InputTable, is_wide: bool = False
+    ) -> Json:
+        if column.constant is not None:
+            return {"constant": column.constant}
+        is_identity = name in contract.key or name == contract.row_id
+        roles = {
+            "key": is_identity,
+            "id": name in contract.ids,
+            "code": (name in contract.required and not is_wide) or bool(column.values),
+            "owner": name == contract.owner,
+            "time": name in contract.times,
+            "birth_date": name in contract.birth_dates,
+            "number": name in contract.numbers,
+        }
+        wanted = [role for role, applies in roles.items() if applies]
+        return {
+            "column": self._use(str(column.column or column.date), *wanted),
+            "time": column.time and self._use(column.time, "clock", *["key"] * is_identity),
+            "values": column.values,
+            "otherwise": column.otherwise,
+            # A marker such as -1 or 0 may be a true id or a coded value.
+            "missing": column.missing
+            + (() if roles["id"] or column.values else self._table.missing),
+        }
+
+    def _use(self, heading: str, *roles: str) -> str:
+        if not self._name:
+            return heading
+        name = stored_name(heading)
+        self._headings.setdefault(name, heading)
+        self._roles[name].update(roles)
+        return name
+
+    def _with(self, role: str) -> tuple[str, ...]:
+        return tuple(sorted(name for name in self._headings if role in self._roles[name]))
+
+
+def _halves(name: str, columns: Json) -> list[Json]:
+    return [
+        {"name": f"{name}/{half}", "columns": columns | {"code": {"constant": code}}, "half": half}
+        for half, code in enumerate(_PRESSURES, start=1)
+    ]

@@ -1,0 +1,215 @@
+"""The elements that wardcast takes from each FHIR resource. dbt decides what they mean."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+from orchestration.loading.seeds import seed_rows
+
+Json = dict[str, Any]
+Parts = Iterator[Json]
+
+_LOINC = "http://loinc.org"
+_ICD_10 = re.compile(r"icd-?10(?!-?pcs)|2\.16\.840\.1\.113883\.6\.(3|90)$", re.IGNORECASE)
+
+
+def _patient(resource: Json) -> Parts:
+    born = resource.get("birthDate")
+    if born and len(born) < len("1950-01-01"):
+        # The middle of a year or month is least far from the truth.
+        born += "-07-01" if len(born) == len("1950") else "-15"
+    races = [
+        part.get("valueCoding", {}).get("display")
+        for extension in resource.get("extension", ())
+        if extension.get("url", "").endswith("us-core-race")
+        for part in extension.get("extension", ())
+        if part.get("url") == "ombCategory"
+    ]
+    numbers = [
+        identifier.get("value")
+        for identifier in resource.get("identifier", ())
+        if "MR" in _codes(identifier.get("type"))
+    ]
+    yield {
+        "birth_date": born,
+        "gender": resource.get("gender"),
+        "race": "mixed" if len(races) > 1 else next(iter(races), None),
+        "record_number": next(iter(numbers), None),
+        "died_at": resource.get("deceasedDateTime"),
+        "is_deceased": "true" if resource.get("deceasedBoolean") is True else None,
+    }
+
+
+def _encounter(resource: Json) -> Parts:
+    """The encounter, then each of its locations."""
+    shared = {"patient_id": _id(resource.get("subject")), "status": resource.get("status")}
+    systems = [identifier.get("system") for identifier in resource.get("identifier", ())]
+    yield {
+        **shared,
+        **_period(resource.get("period")),
+        "labels": _labels(
+            {"coding": [resource.get("class", {})]}, *resource.get("type", ()), more=systems
+        ),
+        "priority": _labels(resource.get("priority")),
+        "service": _labels(resource.get("serviceType")),
+        "disposition": _labels(resource.get("hospitalization", {}).get("dischargeDisposition")),
+        "parent_id": _id(resource.get("partOf")),
+        "hospital": resource.get("serviceProvider", {}).get("display"),
+    }
+    for number, stay in enumerate(resource.get("location", ()), start=1):
+        yield {
+            **shared,
+            **_period(stay.get("period") or resource.get("period")),
+            "part": str(number),
+            "location_id": _id(stay["location"]),
+            "location_name": stay["location"].get("display"),
+            "location_status": stay.get("status"),
+        }
+
+
+def _location(resource: Json) -> Parts:
+    yield {
+        "name": resource.get("name"),
+        "form": next(iter(_codes(resource.get("physicalType"))), None),
+        "labels": _labels(*resource.get("type", ()), more=[resource["id"], resource.get("name")]),
+        "parent_id": _id(resource.get("partOf")),
+    }
+
+
+def _observation(resource: Json) -> Parts:
+    """The observation, then each of its components."""
+    shared = {
+        **_subject(resource),
+        "specimen": resource.get("specimen", {}).get("display"),
+        "observed_at": resource.get("effectiveDateTime")
+        or resource.get("effectiveInstant")
+        or resource.get("effectivePeriod", {}).get("start"),
+        "issued_at": resource.get("issued"),
+    }
+    own = _result(resource)
+    if own["value"] is None and resource.keys() & {"component", "hasMember"}:
+        own["no_value_because"] = "panel"
+    yield {**shared, **own, "result_id": resource["id"]}
+    for component in map(_result, resource.get("component", ())):
+        part = component["loinc"] or component["local_code"] or "?"
+        yield {**shared, **component, "part": part, "result_id": f"{resource['id']}/{part}"}
+
+
+def _result(element: Json) -> Json:
+    code = element.get("code", {})
+    codings = code.get("coding", ())
+    loincs = [coding.get("code") for coding in codings if coding.get("system") == _LOINC]
+    others = [coding.get("code") for coding in codings if coding.get("system") != _LOINC]
+    quantity, concept = element.get("valueQuantity", {}), element.get("valueCodeableConcept")
+    if "value" in quantity:
+        value = quantity.get("comparator", "") + quantity["value"]
+    elif "valueBoolean" in element:
+        value = str(element["valueBoolean"]).lower()
+    else:
+        value = element.get("valueInteger") or element.get("valueString") or _name(concept)
+    return {
+        "loinc": min(loincs, key=lambda loinc: loinc not in _known_loinc_codes(), default=None),
+        "local_code": next(iter(others), None if loincs else code.get("text")),
+        "label": _name(code),
+        "value": value,
+        "value_code": next(iter(_codes(concept)), None),
+        "unit": quantity.get("code") or quantity.get("unit"),
+        "no_value_because": "not_measured" if "dataAbsentReason" in element else None,
+    }
+
+
+def _condition(resource: Json) -> Parts:
+    codings = resource.get("code", {}).get("coding", ())
+    codes = [each.get("code") for each in codings if _ICD_10.search(each.get("system", ""))]
+    yield {
+        **_subject(resource),
+        "status": next(iter(_codes(resource.get("verificationStatus"))), None),
+        "icd_10": next(iter(codes), None),
+        "labels": _labels(resource.get("code")),
+        "recorded_at": resource.get("recordedDate"),
+    }
+
+
+def _medication(resource: Json) -> Parts:
+    yield {"name": _name(resource.get("code"))}
+
+
+def _medication_administration(resource: Json) -> Parts:
+    reference, dosage = resource.get("medicationReference", {}), resource.get("dosage", {})
+    contained = {f"#{each.get('id')}": each for each in resource.get("contained", ())}
+    product = contained.get(reference.get("reference", ""), {}).get("code")
+    dose = dosage.get("dose", {})
+    yield {
+        **_subject(resource),
+        **_period(resource.get("effectivePeriod") or {"start": resource.get("effectiveDateTime")}),
+        "name": _name(resource.get("medicationCodeableConcept") or product)
+        or reference.get("display"),
+        "medication_id": _id(reference),
+        "dose": dose.get("value"),
+        "unit": dose.get("code") or dose.get("unit"),
+        "route": _name(dosage.get("route")),
+        "route_code": next(iter(_codes(dosage.get("route"))), None),
+    }
+
+
+def _procedure(resource: Json) -> Parts:
+    moment = resource.get("performedDateTime")
+    ended = None if resource.get("status") == "in-progress" else moment
+    yield {
+        **_subject(resource),
+        **_period(resource.get("performedPeriod") or {"start": moment, "end": ended}),
+        "labels": _labels(resource.get("code")),
+    }
+
+
+def _subject(resource: Json) -> Json:
+    return {
+        "patient_id": _id(resource.get("subject")),
+        "encounter_id": _id(resource.get("encounter") or resource.get("context")),
+        "status": resource.get("status"),
+    }
+
+
+def _period(period: Json | None) -> Json:
+    return {"started_at": period.get("start"), "ended_at": period.get("end")} if period else {}
+
+
+def _id(reference: Json | None) -> str | None:
+    """From `Patient/7`, a whole or versioned URL, or `urn:uuid:7`."""
+    target = (reference or {}).get("reference", "").partition("/_history/")[0]
+    return target.rpartition("/")[2].removeprefix("urn:uuid:") or None
+
+
+def _codes(concept: Json | None) -> list[str]:
+    return [coding["code"] for coding in (concept or {}).get("coding", ()) if "code" in coding]
+
+
+def _name(concept: Json | None) -> str | None:
+    if not concept:
+        return None
+    displays = [coding.get("display") for coding in concept.get("coding", ())]
+    return next(filter(None, [concept.get("text"), *displays, *_codes(concept)]), None)
+
+
+def _labels(*concepts: Json | None, more: list[str | None] | None = None) -> str | None:
+    """Every code and text by which a site may pick the element out, between bars."""
+    labels = [label for each in concepts for label in (*_codes(each), (each or {}).get("text"))]
+    return "|".join(dict.fromkeys(filter(None, [*labels, *(more or ())]))) or None
+
+
+@cache
+def _known_loinc_codes() -> frozenset[str]:
+    return frozenset(row["code"] for row in seed_rows("loinc_codes"))
+
+
+FLATTEN: dict[str, Callable[[Json], Parts]] = {
+    "patient": _patient,
+    "encounter": _encounter,
+    "location": _location,
+    "observation": _observation,
+    "condition": _condition,
+    "medication": _medication,
+    "medication_administration": _medication_administration,
+    "procedure": _procedure,
+}

@@ -1,0 +1,37 @@
+import pytest
+
+from orchestration.inspection.codes import UnreadCode, write_draft
+from orchestration.inspection.guessing import guess
+
+
+@pytest.mark.parametrize(
+    ("code", "label", "concept"),
+    [
+        ("NA", None, "sodium"),
+        ("Serum K", None, "potassium"),
+        ("L17", "Creatinine [Mass/volume] in Blood", "creatinine"),
+        ("LN:1988-5", None, "crp"),
+        ("Lactate dehydrogenase", None, "ldh"),
+        ("Blood urea nitrogen", None, "urea_nitrogen"),
+        ("Interleukin 1β", None, "il1b"),
+        ("Vitamin K", None, None),
+        ("Urine sodium", None, None),
+        ("Neutrophils %", None, None),
+        ("770-8", "Neutrophils/100 leukocytes in Blood", None),
+        ("Direct bilirubin", None, None),
+        ("Haemoglobin A1c", None, None),
+        ("Albumin creatinine", None, None),
+    ],
+)
+def test_a_name_suggests_its_own_test_and_no_relative(code, label, concept):
+    guessed = guess(code, label)
+    assert (guessed and guessed.concept) == concept
+
+
+def test_a_blood_gas_keeps_its_specimen():
+    assert guess("VBG-PH", None).specimen == "venous"
+
+
+def test_the_draft_holds_no_formula(tmp_path):
+    write_draft(tmp_path / "draft.csv", [UnreadCode("=1+1", "@x", 1, [""], "", None, "", "")])
+    assert (tmp_path / "draft.csv").read_text().splitlines()[1].startswith("'=1+1,,,,'@x")
