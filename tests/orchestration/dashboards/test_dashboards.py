@@ -226,6 +226,7 @@ def test_ward_names_stay_text_in_the_filter_and_in_downloads(viewer):
     rows = list(csv.DictReader(io.StringIO(text)))
     assert {story.SCRIPT, "'=1+1"} <= {row["Ward"] for row in rows}
     assert set(cells(rows, "Data as of", "Data")) == {("2025-10-26 07:00:00", "synthetic")}
+    viewer.open("bed-manager")
     sheet = openpyxl.load_workbook(io.BytesIO(viewer.download(BOARD, "Export to Excel"))).active
     kinds = {cell.value: cell.data_type for row in sheet for cell in row}
     assert (kinds[story.SCRIPT], kinds["'=1+1"]) == ("s", "s")

@@ -84,11 +84,11 @@ class Viewer:
         return self.charts()
 
     def download(self, title, option):
+        """Superset's menu may stay half open afterwards, so open the page again before another."""
         self.page.locator(f'[data-test-chart-name="{title}"]').get_by_label("More Options").click()
         self.page.get_by_role("menuitem", name="Download right").hover()
         with self.page.expect_download() as download:
             self.page.get_by_role("menuitem", name=option).click()
-        self.page.get_by_role("menuitem", name=option).wait_for(state="hidden")
         return Path(download.value.path()).read_bytes()
 
     def post(self, path, document):
