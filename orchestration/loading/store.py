@@ -8,6 +8,7 @@ import pyarrow as pa
 from orchestration.loading.hashes import key_hash, row_hash
 from orchestration.loading.input_table import InputTable
 from orchestration.warehouse import Warehouse
+from orchestration.warehouse.embedded import streamed
 
 # The comparison takes about this many incoming rows at a time, which bounds its memory.
 SLICE_ROWS = 2_000_000
@@ -82,7 +83,7 @@ class Delivery:
                 {self._load_id} as _load_id, {file_id} as _file_id,
                 {key_hash(self._table)} as _key_hash, {row_hash(self._table)} as _row_hash
             from batch"""
-        self._bench.register("batch", batch)
+        self._bench.register("batch", streamed(batch))
         if self._compare:
             self._bench.execute(f"insert into incoming by name {rows}")
         else:
@@ -131,7 +132,7 @@ class Delivery:
             " and _key_hash in (select _key_hash from incoming_keys)"
         )
         self._warehouse.execute("drop table incoming_keys")
-        self._bench.register("stored", stored)
+        self._bench.register("stored", streamed(stored))
         self._bench.execute(f"""
             insert into changed
             with distinct_rows as (

@@ -30,6 +30,11 @@ def open_duckdb(site: Site, database: str = ":memory:") -> duckdb.DuckDBPyConnec
     return connection
 
 
+def streamed(rows: pa.Table) -> pa.RecordBatchReader:
+    """Rows to be read once. DuckDB holds a registered table until the transaction ends."""
+    return pa.RecordBatchReader.from_batches(rows.schema, iter(rows.to_batches()))
+
+
 class DuckDBWarehouse(Warehouse):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
