@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint install postgres pin
+.PHONY: demo test lint install programs pin
 
 demo: install
 	@if grep -qs '^demo = true' demo/wardcast.toml; then rm -rf demo; fi
 	$(BIN)/wardcast demo demo
 
-test: install postgres lint
+test: install programs lint
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: install
@@ -25,8 +25,8 @@ $(INSTALLED): pyproject.toml requirements.txt
 	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.txt -e '.[dev]'
 	touch $@
 
-postgres:
-	@sh scripts/install-postgres.sh
+programs: install
+	@sh scripts/install-test-programs.sh
 
 # Moves the pins to suit pyproject.toml. Add UPGRADE=--upgrade to take the newest versions.
 pin:

@@ -1,5 +1,6 @@
 """Writing a new site's settings."""
 
+import uuid
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,9 @@ _TEMPLATES.filters["toml"] = lambda value: tomlkit.item(value).as_string()
 
 
 def create_site(folder: Path, document: dict[str, Any]) -> Site:
-    site = Site(folder.resolve(), parse_settings(document, "the options"))
+    site = Site(
+        folder.resolve(), parse_settings({"id": uuid.uuid4().hex} | document, "the options")
+    )
     if not site.is_embedded:
         from orchestration.warehouse.server import server_address
 

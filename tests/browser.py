@@ -17,8 +17,8 @@ _QUIET = [
 @contextmanager
 def chromium():
     """Playwright keeps an event loop running meanwhile, so do not run a Dagster job inside."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert program, "Chromium is not on the PATH. On Debian: apt-get install chromium"
+    # Without one on the PATH, Playwright uses its own, which `make test` then installs.
+    program = shutil.which("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
         try:

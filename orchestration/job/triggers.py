@@ -48,35 +48,40 @@ def extract_sensor(site: Site) -> dg.SensorDefinition:
             return dg.SkipReason(str(error))
         # Copying can keep a file's times, so the sensor times the quiet by its own clock.
         seen = json.loads(context.cursor or "{}")
-        signatures = _signatures(files)
+        signatures, ran = _signatures(files), seen.get("ran", {})
         if signatures != seen.get("signatures"):
             seen |= {"signatures": signatures, "since": time.time()}
             context.update_cursor(json.dumps(seen))
             return dg.SkipReason("The input has just changed, and may still be arriving.")
+        required = [table for table in tables_of(site) if table.must_exist]
+        unchanged = [
+            table for table in required if signatures.get(table.name) == ran.get(table.name)
+        ]
+        # A day may pass without an admission, but not without an observation. So a run does not
+        # wait for admissions, and another follows if they come after all.
+        caught_up = set(seen.get("behind", ())) - {table.name for table in unchanged}
         awaited = [
             table.name
-            for table in tables_of(site)
-            # A day may pass without an admission, but not without an observation.
-            if table.must_exist
-            and (
-                table.name not in signatures
-                or (
-                    table.pools_files
-                    and signatures[table.name] == seen.get("ran", {}).get(table.name)
-                )
-            )
+            for table in required
+            if table.name not in signatures
+            or (table.pools_files and table in unchanged and not caught_up)
         ]
         if awaited:
             return dg.SkipReason(f"Waiting for new {' and '.join(awaited)}.")
         if time.time() - seen["since"] < settle_seconds:
             return dg.SkipReason("Waiting for the input to settle.")
-        if context.instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED), limit=1):
+        if context.instance.get_run_records(
+            dg.RunsFilter(job_name=JOB_NAME, statuses=_UNFINISHED), limit=1
+        ):
             return dg.SkipReason("Waiting for the run in progress.")
         fresh = [file for file in files if file.ctime_ns > seen.get("newest", 0)]
         if cut := [file.name for file in fresh if not is_whole(site, file)]:
             return dg.SkipReason(f"{cut[0]} has not arrived whole.")
         newest = max(file.ctime_ns for file in files)
-        context.update_cursor(json.dumps(seen | {"ran": signatures, "newest": newest}))
+        behind = [table.name for table in unchanged if not table.pools_files]
+        context.update_cursor(
+            json.dumps(seen | {"ran": signatures, "newest": newest, "behind": behind})
+        )
         return dg.RunRequest()
 
     return extract_arrived

@@ -23,13 +23,21 @@ _INDEXES = {
 
 def migrate(warehouse: Warehouse) -> None:
     """Apply the migrations not yet applied, and update the views if they have changed."""
-    version, views = 0, None
+    site_id = warehouse.site.settings.id
+    stored = {"version": 0, "views": None, "site_id": site_id}
     if warehouse.has_table("{ledger}", "format"):
-        version, views = warehouse.execute("select version, views from {ledger}.format")[0].values()
+        (stored,) = warehouse.execute("select * from {ledger}.format")
+    version, views = stored["version"], stored["views"]
     if version > len(MIGRATIONS):
         raise ConfigurationError(
             f"This warehouse has format {version}, from a newer wardcast than this one, which "
             f"writes format {len(MIGRATIONS)}. Upgrade wardcast."
+        )
+    if not warehouse.site.is_embedded and stored["site_id"] not in (None, site_id):
+        raise ConfigurationError(
+            "This warehouse belongs to another site. Give this one its own database or "
+            f'warehouse.schema_prefix or, if it is the same site, set id = "{stored["site_id"]}" '
+            "in wardcast.toml."
         )
     wanted_views = hashlib.sha256(
         b"".join(file.read_bytes() for file in VIEW_FILES + DESCRIPTION_FILES)
@@ -40,7 +48,9 @@ def migrate(warehouse: Warehouse) -> None:
         if version == 0:
             for schema in SCHEMAS:
                 warehouse.execute(f"create schema if not exists {{{schema}}}")
-            warehouse.execute("create table {ledger}.format (version integer, views text)")
+            warehouse.execute(
+                "create table {ledger}.format (version integer, views text, site_id text)"
+            )
         for migration in MIGRATIONS[version:]:
             warehouse.execute(migration.read_text(encoding="utf-8"))
         for table, columns in _INDEXES.items():
@@ -53,4 +63,6 @@ def migrate(warehouse: Warehouse) -> None:
         if version == 0:
             add_bundled_releases(warehouse)
         warehouse.execute("delete from {ledger}.format")
-        warehouse.insert("{ledger}.format", version=len(MIGRATIONS), views=wanted_views)
+        warehouse.insert(
+            "{ledger}.format", version=len(MIGRATIONS), views=wanted_views, site_id=site_id
+        )

@@ -132,7 +132,7 @@ class Delivery:
             " and _key_hash in (select _key_hash from incoming_keys)"
         )
         self._warehouse.execute("drop table incoming_keys")
-        self._bench.register("stored", streamed(stored))
+        self._bench.register("stored", stored)
         self._bench.execute(f"""
             insert into changed
             with distinct_rows as (

@@ -19,6 +19,7 @@ CodeRange = Annotated[str, Field(pattern=r"^[A-Z][0-9A-Z]{2,6}(-[A-Z][0-9A-Z]{2,
 
 
 class Settings(Section):
+    id: str | None = None
     timezone: str
     population: Population
     demo: bool = False

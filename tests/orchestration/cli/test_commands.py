@@ -226,3 +226,13 @@ def test_a_stopped_server_gives_one_message(tmp_path):
     for command in ("run", "status"):
         outcome = site.cli(command)
         assert (outcome.status, "PostgreSQL cannot be reached" in outcome.err) == (1, True)
+
+
+def test_a_second_site_cannot_write_to_anothers_warehouse(postgres, tmp_path):
+    url = postgres.new_database()
+    first, second = (SiteUnderTest.create(tmp_path / name, url) for name in ("first", "second"))
+    first.promote(invented_releases.carm_n())
+    outcome = second.cli("run")
+    assert (outcome.status, "belongs to another site" in outcome.err) == (2, True)
+    second.edit_settings(second.site.settings.id, first.site.settings.id)
+    second.promote(invented_releases.carm_nb())

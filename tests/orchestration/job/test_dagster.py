@@ -62,6 +62,10 @@ def test_the_sensor_waits_for_a_whole_extract_and_runs_it_once(site):
     assert requests() == 0
     (site.input / "observations_002.csv.gz").write_bytes(whole)
     assert requests() == 1
+    site.deliver(observations=rounds(1, 1))
+    assert requests() == 1
+    site.deliver(admissions=[admission("later than its observations")])
+    assert requests() == 1
 
     site.edit_settings("settle_seconds = 0", "settle_seconds = 600")
     sensor = extract_sensor(site.site)
