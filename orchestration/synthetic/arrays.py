@@ -25,7 +25,7 @@ def chance(rng: np.random.Generator, probability: float | np.ndarray, size: int)
 
 
 def logistic(x: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-x))
+    return 1 / (1 + np.exp(np.minimum(-x, 80)))
 
 
 def changes(*keys: np.ndarray) -> np.ndarray:
