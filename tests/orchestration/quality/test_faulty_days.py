@@ -9,6 +9,7 @@ import pytest
 
 from orchestration.errors import BlockedError
 from orchestration.quality.findings import start_of
+from orchestration.quality.history import read_findings
 from orchestration.warehouse import connect
 from tests.orchestration.quality import faults
 from tests.orchestration.quality.hospitals import deliver, hospital, hour, morning, new_site
@@ -19,7 +20,6 @@ HOSPITAL = hospital(60, 24, seed=102)
 ODD_NAME = "<b>St Mary's</b> $ward: {raw}"
 FAILURES = "select * from quality_results where not passed and run_id = :run"
 HISTORY = "select * from score_history order by revision_id"
-FINDINGS = "select * from {ledger}.findings where run_id = :run order by 2, 3, 4, began"
 USE_CRP = {"isaric_4c", "day_4"}
 
 
@@ -160,10 +160,11 @@ def test_an_accepted_change_gives_the_scores_back_and_one_build_agrees(story, po
 
     assert site.run(morning(0), full_refresh=True).counts["revisions_added"] == 0
     with connect(site.site) as warehouse:
-        daily, whole = (
-            [row | {"run_id": 0} for row in warehouse.execute(FINDINGS, run=run)] for run in (4, 5)
-        )
-    assert daily == whole
+        daily, accepted, whole = (read_findings(warehouse, run) for run in (3, 4, 5))
+    assert accepted == whole
+    wards = [finding for finding in whole if finding.feed != "crp"]
+    assert wards
+    assert wards == [finding for finding in daily if finding.feed != "crp"]
 
 
 def test_data_docs_hold_the_findings_as_text_and_nothing_else(story):
