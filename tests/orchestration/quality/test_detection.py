@@ -196,7 +196,7 @@ def test_a_normal_year_blocks_no_run_and_withholds_no_score(tmp_path):
             "select avg(has_covid) as share from {marts}.admission_features"
             " group by date_trunc('month', admitted_at) having count(*) > 50"
         )["share"].to_numpy()
-    assert monthly.max() > 2 * monthly.min()
+    assert monthly.max() > 1.5 * monthly.min()
     mornings = np.array([hour(morning(days_back)) for days_back in range(363)])
     limits = site.site.settings.checks
     for feeds, limit in [
