@@ -15,6 +15,8 @@ from orchestration.ledger.releases import active_release, refuse_changed_nature
 from orchestration.ledger.runs import last_publication
 from orchestration.ledger.schema import migrate
 from orchestration.publishing.batches import BATCH_ADMISSIONS
+from orchestration.quality.exposures import read_exposures
+from orchestration.quality.history import read_findings
 from orchestration.site import Site
 from orchestration.warehouse import Warehouse, connect
 from scoring.apply import ADMISSIONS, LANDMARKS, TRAJECTORIES
@@ -104,6 +106,7 @@ def read_history(
         timezone=settings.timezone,
         is_synthetic=settings.demo,
         faults=TypeAdapter(dict[str, Fault]).validate_json(published.faults),
+        exposures=read_exposures(warehouse, read_findings(warehouse, published.run_id)),
         active=active,
         unsampled_admissions=len(stays) - len(chosen),
     )

@@ -14,6 +14,7 @@ from scoring.estimators.design import Floats, Ints, chunks
 from scoring.fitting.history import History, mart_of
 from scoring.parameters import Day4Parameters
 from scoring.release import Release
+from scoring.withholding import withhold
 
 _RESULTS = ["status", "reason", "risk", "linear_predictor", "points"]
 _BATCH_ROWS = 50_000
@@ -103,17 +104,19 @@ class Cohort:
     def scores(self, model: str, release: Release | None = None) -> pd.DataFrame:
         """What the daily job would give each row, by the daily job's own code."""
         history = self.history
-        parts = [
-            score(
+        parts = []
+        for batch in self.features():
+            result = score(
                 model,
                 batch,
                 release,
                 trajectories=history.trajectories,
                 withheld=history.faults,
                 explain=False,
-            ).scores[_RESULTS]
-            for batch in self.features()
-        ]
+            )
+            parts.append(
+                withhold(result, model, batch, release, history.exposures).scores[_RESULTS]
+            )
         return pd.concat(parts).set_axis(self.rows.index)
 
     def scored_by(self, release: Release, needing: str) -> tuple["Cohort", pd.DataFrame]:

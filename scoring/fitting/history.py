@@ -39,6 +39,7 @@ class History:
     timezone: str
     is_synthetic: bool = False
     faults: Mapping[str, Fault] = field(default_factory=dict)
+    exposures: pd.DataFrame = field(default_factory=pd.DataFrame)
     active: Mapping[str, Release] = field(default_factory=dict)
     unsampled_admissions: int = 0
 
