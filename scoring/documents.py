@@ -1,5 +1,6 @@
 """JSON documents that people edit by hand: strict reading, freezing and one canonical spelling."""
 
+import hashlib
 import json
 import math
 import re
@@ -8,7 +9,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, NoReturn
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 MAX_DEPTH = 32
 _PROBLEMS_SHOWN = 3
@@ -90,6 +91,12 @@ def frozen(value: Any, depth: int = 0) -> Any:
 def canonical(document: Any) -> bytes:
     """The same bytes whatever the spacing, key order or spelling of numbers."""
     return json.dumps(frozen(document, depth=-1), sort_keys=True, separators=(",", ":")).encode()
+
+
+def content_id(prefix: str, document: BaseModel) -> str:
+    # Defaults are left out, so that a new optional field will not rename old releases.
+    content = canonical(document.model_dump(mode="json", exclude_defaults=True))
+    return f"{prefix}-{hashlib.sha256(content).hexdigest()[:12]}"
 
 
 def explain(error: ValidationError) -> str:

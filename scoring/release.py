@@ -3,7 +3,6 @@
 The command line imports this module, so it must not import NumPy or pandas.
 """
 
-import hashlib
 import json
 from collections.abc import Mapping
 from datetime import date
@@ -123,9 +122,7 @@ class Release(Section):
 
     @property
     def release_id(self) -> str:
-        # Defaults are left out, so that a new optional field will not rename old releases.
-        content = documents.canonical(self.model_dump(mode="json", exclude_defaults=True))
-        return f"{self.model}-{hashlib.sha256(content).hexdigest()[:12]}"
+        return documents.content_id(self.model, self)
 
     @property
     def is_synthetic(self) -> bool:

@@ -44,6 +44,8 @@ def _sections(reader: Reader) -> list[str]:
         advice = "put that right, then `wardcast run`."
     elif state == "late":
         advice = "the scores are old. Deliver a new extract and `wardcast run`."
+    elif reader.rows("select 1 from {reporting}.calibration_status where is_miscalibrated"):
+        advice = "a model's risks do not match outcomes. See reporting.model_performance."
     elif "none" in releases.values():
         advice = "a model with no release gives no risk. See `wardcast releases --help`."
     else:
@@ -68,7 +70,9 @@ def describe_publication(reader: Reader) -> str:
         + (" The data is synthetic." if settings.demo else ""),
         f"Checks: {sum(check['passed'] for check in checks)} of {len(checks)} passed.",
         *(f"Warning: {plain(check['message'])}" for check in checks if not check["passed"]),
+        *_monitoring_warnings(reader),
         f"Inpatients: {run['census']:,}",
+        *_forecast(reader, run["run_id"]),
     ]
     board = reader.rows(
         f"select {', '.join(f'{model}_status' for model in MODELS)} from {{reporting}}.ward_board"
@@ -82,3 +86,26 @@ def describe_publication(reader: Reader) -> str:
             )
         )
     return "\n".join(lines)
+
+
+def _monitoring_warnings(reader: Reader) -> list[str]:
+    rows = reader.rows(
+        "select distinct message from {reporting}.calibration_status"
+        " where state in ('miscalibrated', 'failed') order by message"
+    )
+    return [f"Warning: {row['message']}" for row in rows]
+
+
+def _forecast(reader: Reader, run_id: int) -> list[str]:
+    rows = reader.rows(
+        "select * from {reporting}.bed_forecast where run_id = :run and is_whole_hospital"
+        " order by horizon_hours",
+        run=run_id,
+    )
+    if rows and rows[0]["status"] != "forecast":
+        return [f"No bed forecast. {rows[0]['reason']}"]
+    return [
+        "Expected in {horizon_hours} hours: {expected_occupied:,.0f} "
+        "(80% interval {occupied_low:,} to {occupied_high:,})".format(**row)
+        for row in rows
+    ]

@@ -23,6 +23,8 @@ RETRIES_TAG = "wardcast/retries"
 CHECKED_ASSET = dg.AssetKey(["marts", "run_profile"])
 SCORES_ASSET = dg.AssetKey(["ledger", "scores"])
 _PROFILES = [dg.AssetKey(["staging", name]) for name in ("hourly_profile", "place_spells")]
+FORECAST_ASSET = dg.AssetKey(["ledger", "bed_forecast"])
+MONITORING_ASSET = dg.AssetKey(["ledger", "model_performance"])
 _UNIQUE_ID = "dagster_dbt/unique_id"
 
 
@@ -154,8 +156,46 @@ def score(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
 
 @dg.multi_asset(
     specs=[
+        dg.AssetSpec(FORECAST_ASSET, deps=[SCORES_ASSET, ["marts", "census"]], group_name="scores"),
+        dg.AssetSpec(MONITORING_ASSET, deps=[SCORES_ASSET], group_name="scores"),
+    ],
+    check_specs=[
+        dg.AssetCheckSpec(
+            "forecast_did_not_fail",
+            asset=FORECAST_ASSET,
+            description="There is a forecast, or too little history for one.",
+        ),
+        dg.AssetCheckSpec(
+            "no_sustained_miscalibration",
+            asset=MONITORING_ASSET,
+            description="No release in use has been miscalibrated for eight weeks.",
+        ),
+    ],
+    required_resource_keys={RUN_RESOURCE},
+)
+def analyse(context: dg.AssetExecutionContext) -> Iterator[Any]:
+    """The bed forecast, and live scores against outcomes. Neither holds back the scores."""
+    with _step(context) as run:
+        warnings = run.analyse()
+    for key, messages in {
+        FORECAST_ASSET: warnings.forecast,
+        MONITORING_ASSET: warnings.calibration,
+    }.items():
+        yield dg.MaterializeResult(asset_key=key)
+        yield dg.AssetCheckResult(
+            asset_key=key,
+            passed=not messages,
+            description=" ".join(messages) or None,
+            severity=dg.AssetCheckSeverity.WARN,
+        )
+
+
+@dg.multi_asset(
+    specs=[
         dg.AssetSpec(
-            ["reporting", file.stem.partition("_")[2]], deps=[SCORES_ASSET], group_name="reporting"
+            ["reporting", file.stem.partition("_")[2]],
+            deps=[SCORES_ASSET, FORECAST_ASSET, MONITORING_ASSET],
+            group_name="reporting",
         )
         for file in VIEW_FILES
     ],
@@ -172,4 +212,4 @@ def publish(context: dg.AssetExecutionContext) -> Iterator[Any]:
 
 def daily_assets(site: Site) -> list[dg.AssetsDefinition]:
     build = _build_assets(DbtProject(site).manifest_file())
-    return [_load_assets(site), build, check, score, publish]
+    return [_load_assets(site), build, check, score, analyse, publish]

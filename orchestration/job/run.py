@@ -1,4 +1,4 @@
-"""One run of the job: load, build, check, score and publish, in that order and no other."""
+"""One run of the job: load, build, check, score, analyse and publish, in that order."""
 
 import hashlib
 import json
@@ -13,6 +13,7 @@ import pyarrow as pa
 from filelock import BaseFileLock
 
 from orchestration.errors import BlockedError, ConfigurationError, WardcastError
+from orchestration.job.analyses import Warnings, record_analyses
 from orchestration.job.dbt import DbtError, DbtProject, NodeResult, project_digest
 from orchestration.job.failures import explained
 from orchestration.ledger import runs
@@ -30,7 +31,7 @@ from orchestration.site import Site
 from orchestration.times import now, shown, to_utc
 from orchestration.warehouse import Warehouse, connect
 
-STEPS = ("load", "build", "check", "score", "publish")
+STEPS = ("load", "build", "check", "score", "analyse", "publish")
 LATEST = "latest"
 
 
@@ -106,6 +107,12 @@ class Run:
         with self._step("score") as warehouse:
             assert self._checked
             self.counts |= score_admissions(warehouse, self._id, self._checked, self.say)
+
+    def analyse(self) -> Warnings:
+        with self._step("analyse") as warehouse:
+            assert self.as_of
+            self.say("Forecasting beds and monitoring the models")
+            return record_analyses(warehouse, self._id, self.as_of)
 
     def publish(self) -> None:
         with self._step("publish") as warehouse:

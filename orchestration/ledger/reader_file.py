@@ -126,6 +126,7 @@ _OWNERS = {
             "{marts}.landmark_outcomes",
             "{marts}.admission_features",
             "{marts}.lab_trajectories",
+            "{marts}.census",
         ],
         "'patient:' || mart.patient_id",
     ),

@@ -17,6 +17,9 @@ _INDEXES = {
     "admission_outcomes": ["admission_id", "run_id"],
     "admission_details": ["admission_id", "run_id"],
     "ward_rows": ["run_id"],
+    "forecast_rows": ["run_id"],
+    "performance_rows": ["run_id"],
+    "input_rows": ["run_id"],
     "board_rows": ["run_id", "admission_id"],
 }
 

@@ -3,6 +3,7 @@
 import pandas as pd
 import pyarrow as pa
 
+from orchestration.ledger.rows import discard_unpublished
 from orchestration.ledger.runs import last_publication
 from orchestration.warehouse import Warehouse
 
@@ -37,11 +38,7 @@ def record_dimensions(warehouse: Warehouse, board: pd.DataFrame) -> None:
     """For the run in progress, which holds the site's lock and so is the newest."""
     run_id = warehouse.value("select max(run_id) from {ledger}.run_starts")
     published = last_publication(warehouse)
-    for table in ("run_settings", "ward_rows", "admission_details"):
-        warehouse.execute(
-            f"delete from {{ledger}}.{table} where run_id > :run",
-            run=published.run_id if published else 0,
-        )
+    discard_unpublished(warehouse, ("run_settings", "ward_rows", "admission_details"))
     settings = warehouse.site.settings
     warehouse.insert(
         "{ledger}.run_settings",

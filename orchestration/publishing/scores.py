@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 
 from orchestration.ledger.releases import coverages
+from orchestration.ledger.rows import discard_unpublished
 from orchestration.ledger.runs import last_publication
 from orchestration.publishing.applying import apply_models
 from orchestration.publishing.batches import Batch, plan_batches
@@ -20,7 +21,7 @@ from scoring.catalogue import MODELS
 
 _RUN_TABLES = ("score_revisions", "admission_outcomes", "board_rows")
 # A revision's number is its run's, then its place in the run, so that it fits a double exactly.
-_REVISIONS_PER_RUN = 10**10
+REVISIONS_PER_RUN = 10**10
 
 
 def score_admissions(
@@ -51,7 +52,7 @@ def score_admissions(
             as_of=as_of,
         )
         results = [each.result for each in applied] or [_no_scores()]
-        changed = changes(results, shown, as_of, run_id * _REVISIONS_PER_RUN + added)
+        changed = changes(results, shown, as_of, run_id * REVISIONS_PER_RUN + added)
         _append(warehouse, "score_revisions", changed.revisions, run_id)
         _append(warehouse, "score_terms", changed.terms, run_id)
         _record_outcomes(batch, run_id)
@@ -76,12 +77,10 @@ def _append(warehouse: Warehouse, table: str, rows: pd.DataFrame, run_id: int) -
 
 
 def _discard_unpublished(warehouse: Warehouse, last_run: int) -> None:
-    """Rows left by a run that stopped were never shown, so they are not history."""
-    for table in _RUN_TABLES:
-        warehouse.execute(f"delete from {{ledger}}.{table} where run_id > :run", run=last_run)
+    discard_unpublished(warehouse, _RUN_TABLES)
     warehouse.execute(
         "delete from {ledger}.score_terms where revision_id >= :first",
-        first=(last_run + 1) * _REVISIONS_PER_RUN,
+        first=(last_run + 1) * REVISIONS_PER_RUN,
     )
 
 

@@ -100,7 +100,7 @@ def assess(
             for name in labels.cat.categories
             if (rows := (labels == name).to_numpy()).any() and name != "no COVID-19"
         }
-        for grouping, labels in subgroups(cohort).items()
+        for grouping, labels in subgroups(cohort.rows).items()
     }
     others = dict(_other_scores(cohort, release))
     if forest is not None:

@@ -98,7 +98,9 @@ def _followed_to_the_end(cohort: Cohort) -> Cohort:
     return cohort
 
 
-def too_recent(dates: pd.Series, is_open: pd.Series) -> Mask:
+def too_recent(
+    dates: pd.Series, is_open: pd.Series, max_open_share: float = MAX_OPEN_SHARE
+) -> Mask:
     """Whether each stay began after the last date whose stays have nearly all ended.
 
     The open share is made to rise with the date, by pooling neighbours. Taken alone, a recent date
@@ -109,7 +111,7 @@ def too_recent(dates: pd.Series, is_open: pd.Series) -> Mask:
     day = np.unique(dates.to_numpy(), return_inverse=True)[1]
     stays = np.bincount(day)
     share = isotonic_regression(np.bincount(day, is_open) / stays, weights=stays).x
-    return share[day] > MAX_OPEN_SHARE + 1e-12
+    return share[day] > max_open_share + 1e-12
 
 
 def _landmarks(stays: Cohort) -> Cohort:

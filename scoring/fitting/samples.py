@@ -49,9 +49,8 @@ class Sample:
     inputs: dict[Variable, Spread]
 
 
-def subgroups(cohort: Cohort) -> dict[str, pd.Series]:
+def subgroups(rows: pd.DataFrame) -> dict[str, pd.Series]:
     """Each row's subgroup under each grouping, as an ordered category."""
-    rows = cohort.rows
     has_covid, age = rows["has_covid"] == 1, rows["age"]
     ethnicities = ("white", "asian", "black", "other")
     groupings = {
@@ -89,7 +88,7 @@ def describe(cohort: Cohort, inputs: dict[Variable, Floats]) -> Sample:
         period=cohort.period if len(cohort) else None,
         groups={
             grouping: labels[first].value_counts(sort=False).to_dict()
-            for grouping, labels in subgroups(cohort).items()
+            for grouping, labels in subgroups(cohort.rows).items()
         },
         inputs={
             variable: _spread(variable, values[first])

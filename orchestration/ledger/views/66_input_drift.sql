@@ -2,7 +2,7 @@ with inputs as (
     select versions.* from {ledger}.input_rows as versions
     inner join (
         select periods.period_start, max(periods.run_id) as run_id
-        from {ledger}.monitored_periods as periods
+        from {ledger}.input_rows as periods
         inner join {ledger}.run_ends as runs on periods.run_id = runs.run_id
         where runs.status = 'published'
         group by periods.period_start

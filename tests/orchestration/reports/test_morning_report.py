@@ -15,6 +15,7 @@ from orchestration.reports.morning import write_morning_report
 from orchestration.times import now
 from orchestration.warehouse.reader import reading
 from tests.browser import DESKTOP, PHONE, chromium, new_page
+from tests.orchestration.dashboards.planted import rewriting
 from tests.orchestration.reports.story import DYNAMIC, FORMULA, SCRIPT, SUNDAY, start_run
 from tests.sites import SiteUnderTest
 
@@ -117,7 +118,7 @@ def test_the_forecast_and_an_alarm_from_monitoring(browser, week, postgres, tmp_
     site = week.copy(tmp_path / "site", postgres)
     month = {"run_id": 3, "period_start": date(2025, 11, 1)}
     release = {"model": "dynamic_48h", "release_id": DYNAMIC.release_id}
-    with writing(site.site) as warehouse:
+    with rewriting(site) as warehouse:
         for table in ("forecast_rows", "calibration_rows"):
             warehouse.execute("delete from {ledger}." + table)
         for ward, hours in product([None, SCRIPT], [24, 48]):
@@ -127,6 +128,7 @@ def test_the_forecast_and_an_alarm_from_monitoring(browser, week, postgres, tmp_
                 **{"horizon_hours": hours, "beds": 32, "occupied_now": 18, "occupied_low": 15},
                 **{"expected_arrivals": 5.8, "expected_discharges": 3.1, "expected_deaths": 0.9},
                 **{"expected_occupied": 19 + hours / 30, "occupied_high": hours},
+                expected_net_transfers=-1.2,
                 chance_over_capacity=hours / 100 if ward else 0.004,
             )
         warehouse.insert(
@@ -146,8 +148,8 @@ def test_the_forecast_and_an_alarm_from_monitoring(browser, week, postgres, tmp_
             " arrivals 6 · discharges 3 · deaths 1 Chance of too few beds: <1%"
         )
         assert page.locator("#forecast tbody :is(th, td)").all_inner_texts() == [
-            *(SCRIPT, "2 of 1", "20 (15 to 24)", "5.8", "3.1", "0.9", "24%"),
-            *("21 (15 to 48)", "5.8", "3.1", "0.9", "48%"),
+            *(SCRIPT, "2 of 1", "20 (15 to 24)", "5.8", "-1.2", "3.1", "0.9", "24%"),
+            *("21 (15 to 48)", "5.8", "-1.2", "3.1", "0.9", "48%"),
         ]
         assert "Risks are too low." in page.inner_text("#glance [role=alert]")
         assert page.locator("#monitoring tbody tr", has_text="November").inner_text().split(

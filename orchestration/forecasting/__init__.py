@@ -1,0 +1,1 @@
+"""The bed forecast's place in a run."""

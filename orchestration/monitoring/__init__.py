@@ -1,0 +1,1 @@
+"""Monitoring's place in a run."""

@@ -1,0 +1,83 @@
+"""A bed forecast's figures and provenance, as an immutable JSON document."""
+
+from datetime import time
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from scoring import documents
+from scoring.parameters import Number, Positive, Section
+from scoring.release import TrainingWindow
+
+HORIZONS = (24, 48)
+
+Share = Annotated[Number, Field(ge=0, le=1)]
+Place = Annotated[int, Field(ge=0)]
+Weekly = Annotated[tuple[tuple[Share, ...], ...], Field(min_length=7, max_length=7)]
+
+
+class Logistic(Section):
+    intercept: Number
+    terms: tuple[tuple[str, Number], ...]
+
+
+class Departures(Section):
+    """One day's chances, for a patient who is there as it begins."""
+
+    death: Logistic
+    # Both are for those who do not die. The second revises the first by the expected discharge.
+    discharge: Logistic
+    planned_discharge: Logistic | None
+
+
+class Flows(Section):
+    """Arrivals and moves up to one horizon. Lists of wards follow the release's `wards`."""
+
+    # By weekday from Monday: where arrivals start, and where those who stay are at the horizon.
+    first_wards: Weekly
+    later_wards: Weekly
+    arrivals_discharged: tuple[Share, ...]
+    arrivals_died: tuple[Share, ...]
+    # From, to, and the share of those still in hospital. The rest stay where they are.
+    transfers: tuple[tuple[Place, Place, Share], ...]
+
+
+class Dispersion(Section):
+    """The variance of past errors, over what it would be if patients moved independently."""
+
+    hospital: Positive
+    wards: tuple[Positive, ...]
+
+
+class ForecastRelease(Section):
+    """Pairs are for the first day and the second, or for 24 hours and 48."""
+
+    format_version: Literal[1]
+    origin: Literal["fitted", "demo"]
+    training_window: TrainingWindow
+    # The local time of day that forecasts start from: who leaves within a day depends on it.
+    time_of_day: time
+    # The empty name stands for no ward.
+    wards: tuple[str, ...]
+    ward_days: tuple[Place, ...]
+    ward_turnover: tuple[Number, ...]
+    arrivals_by_weekday: Annotated[tuple[Positive, ...], Field(min_length=7, max_length=7)]
+    departures: tuple[Departures, Departures]
+    flows: tuple[Flows, Flows]
+    dispersion: tuple[Dispersion, Dispersion]
+
+    @model_validator(mode="after")
+    def _lists_match_wards(self) -> Self:
+        lists = [self.ward_days, self.ward_turnover, *(each.wards for each in self.dispersion)]
+        for flows in self.flows:
+            lists += [*flows.first_wards, *flows.later_wards]
+            lists += [flows.arrivals_discharged, flows.arrivals_died]
+            if any(max(move[:2]) >= len(self.wards) for move in flows.transfers):
+                raise ValueError("has a transfer to or from a ward that it does not list")
+        if any(len(each) != len(self.wards) for each in lists):
+            raise ValueError("has a list that does not hold one figure for each ward")
+        return self
+
+    @property
+    def release_id(self) -> str:
+        return documents.content_id("bed_forecast", self)

@@ -1,0 +1,1 @@
+"""Live scores against what happened."""

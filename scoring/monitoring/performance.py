@@ -1,0 +1,108 @@
+"""One release's measures over one period, for everyone and by subgroup."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import gammaincinv
+
+from scoring.estimators.clusters import sum_covariance
+from scoring.evaluation import calibration
+from scoring.evaluation.discrimination import auroc
+from scoring.evaluation.inputs import UndefinedMeasureError
+from scoring.evaluation.intervals import Estimate, wilson
+from scoring.fitting.samples import subgroups
+
+# With fewer deaths, intervals that rest on a normal approximation are far too narrow.
+FEWEST_DEATHS = 10
+
+
+def performance(scores: pd.DataFrame) -> pd.DataFrame:
+    """`scores` comes from `with_outcomes`, and has the columns that `subgroups` reads."""
+    rows = scores[["has_result", "is_judged", "died", "risk", "linear_predictor"]].assign(
+        patient=pd.factorize(scores["patient_id"], sort=True)[0],
+        admission=pd.factorize(scores["admission_id"])[0],
+    )
+    groupings = {"Everyone": pd.Series("everyone", rows.index)}
+    groupings |= subgroups(scores.astype({"hospital": "category"}))
+    return pd.DataFrame(
+        {"subgroup_kind": kind, "subgroup": name, **_measures(group)}
+        for kind, labels in groupings.items()
+        for name, group in rows.groupby(labels.to_numpy())
+    )
+
+
+def calibration_of(judged: pd.DataFrame) -> dict[str, Estimate]:
+    """For scores that have a risk. What too few deaths cannot support is left out."""
+    died, risk, patients = judged["died"], judged["risk"], judged["patient"]
+    deaths = _deaths(judged)
+    if not risk.sum():
+        return {}
+    if deaths < FEWEST_DEATHS:
+        return {"observed_over_expected": _exact_ratio(judged, deaths)}
+    found = {}
+    for measure in (
+        calibration.observed_over_expected,
+        calibration.calibration_intercept,
+        calibration.calibration_slope,
+    ):
+        with suppress(UndefinedMeasureError):
+            found[measure.__name__] = measure(died, risk, patients)
+    return found
+
+
+def as_columns(estimates: Mapping[str, Estimate]) -> dict[str, float]:
+    return {
+        name + suffix: figure
+        for name, each in estimates.items()
+        for suffix, figure in {"": each.value, "_low": each.low, "_high": each.high}.items()
+    }
+
+
+def _deaths(judged: pd.DataFrame) -> int:
+    return judged["patient"][judged["died"]].nunique()
+
+
+def _exact_ratio(judged: pd.DataFrame, deaths: int) -> Estimate:
+    """With Poisson limits for the number of deaths, each of which may follow several scores."""
+    observed, expected = judged["died"].sum(), judged["risk"].sum()
+    # A death can follow two daily landmarks, but only one admission score.
+    scores_per_death = (
+        observed / deaths if deaths else min(judged["patient"].value_counts().max(), 2)
+    )
+    low = gammaincinv(deaths, 0.025) if deaths else 0.0
+    high = gammaincinv(deaths + 1, 0.975)
+    return Estimate(observed / expected, *(n * scores_per_death / expected for n in (low, high)))
+
+
+def _share_scored(rows: pd.DataFrame) -> Estimate:
+    """Wilson's interval, on as many rows as a patient's repeated scores are worth."""
+    has_result = rows["has_result"].to_numpy(float)
+    share, size = has_result.mean(), rows["patient"].nunique()
+    variance = sum_covariance((has_result - share)[None] / len(rows), rows["patient"])[0, 0]
+    if variance > 0:
+        size = min(share * (1 - share) / variance, len(rows))
+    return Estimate(share, *map(float, wilson(share, np.asarray(size, float))))
+
+
+def _measures(rows: pd.DataFrame) -> dict[str, Any]:
+    judged = rows[rows["is_judged"]]
+    found = {"share_scored": _share_scored(rows)}
+    # Outside its population a release only ranks. It is judged on the risks that it did give.
+    if gives_risks := judged["risk"].notna().any():
+        judged = judged.dropna(subset="risk")
+        found |= calibration_of(judged)
+    if _deaths(judged) >= FEWEST_DEATHS:
+        with suppress(UndefinedMeasureError):
+            found["auroc"] = auroc(judged["died"], judged["linear_predictor"], judged["patient"])
+    return {
+        "live_scores": len(rows),
+        "scores_waiting": (rows["has_result"] & ~rows["is_judged"]).sum(),
+        "scores_judged": len(judged),
+        "admissions_judged": judged["admission"].nunique(),
+        "observed_deaths": judged["died"].sum(),
+        "expected_deaths": judged["risk"].sum() if gives_risks else np.nan,
+        **as_columns(found),
+    }
