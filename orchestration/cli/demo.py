@@ -1,6 +1,6 @@
 """`wardcast demo`"""
 
-from datetime import UTC, timedelta
+from datetime import UTC, date, timedelta
 from pathlib import Path
 
 import click
@@ -12,10 +12,13 @@ from orchestration.errors import ConfigurationError
 from orchestration.site import Site
 from orchestration.times import now
 
+# More than a fit's usual quarter, so that the day-4 model has enough deaths to be tested on.
+_HELD_OUT_SHARE = 0.4
+
 
 @click.command("demo")
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default="demo")
-@click.option("--admissions", type=click.IntRange(50, 100_000), default=8000, show_default=True)
+@click.option("--admissions", type=click.IntRange(50, 100_000), default=10_000, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
 @click.option(
     "--days",
@@ -27,7 +30,7 @@ from orchestration.times import now
 def command(folder: Path, admissions: int, seed: int, days: int) -> None:
     """Build a synthetic hospital as a site, fit and promote the models, and run it."""
     from orchestration.new_site import create_site
-    from orchestration.reports.morning import write_morning_report
+    from orchestration.reports.morning import REPORT_FILE
     from orchestration.synthetic import Hospital, write_codes, write_extract
 
     if folder.exists() and any(folder.iterdir()):
@@ -53,7 +56,7 @@ def command(folder: Path, admissions: int, seed: int, days: int) -> None:
         write_extract(hospital, site.input_folder, since=since, until=until)
         run_and_summarise(site, until.isoformat())
         if not day:
-            _fit_and_promote(site)
+            _fit_and_promote(site, (until - (until - hospital.start) * _HELD_OUT_SHARE).date())
         since = until
     prefix = f"  wardcast --site {folder}"
     click.echo(
@@ -61,18 +64,20 @@ def command(folder: Path, admissions: int, seed: int, days: int) -> None:
         f'{prefix} sql "select admission_id, ward, news2_points, dynamic_48h_risk'
         ' from reporting.ward_board order by sort_order limit 20"\n'
         f"{prefix} explain ADMISSION_ID\n{prefix} serve\n"
-        f"\nStart with the morning report: {write_morning_report(site, None)}"
+        f"\nStart with the morning report: {site.folder / REPORT_FILE}"
     )
 
 
-def _fit_and_promote(site: Site) -> None:
+def _fit_and_promote(site: Site, hold_out_from: date) -> None:
     from orchestration.fitting import studies
     from orchestration.ledger.access import writing
     from orchestration.ledger.assessments import promote_on_evidence
     from scoring.fitting.options import FitOptions
 
     click.echo("\nFitting every model, with fewer resamples than `wardcast fit` uses.")
-    for result in studies.fit(site, "all", FitOptions(quick=True), progress()):
+    for result in studies.fit(
+        site, "all", FitOptions(quick=True, hold_out_from=hold_out_from), progress()
+    ):
         click.echo(summary(result))
         if release := result.findings.release:
             reason = "A demo on synthetic data uses every model that could be fitted."

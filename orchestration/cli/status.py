@@ -6,6 +6,7 @@ import click
 
 from orchestration.cli.output import current_site, plain, table
 from orchestration.errors import NothingYetError
+from orchestration.job.running import unfinished_run
 from orchestration.times import duration, hours_between, now, shown
 from orchestration.warehouse.reader import Reader, reading
 from scoring.catalogue import ITEMS, MODELS
@@ -14,8 +15,11 @@ from scoring.catalogue import ITEMS, MODELS
 @click.command("status")
 def command() -> None:
     """Show the last run, its age, checks, census and releases."""
+    site = current_site()
+    if unfinished := unfinished_run(site):
+        click.echo(unfinished + "\n")
     try:
-        with reading(current_site()) as reader:
+        with reading(site) as reader:
             click.echo("\n\n".join(_sections(reader)))
     except NothingYetError as error:
         click.echo(error)
@@ -47,7 +51,7 @@ def _sections(reader: Reader) -> list[str]:
     elif reader.rows("select 1 from {reporting}.calibration_status where is_miscalibrated"):
         advice = "a model's risks do not match outcomes. See reporting.model_performance."
     elif "none" in releases.values():
-        advice = "a model with no release gives no risk. See `wardcast releases --help`."
+        advice = "a model with no release gives no risk. `wardcast fit all`, then promote."
     else:
         advice = "nothing. `wardcast serve` runs the job each day."
     return [*sections, f"Next: {advice}"]

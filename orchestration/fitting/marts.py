@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from orchestration.errors import NothingYetError, WardcastError
 from orchestration.ledger.access import lock_site
 from orchestration.ledger.releases import active_release, refuse_changed_nature
-from orchestration.ledger.runs import last_publication
+from orchestration.ledger.runs import last_publication, marts_are_published
 from orchestration.ledger.schema import migrate
 from orchestration.publishing.batches import BATCH_ADMISSIONS
 from orchestration.quality.exposures import read_exposures
@@ -46,8 +46,7 @@ def settled_marts(site: Site) -> Iterator[Warehouse]:
             started = warehouse.value("select max(run_id) from {ledger}.run_starts")
             if started is None:
                 raise NothingYetError
-            published = last_publication(warehouse)
-            if published is None or published.run_id != started:
+            if not marts_are_published(warehouse):
                 raise WardcastError(
                     f"Run {started} did not publish, so the marts may hold data that failed its "
                     "checks. See `wardcast status`, put that right, and `wardcast run` first."

@@ -25,7 +25,9 @@ _CURES = {
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\([^()]*\)=\([^()]*\)""")
 
 
-def explained(error: Exception, step: str) -> WardcastError:
+def explained(
+    error: Exception, step: str, effect: str = "and the last publication stands"
+) -> WardcastError:
     if isinstance(error, WardcastError) and not isinstance(error, DbtError):
         return error
     if os.environ.get(DEBUG_VARIABLE):
@@ -33,7 +35,7 @@ def explained(error: Exception, step: str) -> WardcastError:
     text = str(error)
     # An error may quote a patient's row.
     cause = _QUOTED.sub("…", next(iter(text.splitlines()), ""))[:300].rstrip(". ")
-    opening = f"The {step} step failed, and the last publication stands"
+    opening = f"The {step} step failed, {effect}"
     if _PASSING.search(text):
         return PassingFaultError(f"{opening}: the warehouse connection was lost. Run again.")
     for signs, cure in _CURES.items():

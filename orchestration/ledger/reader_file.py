@@ -14,6 +14,7 @@ from pathlib import Path
 
 import duckdb
 
+from orchestration.ledger.runs import marts_are_published
 from orchestration.ledger.views import create_views
 from orchestration.site import Site
 from orchestration.warehouse.base import Warehouse, quoted, with_schemas
@@ -41,6 +42,10 @@ class Contents:
     segments: dict[str, list[Segment]] = field(default_factory=dict)
     comments: dict[str, dict[str, str]] = field(default_factory=dict)
     retired: dict[str, float] = field(default_factory=dict)
+    last_run: int = 0
+    last_start: str = ""
+    """With `last_run`, tells the exported history from that of a restored or new warehouse."""
+    marts_run: int = 0
 
 
 def refresh_reader_file(warehouse: Warehouse, *, with_marts: bool = False) -> None:
@@ -51,17 +56,26 @@ def refresh_reader_file(warehouse: Warehouse, *, with_marts: bool = False) -> No
     folder = own_reader_file(site).parent
     folder.mkdir(parents=True, exist_ok=True)
     contents = _read_contents(folder)
+    if contents.last_start != _start_of(warehouse, contents.last_run):
+        contents = Contents(retired=contents.retired)
     last_run = warehouse.value("select coalesce(max(run_id), 0) from {ledger}.run_ends")
+    contents.last_run, contents.last_start = last_run, _start_of(warehouse, last_run)
     export = _Export(warehouse, folder, contents, last_run)
     for table, columns in _tables(warehouse, "{ledger}").items():
         if "run_id" in columns:
             export.extend(table, f"select * from {table}", "run_id")
         else:
             export.replace(table, f"select * from {table}")
-    if with_marts:
+    if with_marts or (contents.marts_run < last_run and marts_are_published(warehouse)):
         export.marts()
+        contents.marts_run = last_run
     _write_reader_file(site, folder, contents)
     _retire_unused(folder, contents)
+
+
+def _start_of(warehouse: Warehouse, run_id: int) -> str:
+    query = "select started_at from {ledger}.run_starts inner join {ledger}.run_ends using (run_id)"
+    return str(warehouse.value(query + " where run_id = :run", run=run_id))
 
 
 class _Export:

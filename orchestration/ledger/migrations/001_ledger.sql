@@ -2,7 +2,7 @@ create table {ledger}.run_starts (
     run_id integer primary key,
     started_at timestamp not null,
     dagster_run_id text,
-    fingerprint text not null,
+    fingerprint text,
     rebuilds_everyone boolean not null
 );
 

@@ -4,12 +4,14 @@ select
     outcomes.outcome,
     case
         when outcomes.admission_id is null or outcomes.ended_at < scores.prediction_time then null
+        -- An early death is known sooner than survival, so neither shows until the horizon passes.
         when
             scores.kind in ('landmark', 'current')
-            and coalesce(
-                outcomes.ended_at > scores.prediction_time + interval '48' hour,
-                shown.as_of >= scores.prediction_time + interval '48' hour
-            )
+            and shown.as_of < scores.prediction_time + interval '48' hour
+            then null
+        when
+            scores.kind in ('landmark', 'current')
+            and coalesce(outcomes.ended_at > scores.prediction_time + interval '48' hour, true)
             then 0
         when outcomes.outcome = 'died' then 1
         when outcomes.outcome in ('alive', 'ecmo_transfer') then 0

@@ -34,6 +34,7 @@ def test_the_demo_says_what_it_is_and_its_board_has_every_risk(demo):
     assert demo.value("select count(*) from runs where status = 'published'") == 2
     for model in TERMS:
         assert demo.value(f"select count({model}_risk) from ward_board") > 10
+    assert demo.value("select count(*) from discharge_review") > 0
     reports = [path.read_text() for path in (demo.folder / "reports").glob("*-fit-*")]
     assert ["Synthetic data." in report for report in reports] == [True] * 4
 

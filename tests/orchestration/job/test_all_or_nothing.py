@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import dagster as dg
 import pytest
@@ -11,6 +12,7 @@ from orchestration.job.assets import SCORES_ASSET
 from orchestration.job.definitions import site_definitions
 from orchestration.job.run import Run
 from orchestration.ledger.access import lock_site
+from orchestration.ledger.runs import start_run
 from orchestration.warehouse import connect
 from tests.orchestration.job.wards import (
     INPATIENTS,
@@ -165,6 +167,48 @@ def test_a_wrong_as_of_time_is_refused_before_anything_is_loaded(published, as_o
     with pytest.raises(ConfigurationError, match=cause):
         published.run(as_of)
     assert published.value("select count(*) from runs") == 1
+
+
+def test_a_run_that_fails_at_its_start_is_shown_as_failed(site):
+    site.site.codes_file.write_text("code,concept\nHR,hart_rate\n")
+    with pytest.raises(ConfigurationError, match="hart_rate"):
+        site.run(day(2))
+    assert site.value("select state from data_status") == "failed"
+    assert "The last run failed." in (site.folder / "reports/morning.html").read_text()
+
+
+def test_a_killed_run_is_reported_and_the_next_one_recovers(site):
+    site.deliver(observations=rounds(3, 3))
+    command = [Path(sys.executable).with_name("wardcast"), "--site", site.folder, "run"]
+    with subprocess.Popen([*command, "--as-of", str(day(3))], stderr=subprocess.PIPE) as job:
+        next(line for line in job.stderr if b"Building the marts: step" in line)
+        assert "A run is in progress" in site.cli("status").out
+        job.kill()
+    assert "INTERRUPTED" in site.cli("status").out
+    site.run(day(3))
+    runs = site.rows("select status from runs order by run_id")
+    assert [run["status"] for run in runs] == ["published", "failed", "published"]
+    assert "INTERRUPTED" not in site.cli("status").out
+
+
+def test_a_run_stops_when_another_has_overtaken_it(site):
+    run = Run(site.site, print)
+    run.load(str(day(2)), False, None)
+    with connect(site.site) as warehouse:
+        start_run(warehouse, None)
+    with pytest.raises(WardcastError, match="Another run has started"):
+        run.build()
+    run.close()
+
+
+def test_readers_follow_a_warehouse_that_was_made_again(site, engine):
+    if engine != "duckdb":
+        pytest.skip("only DuckDB has a published file")
+    site.site.duckdb_file.unlink()
+    site.deliver(observations=rounds(3, 3))
+    site.run(day(3))
+    assert site.value("select distinct as_of from ward_board") == day(3)
+    assert site.value("select max(prediction_time) from marts.landmark_features") == day(3)
 
 
 def test_a_passing_fault_is_retried(site):

@@ -1,0 +1,112 @@
+"""What a run is to do: its as-of time, and whom it rebuilds."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from typing import Any
+
+import pyarrow as pa
+
+from orchestration.errors import ConfigurationError
+from orchestration.job.dbt import project_digest
+from orchestration.ledger import runs
+from orchestration.loading.codes import read_codes
+from orchestration.loading.identity import source_identity
+from orchestration.times import now, shown, to_utc
+from orchestration.warehouse import Warehouse
+
+LATEST = "latest"
+
+
+@dataclass(frozen=True)
+class Timing:
+    published: runs.Publication | None
+    clock: datetime | None
+    """None on a site with shifted dates."""
+    requested: datetime | None
+    fresh_at: datetime | None
+    """When the feeds must be fresh; None means at the as-of time."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    rebuilds_everyone: bool
+    variables: dict[str, Any]
+    """For dbt."""
+
+
+def run_timing(warehouse: Warehouse, as_of: str | None) -> Timing:
+    settings = warehouse.site.settings
+    published, zone = runs.last_publication(warehouse), settings.zone
+    clock = None if settings.input.shifted_dates else now()
+    if as_of is None or as_of == LATEST:
+        return Timing(published, clock, None, None if as_of else clock)
+    try:
+        time = to_utc(datetime.fromisoformat(as_of), zone)
+    except (ValueError, OverflowError):
+        raise ConfigurationError(
+            f'The as-of time "{as_of}" cannot be read. Use `latest`, or a time such as '
+            '"2024-07-01 07:00".'
+        ) from None
+    if clock and time > clock:
+        raise ConfigurationError(
+            f"The as-of time {shown(time, zone)} is in the future. Choose an earlier one, or "
+            "set input.shifted_dates in wardcast.toml if the data's dates are shifted."
+        )
+    if published and time < published.as_of:
+        raise ConfigurationError(
+            "The as-of time cannot go back: the last run was published as of "
+            f"{shown(published.as_of, zone)}. Choose that time or a later one."
+        )
+    return Timing(published, clock, time, None)
+
+
+def plan_run(warehouse: Warehouse, run_id: int, timing: Timing, full_refresh: bool) -> Plan:
+    settings, published = warehouse.site.settings, timing.published
+    codes = read_codes(warehouse.site)
+    feature_settings = {
+        "timezone": settings.timezone,
+        "population": settings.population,
+        "laboratory_delay_minutes": settings.input.laboratory_delay_minutes,
+        "code_lists": settings.code_lists,
+    }
+    fingerprint = _fingerprint(warehouse, feature_settings, codes)
+    keeps_marts = bool(
+        published and not full_refresh and runs.marts_can_be_kept(warehouse, published, fingerprint)
+    )
+    with warehouse.transaction():
+        runs.record_plan(warehouse, run_id, fingerprint, rebuilds_everyone=not keeps_marts)
+        if not keeps_marts:
+            _store_codes(warehouse, codes)
+    variables = feature_settings | {
+        "run_id": run_id,
+        "clock": timing.clock,
+        "requested_as_of": timing.requested,
+        "published_as_of": published.as_of if published else None,
+        # A run's load has the run's number.
+        "published_load_id": published.run_id if published and keeps_marts else None,
+    }
+    return Plan(not keeps_marts, variables)
+
+
+def _fingerprint(warehouse: Warehouse, feature_settings: dict[str, Any], codes: pa.Table) -> str:
+    """Changes with anything but new input that could change a mart or a score."""
+    parts = [
+        version("wardcast"),
+        project_digest(),
+        source_identity(warehouse),
+        feature_settings,
+        codes.to_pylist(),
+    ]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _store_codes(warehouse: Warehouse, codes: pa.Table) -> None:
+    warehouse.execute(
+        "create table if not exists {raw}.site_codes"
+        " (code text, concept text, unit text, specimen text)"
+    )
+    warehouse.execute("delete from {raw}.site_codes")
+    warehouse.append("{raw}.site_codes", codes)
