@@ -16,7 +16,7 @@ from orchestration.warehouse.reader import reading
 )
 @click.option("--full-refresh", is_flag=True, help="Rebuild every patient. History is kept.")
 def command(as_of: str | None, full_refresh: bool) -> None:
-    """Load what is new, then build, check, score and publish."""
+    """Load what is new, then build, check, score, forecast and publish."""
     run_and_summarise(current_site(), as_of, full_refresh)
 
 

@@ -31,7 +31,7 @@ def site_definitions(site: Site, run: Run | None = None) -> dg.Definitions:
         jobs=[
             dg.define_asset_job(
                 JOB_NAME,
-                description="Load, build, check, score and publish.",
+                description="Load, build, check, score, forecast and publish.",
                 tags={QUEUE_TAG: "daily"},
             ),
             *study_jobs(site.folder),

@@ -6,7 +6,7 @@ from pathlib import Path
 from orchestration.errors import ConfigurationError
 from orchestration.ledger.releases import add_bundled_releases
 from orchestration.ledger.views import DESCRIPTION_FILES, VIEW_FILES, create_views
-from orchestration.warehouse.base import SCHEMAS, Warehouse
+from orchestration.warehouse.base import SCHEMAS, Row, Warehouse
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 _INDEXES = {
@@ -27,7 +27,7 @@ _INDEXES = {
 def migrate(warehouse: Warehouse) -> None:
     """Apply the migrations not yet applied, and update the views if they have changed."""
     site_id = warehouse.site.settings.id
-    stored = {"version": 0, "views": None, "site_id": site_id}
+    stored: Row = {"version": 0, "views": None, "site_id": site_id}
     if warehouse.has_table("{ledger}", "format"):
         (stored,) = warehouse.execute("select * from {ledger}.format")
     version, views = stored["version"], stored["views"]

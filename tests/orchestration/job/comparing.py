@@ -9,7 +9,7 @@ QUERIES = {
         mart: f"select * from marts.{mart}"
         for mart in (
             *("landmark_features", "landmark_outcomes", "admission_features", "lab_trajectories"),
-            *("inpatients", "rejected_rows", "row_counts", "feed_profile", "run_profile"),
+            *("census", "inpatients", "rejected_rows", "row_counts", "feed_profile", "run_profile"),
         )
     },
     "scores": (
