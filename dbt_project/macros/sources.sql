@@ -91,6 +91,13 @@
     from ({{ with_replaced_versions('diagnoses', rows) }}) as versions
 {%- endmacro %}
 
+{# A look-up table's own bad lines, as rows of `table`, so that they are reported. #}
+{% macro bad_lines_as(table, rows) -%}
+    select '', {{ 'null, ' * (contract_columns(table) | length - 1) }} _load_id, _file_id, _line, _fault, null
+    from {{ rows }} as looked_up
+    where _fault is not null
+{%- endmacro %}
+
 {# A source's standard terms, with the site's own from input.terms. #}
 {% macro terms_from(seed) -%}
     {% set own = var('terms', {}) -%}

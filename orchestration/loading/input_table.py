@@ -44,6 +44,8 @@ class InputTable:
     clocks: tuple[str, ...] = ()
     """Times of day, whose dates are in other columns."""
     numbers: tuple[str, ...] = ()
+    integers: tuple[str, ...] = ()
+    """Whole numbers, to which an export may have added .0."""
     lookups: tuple[str, ...] = ()
     """Columns besides the owners that dbt finds rows by."""
     other_owners: tuple[str, ...] = ()

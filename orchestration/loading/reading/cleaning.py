@@ -66,6 +66,8 @@ class Cleaner:
             values = self._times(name, values, cells)
         elif name in self._table.clocks:
             values = canonical_clocks(values)
+        elif name in self._table.integers and may_hold(values, b".,"):
+            values = pc.replace_substring_regex(values, r"[.,]0{1,2}$", "")
         elif name in self._table.numbers:
             values = canonical_numbers(values, self._conventions.decimal_mark(name, values, cells))
         return values if typed is None else pc.coalesce(typed, values)

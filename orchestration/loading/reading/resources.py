@@ -102,7 +102,7 @@ def _result(element: Json) -> Json:
     loincs = [coding.get("code") for coding in codings if coding.get("system") == _LOINC]
     others = [coding.get("code") for coding in codings if coding.get("system") != _LOINC]
     quantity, concept = element.get("valueQuantity", {}), element.get("valueCodeableConcept")
-    if "value" in quantity:
+    if quantity.get("value") is not None:
         value = quantity.get("comparator", "") + quantity["value"]
     elif "valueBoolean" in element:
         value = str(element["valueBoolean"]).lower()

@@ -26,7 +26,7 @@ SHORT_YEAR = r"^\d\d?[/.]\d\d?[/.]\d\d\b"
 
 # Spreadsheets and databases put a dummy day before a time that has none.
 _CLOCK = re.compile(
-    r"(?:\d{4}-\d\d-\d\d[ T])?(?P<clock>\d\d?[:.]\d\d(?::\d\d)?)(?:[.,]\d+)?"
+    r"(?:\d{4}-\d\d-\d\d[ T])?(?P<clock>\d\d?[:.]\d\d(?::\d\d)?)(?:(?<=:\d\d)[.,]\d+)?"
     r"[ \u202f]?(?P<half>[ap]\.?m\.?)?",
     re.ASCII | re.IGNORECASE,
 )

@@ -1,8 +1,11 @@
 """The tables of the OMOP Common Data Model, 5.3 and 5.4, that wardcast reads."""
 
+import re
 from typing import Any
 
 from orchestration.loading.input_table import ABSENT, InputTable, names
+
+_INTEGER = re.compile(r"(?<!vocabulary)_id$|_of_birth$")
 
 
 def _omop(name: str, required: str, optional: str, **rest: Any) -> InputTable:
@@ -21,6 +24,7 @@ def _omop(name: str, required: str, optional: str, **rest: Any) -> InputTable:
         raw_prefix="omop_",
         times=tuple(each for each in columns if each.endswith(("_date", "_datetime", "_at"))),
         numbers=tuple(each for each in columns if each in ("value_as_number", "quantity")),
+        integers=tuple(each for each in columns if _INTEGER.search(each)),
         codes=(f"{name}_source_value",),
         **(settings | rest),
     )

@@ -52,7 +52,14 @@ def test_a_percentage_is_not_taken_for_the_count(tmp_path):
 def test_times_of_day(tmp_path):
     clocks = {
         **dict.fromkeys(["20:05", "8:05 PM", "2005", "200500", "1899-12-30 20:05:00"], "20:05:00"),
-        **{"5": "00:05:00", "2400": "24:00:00", "NA": None, "noon": "?noon", "0.5": "?0.5"},
+        **{
+            "5": "00:05:00",
+            "2400": "24:00:00",
+            "NA": None,
+            "17.05.2013": "?17.05.2013",
+            "noon": "?noon",
+            "0.5": "?0.5",
+        },
     }
     content = "MRN,Day,Time,Neut #\n" + "".join(f"1,2025-03-14,{each},4\n" for each in clocks)
     assert [row[2] for row in read_chart(tmp_path, content)] == list(clocks.values())
@@ -122,10 +129,11 @@ def test_omop_files_are_told_from_their_namesakes_and_read_as_saved(tmp_path):
         put(site, f"{name}.csv", "x\n")
     assert [file.table.name for file in list_input(site)] == ["concept", "observation"]
     header = "MEASUREMENT_ID PERSON_ID MEASUREMENT_CONCEPT_ID MEASUREMENT_DATE VALUE_AS_NUMBER"
-    saved = f"{header} MEASUREMENT_SOURCE_VALUE\n{2**63 - 1} 1 0 14-MAR-25 140,5 NA\n"
+    saved = f"{header} MEASUREMENT_SOURCE_VALUE\n{2**63 - 1} 1 3019550.0 14-MAR-25 140,5 NA\n"
     (row,) = read(tmp_path, saved.replace(" ", "\t"), "MEASUREMENT.csv", source="omop")
     columns = ["measurement_id", "measurement_date", "value_as_number", "measurement_source_value"]
     assert [row[name] for name in columns] == [str(2**63 - 1), "2025-03-14", "140.5", "NA"]
+    assert row["measurement_concept_id"] == "3019550"
 
 
 def line(**elements):

@@ -55,14 +55,4 @@ left join {{ ref('mimic_iv_terms') }} as specialties
 
 union all
 
--- The look-up table's own bad lines, so that they are reported.
-select
-    '' as admission_id,
-    {{ 'null, ' * 11 }}
-    _load_id,
-    _file_id,
-    _line,
-    _fault,
-    null as _unused
-from {{ stored('mimic_iv', 'services') }} as services
-where _fault is not null
+{{ bad_lines_as('admissions', stored('mimic_iv', 'services')) }}

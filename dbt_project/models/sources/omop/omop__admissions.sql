@@ -67,14 +67,4 @@ ended as (
 
 union all
 
--- The look-up table's own bad lines, so that they are reported.
-select
-    '' as admission_id,
-    {{ 'null, ' * 11 }}
-    _load_id,
-    _file_id,
-    _line,
-    _fault,
-    null as _unused
-from {{ stored('omop', 'death') }} as deaths
-where _fault is not null
+{{ bad_lines_as('admissions', stored('omop', 'death')) }}
