@@ -11,7 +11,10 @@ from orchestration.forecasting import forecast
 from orchestration.job.failures import DEBUG_VARIABLE, explained
 from orchestration.ledger.rows import discard_unpublished
 from orchestration.monitoring import monitor
+from orchestration.quality.findings import Finding
 from orchestration.warehouse import Warehouse
+
+_CENSUS_FEEDS = ("admissions", "discharges", "ward_stays")
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,9 @@ class Warnings:
     calibration: list[str]
 
 
-def record_analyses(warehouse: Warehouse, run_id: int, as_of: datetime) -> Warnings:
+def record_analyses(
+    warehouse: Warehouse, run_id: int, as_of: datetime, findings: list[Finding]
+) -> Warnings:
     def attempt(
         name: str,
         tables: Iterable[str],
@@ -42,8 +47,14 @@ def record_analyses(warehouse: Warehouse, run_id: int, as_of: datetime) -> Warni
             )
             record_failure(warehouse, run_id, reason)
 
+    def forecast_unless_misled(warehouse: Warehouse, run_id: int, as_of: datetime) -> None:
+        if reason := _census_fault(findings):
+            forecast.record_no_forecast(warehouse, run_id, reason, "withheld")
+        else:
+            forecast.record_forecast(warehouse, run_id, as_of)
+
     attempt(
-        "The bed forecast", forecast.TABLES, forecast.record_forecast, forecast.record_no_forecast
+        "The bed forecast", forecast.TABLES, forecast_unless_misled, forecast.record_no_forecast
     )
     attempt("Monitoring", monitor.TABLES, monitor.record_monitoring, monitor.record_no_monitoring)
 
@@ -60,3 +71,15 @@ def record_analyses(warehouse: Warehouse, run_id: int, as_of: datetime) -> Warni
             " where run_id = :run and state in ('miscalibrated', 'failed')"
         ),
     )
+
+
+def _census_fault(findings: list[Finding]) -> str | None:
+    """Without movements the census is wrong, and a forecast from it would only look sound."""
+    for finding in findings:
+        is_open = finding.ended is None and finding.acceptance_id is None
+        if is_open and finding.place == "" and finding.feed in _CENSUS_FEEDS:
+            return (
+                f"The {finding.feed} feed looks faulty (finding {finding.name}), so the count of "
+                "patients may be wrong. See `wardcast quality list`."
+            )
+    return None

@@ -111,9 +111,9 @@ class Run:
 
     def analyse(self) -> Warnings:
         with self._step("analyse") as warehouse:
-            assert self.as_of
+            assert self.as_of and self._checked
             self.say("Forecasting beds and monitoring the models")
-            return record_analyses(warehouse, self._id, self.as_of)
+            return record_analyses(warehouse, self._id, self.as_of, self._checked.findings)
 
     def publish(self) -> None:
         with self._step("publish") as warehouse:

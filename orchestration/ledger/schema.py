@@ -12,6 +12,7 @@ MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 _INDEXES = {
     "quality_results": ["run_id"],
     "row_accounts": ["run_id"],
+    "input_accounts": ["run_id"],
     "score_revisions": ["admission_id", "revision_id", "run_id"],
     "score_terms": ["revision_id"],
     "admission_outcomes": ["admission_id", "run_id"],

@@ -111,11 +111,18 @@ class Board:
         earlier = self._warehouse.read(
             f"select {', '.join(columns)} from {{reporting}}.scores"
             " where model = 'dynamic_48h' and kind = 'current' and prediction_time > :since"
-            " and admission_id in (select admission_id from {marts}.inpatients)",
+            " and admission_id in (select admission_id from {marts}.inpatients)"
+            # Current scores are never revised, so those that a rebuild outdates are left out.
+            " and run_id >= (select max(run_id) from {ledger}.run_starts where rebuilds_everyone)",
             since=self._as_of - 2 * _DAY,
         ).to_pandas()
         landmarks = scores[(scores["model"] == "dynamic_48h") & (scores["kind"] == "landmark")]
-        both = pd.concat([earlier, landmarks[columns]]) if len(landmarks) else earlier
+        both = earlier
+        if len(landmarks):
+            # So are those of a day whose feed has since been found faulty.
+            is_recent = landmarks["prediction_time"] > target - _DAY
+            faulty = landmarks.loc[is_recent & (landmarks["status"] == "withheld"), "admission_id"]
+            both = pd.concat([earlier[~earlier["admission_id"].isin(faulty)], landmarks[columns]])
         both = both.assign(distance=(both["prediction_time"] - target).abs())
         near = both[(both["distance"] <= _DAY / 2) & both["linear_predictor"].notna()]
         nearest = near.sort_values(["distance", "prediction_time"]).drop_duplicates("admission_id")

@@ -4,37 +4,40 @@ import pandas as pd
 
 from orchestration.warehouse import Warehouse
 
+_STAGED = """
+    select table_name, disposition, reason, sum(row_count) as row_count
+    from {marts}.row_counts group by table_name, disposition, reason"""
+_UNCHANGED = """
+    select table_name, 'duplicate', 'unchanged', sum(rows_read - rows_stored)
+    from {raw}.files group by table_name having sum(rows_read - rows_stored) > 0"""
+
 
 def record_row_accounts(warehouse: Warehouse, run_id: int) -> None:
+    """By the contract's tables, and by the input's own. For native files they are the same."""
+    is_native = warehouse.site.settings.input.source == "native"
+    contract = _STAGED + (f" union all {_UNCHANGED}" if is_native else "")
+    accounts = {
+        "row_accounts": contract,
+        "input_accounts": contract if is_native else "select * from {marts}.input_account",
+    }
     with warehouse.transaction():
-        warehouse.execute("delete from {ledger}.row_accounts where run_id = :run", run=run_id)
-        warehouse.execute(
-            """
-            insert into {ledger}.row_accounts (run_id, table_name, disposition, reason, row_count)
-            select :run, table_name, disposition, reason, sum(row_count)
-            from {marts}.row_counts
-            group by table_name, disposition, reason
-            union all
-            select :run, table_name, 'duplicate', 'unchanged', sum(rows_read - rows_stored)
-            from {raw}.files
-            group by table_name
-            having sum(rows_read - rows_stored) > 0
-            """,
-            run=run_id,
-        )
+        for table, query in accounts.items():
+            warehouse.execute(f"delete from {{ledger}}.{table} where run_id = :run", run=run_id)
+            warehouse.execute(
+                f"insert into {{ledger}}.{table} select :run, table_name, disposition, reason,"
+                f" row_count from ({query}) as account",
+                run=run_id,
+            )
 
 
 def unaccounted_rows(warehouse: Warehouse, run_id: int) -> dict[str, int]:
-    """For each table, the rows that came in less those in the account."""
-    # Other sources join and split rows on their way to the contract.
-    if warehouse.site.settings.input.source != "native":
-        return {}
+    """For each table of the input, the rows that came in less those in the account."""
     rows = warehouse.execute(
         """
         select table_name, sum(row_count) as row_count from (
             select table_name, rows_read + rows_withdrawn as row_count from {raw}.files
             union all
-            select table_name, -row_count from {ledger}.row_accounts where run_id = :run
+            select table_name, -row_count from {ledger}.input_accounts where run_id = :run
         ) as both_sides
         group by table_name order by table_name
         """,

@@ -58,6 +58,8 @@ def _unaccounted(profile: Profile, settings: Settings) -> list[Measure]:
             "were read. Run again with --full-refresh. If that does not clear it, the raw table "
             "was changed outside wardcast: restore it.",
             table,
+            # Elsewhere the sum also rests on a site's own SQL, which may drop rows on purpose.
+            severity=None if settings.input.source == "native" else "warn",
         )
         for table, rows in profile.unaccounted_rows.items()
     ]

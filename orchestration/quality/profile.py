@@ -119,14 +119,15 @@ def _empty_tables(warehouse: Warehouse) -> list[str]:
             continue
         delivery = warehouse.execute(
             """
-            select sum(files.rows_read) as rows_read, max((
-                select max(earlier.rows_read) from {raw}.files as earlier
-                where earlier.path = files.path
-            )) as rows_once_held
-            from {raw}.files as files
-            where files.table_name = :name and files.load_id = (
-                select max(load_id) from {raw}.files where table_name = :name
+            with files as (
+                select * from {raw}.files where table_name = :name
+                    and file_id not in (select file_id from {raw}.withdrawals)
             )
+            select sum(files.rows_read) as rows_read, max((
+                select max(earlier.rows_read) from files as earlier where earlier.path = files.path
+            )) as rows_once_held
+            from files
+            where files.load_id = (select max(load_id) from files)
             """,
             name=table.name,
         )[0]

@@ -41,7 +41,8 @@ def dbt_test_result(test: "NodeResult") -> CheckResult:
         else f"{test.failures:,} rows fail the dbt test {test.name}. Run again with "
         "--full-refresh, and report it as a fault in wardcast if that does not clear it."
     )
-    return CheckResult(test.name, test.tested_model, "block", passed, test.failures, message)
+    severity: Severity = "warn" if test.status == "warn" else "block"
+    return CheckResult(test.name, test.tested_model, severity, passed, test.failures, message)
 
 
 def record_results(

@@ -41,6 +41,8 @@ create table {ledger}.row_accounts (
     row_count bigint not null
 );
 
+create table {ledger}.input_accounts as select * from {ledger}.row_accounts;
+
 create table {ledger}.releases (
     release_id text primary key,
     model text not null,

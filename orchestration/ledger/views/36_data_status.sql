@@ -4,8 +4,12 @@ with shown as (
         settings.timezone,
         settings.is_synthetic,
         settings.has_shifted_dates,
-        -- A daily job whose data is older than this has missed a day.
-        case when not settings.has_shifted_dates then runs.as_of + interval '36' hour end as late_at
+        -- A daily job has missed a day if its data is this old, or if yesterday's time has passed.
+        case when not settings.has_shifted_dates then least(
+            runs.as_of + interval '36' hour,
+            timezone('UTC', timezone(settings.timezone, runs.finished_at_local + interval '1' day))
+            + interval '20' minute
+        ) end as late_at
     from {reporting}.runs as runs
     inner join {ledger}.run_settings as settings on runs.run_id = settings.run_id
     where runs.is_shown

@@ -186,6 +186,20 @@ def test_each_admission_counts_once_in_an_inputs_mean(site):
     assert list(row.values()) == pytest.approx([means.count(), means.mean(), means.std()])
 
 
+def test_the_forecast_is_withheld_when_discharges_stop_arriving(tmp_path):
+    site = SiteUnderTest.create(tmp_path, None)
+    stays = [
+        admission(f"v{hour}", admitted_at=day(40, -hour))
+        | ({"discharged_at": day(40, 30 - hour), "outcome": "alive"} if hour > 100 else {})
+        for hour in range(40 * 24)
+    ]
+    site.deliver(admissions=stays, observations=[observation("v0", "sodium", 140, day(40))])
+    site.run(day(40))
+    row = site.row("select distinct status, reason, expected_occupied from bed_forecast")
+    assert (row["status"], row["expected_occupied"]) == ("withheld", None)
+    assert "discharges feed looks faulty" in row["reason"]
+
+
 def test_a_new_and_empty_hospital_is_told_that_it_has_too_little_history(tmp_path):
     site = SiteUnderTest.create(tmp_path, None)
     site.deliver(

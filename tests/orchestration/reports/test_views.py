@@ -227,10 +227,14 @@ def test_local_times_follow_the_clock_change_in_any_session(week, engine):
 def test_the_status_says_when_the_data_is_late(week, postgres, tmp_path):
     site = week.copy(tmp_path / "site", postgres)
 
-    def status(hours_old, shifted=False):
+    def status(hours_old, shifted=False, hours_since_run=0):
         with writing(site.site) as warehouse:
             as_of = now() - timedelta(hours=hours_old)
-            warehouse.execute("update {ledger}.run_ends set as_of = :time", time=as_of)
+            warehouse.execute(
+                "update {ledger}.run_ends set as_of = :time, finished_at = :ended",
+                time=as_of,
+                ended=now() - timedelta(hours=hours_since_run),
+            )
             warehouse.execute(
                 "update {ledger}.run_settings set has_shifted_dates = :is", **{"is": shifted}
             )
@@ -240,6 +244,8 @@ def test_the_status_says_when_the_data_is_late(week, postgres, tmp_path):
 
     assert status(35.9) == ("current", None)
     assert status(36.1) == ("late", "The data is out of date.")
+    assert status(30, hours_since_run=23) == ("current", None)
+    assert status(30, hours_since_run=25.5)[0] == "late"
     assert status(1000, shifted=True) == ("current", None)
 
 

@@ -1,16 +1,22 @@
 """The published account of a site whose source is not the contract itself."""
 
+LAST_RUN = "run_id = (select max(run_id) from runs)"
+
 
 def rows_in(site):
     """Each input table's rows, once its fates are known to add up to them."""
-    tables = site.rows(
-        "select table_name, sum(row_count) as counted, max(rows_in) as rows_in"
-        " from marts.input_account group by table_name"
+    assert site.value(
+        f"select passed from quality_results where check_name = 'rows_accounted_for' and {LAST_RUN}"
     )
-    assert [row for row in tables if row["counted"] != row["rows_in"]] == []
-    return {row["table_name"]: row["rows_in"] for row in tables}
+    tables = site.rows(
+        f"select table_name, sum(row_count) as total from input_accounts where {LAST_RUN}"
+        " group by table_name"
+    )
+    return {row["table_name"]: row["total"] for row in tables}
 
 
 def fates(site, table):
-    rows = site.rows("select * from marts.input_account where table_name = :name", name=table)
+    rows = site.rows(
+        f"select * from input_accounts where table_name = :name and {LAST_RUN}", name=table
+    )
     return {(row["disposition"], row["reason"]): row["row_count"] for row in rows}

@@ -28,3 +28,8 @@ def test_a_withdrawn_load_leaves_the_features_and_stays_in_the_account(new_wareh
     each_load = len(rounds(0, 1)) + 1
     assert sum(row["row_count"] for row in account) == 2 * each_load
     assert {"reason": "load_withdrawn", "row_count": each_load} in account
+
+    site.write("observations_stray.csv", [], ["patient_id", "code", "value", "observed_at"])
+    assert "was empty" in site.cli("run", "--as-of", day(1)).err
+    assert site.cli("loads", "withdraw", 3, "--reason", "sent by mistake").status == 0
+    assert site.cli("run", "--as-of", day(1)).status == 0

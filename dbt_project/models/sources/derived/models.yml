@@ -5,9 +5,6 @@ models:
       contract's rows from one of its own. A row has the best fate of those made from it.
   - name: input_account
     description: What became of every row that was read, by the input's own tables.
-    data_tests:
-      - adds_up:
-          config: {severity: warn}
     columns:
       - name: table_name
         description: A table of the input, or a type of FHIR resource.
