@@ -1,3 +1,5 @@
 models:
   - name: unit_readings
-    description: Each unit that a spelling in the input could be. `wardcast inspect` checks its guesses by it.
+    description: >
+      One row for each spelling in the input and each unit that it could be. `wardcast inspect`
+      checks its guesses by it.
