@@ -87,8 +87,10 @@ def test_the_guides_account_reads_reporting_and_nothing_else(week, engine, postg
     guide = (DOCS / "bi-tools.md").read_text(encoding="utf-8")
     url = week.copy(tmp_path / "site", postgres).site.settings.warehouse.url
     with psycopg.connect(url) as connection:
-        connection.execute(re.search(r"```sql\n(.*?)```", guide, re.DOTALL)[1])
-        connection.execute("set role dashboards")
+        grants = re.search(r"```sql\n(.*?)```", guide, re.DOTALL)[1]
+        # Roles belong to the whole server, and the dashboards' tests make one of this name.
+        connection.execute(grants.replace("dashboards", "guide_reader"))
+        connection.execute("set role guide_reader")
         assert connection.execute("select count(*) from reporting.ward_board").fetchone() == (18,)
         with pytest.raises(psycopg.errors.InsufficientPrivilege):
             connection.execute("select * from ledger.board_rows")
