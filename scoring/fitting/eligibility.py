@@ -158,6 +158,11 @@ def unseen(cohort: Cohort, trainings: Sequence[Training]) -> Cohort:
         if training.except_hospital is not None:
             used &= stays["hospital"] != training.except_hospital
         seen |= used
+    mart = cohort.history.admissions
+    if cohort.model == "dynamic_48h":
+        seen &= mart["admission_id"].isin(cohort.history.landmarks["admission_id"])
+    else:
+        seen &= mart[f"{cohort.model}_ineligible_reason"].isna()
     # Earlier stays remain: to drop a stay because another follows would drop survivors.
     first_seen = stays["admitted_at"].where(seen).groupby(stays["patient"]).transform("min")
     for reason, left_out in {

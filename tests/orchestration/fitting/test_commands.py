@@ -107,16 +107,21 @@ def test_the_daily_jobs_risks_equal_the_fits_own_predictions(embedded, served, m
     rows = pd.concat(candidates.cohort.features())[keys].merge(published, "left", keys)
     assert len(rows) > 100
     assert set(rows["release_id"]) == {embedded.fitted[model]}
-    assert rows["risk"].to_numpy() == pytest.approx(own.risk, rel=1e-6)
+    # A release fitted almost wholly to COVID-19 only ranks the few others.
+    has_risk = (rows["status"] != "rank_only").to_numpy()
+    assert has_risk.mean() > 0.85
+    assert rows["risk"].to_numpy()[has_risk] == pytest.approx(own.risk[has_risk], rel=1e-6)
 
 
 def test_the_commands_give_the_same_figures_on_postgresql(embedded, served):
     refit = made_by(served, "fit", "carm_nb", "--quick")
     expected = release_of(embedded, embedded.fitted["carm_nb"])
     assert dict(release_of(served, refit).terms) == pytest.approx(dict(expected.terms), rel=1e-6)
-    updated = made_by(served, "recalibrate", "dynamic_48h", "--slope", "--quick")
-    assert release_of(served, updated).parent_release_id == embedded.fitted["dynamic_48h"]
-    assert made_by(served, "validate", embedded.fitted["day_4"]) == embedded.fitted["day_4"]
+    published = served.value("select release_id from releases where origin = 'published'")
+    options = ("--release", published, "--slope", "--quick")
+    updated = made_by(served, "recalibrate", "dynamic_48h", *options)
+    assert release_of(served, updated).parent_release_id == published
+    assert made_by(served, "validate", embedded.fitted["carm_n"]) == embedded.fitted["carm_n"]
     assert served.value("select count(distinct assessment_id) from assessment_figures") == 3
     assert "too small" in served.cli("releases", "promote", updated).err
     assert served.cli("releases", "promote", updated, "--accept", "A trial").status == 0
