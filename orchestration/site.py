@@ -46,8 +46,14 @@ class Site:
         return self.folder / "state"
 
     @property
+    def engine(self) -> str:
+        """duckdb, postgres or trino, which are also the names of dbt's adapters."""
+        url = self.settings.warehouse.url
+        return "duckdb" if url is None else "trino" if url.startswith("trino") else "postgres"
+
+    @property
     def is_embedded(self) -> bool:
-        return self.settings.warehouse.url is None
+        return self.engine == "duckdb"
 
     @property
     def duckdb_file(self) -> Path:

@@ -20,8 +20,8 @@ class _TrialSite(Site):
     scratch: Path
 
     @property
-    def is_embedded(self) -> bool:
-        return True
+    def engine(self) -> str:
+        return "duckdb"
 
     @property
     def duckdb_file(self) -> Path:

@@ -65,7 +65,7 @@ def project_digest() -> str:
 class DbtProject:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._adapter = "duckdb" if site.is_embedded else "postgres"
+        self._adapter = site.engine
         self._graph_variables = {
             "source": site.settings.input.source,
             "schema_prefix": site.settings.warehouse.schema_prefix,

@@ -10,7 +10,7 @@ from orchestration.fitting.jobs import study_jobs
 from orchestration.job.assets import RETRIES_TAG, RUN_RESOURCE, RunRequest, daily_assets
 from orchestration.job.daemon import QUEUE_TAG, SITE_VARIABLE
 from orchestration.job.run import Run
-from orchestration.job.triggers import JOB_NAME, daily_schedule, extract_sensor
+from orchestration.job.triggers import JOB_NAME, schedules, sensors
 from orchestration.site import Site
 
 
@@ -36,8 +36,8 @@ def site_definitions(site: Site, run: Run | None = None) -> dg.Definitions:
             ),
             *study_jobs(site.folder),
         ],
-        schedules=[daily_schedule(site)],
-        sensors=[extract_sensor(site)],
+        schedules=schedules(site),
+        sensors=sensors(site),
         resources={RUN_RESOURCE: daily_run},
         # The steps share the site's lock, and a DuckDB file has one writer.
         executor=dg.in_process_executor,

@@ -19,6 +19,14 @@ _UNFINISHED = [
 ]
 
 
+def schedules(site: Site) -> list[dg.ScheduleDefinition]:
+    return [daily_schedule(site)]
+
+
+def sensors(site: Site) -> list[dg.SensorDefinition]:
+    return [extract_sensor(site)]
+
+
 def daily_schedule(site: Site) -> dg.ScheduleDefinition:
     at = site.settings.schedule.at
     return dg.ScheduleDefinition(

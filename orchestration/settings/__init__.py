@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
+from orchestration.settings.alerts import AlertSettings
 from orchestration.settings.board import BoardSettings
 from orchestration.settings.checks import CheckSettings
 from orchestration.settings.input import InputSettings
@@ -26,6 +27,7 @@ class Settings(Section):
     input: InputSettings
     warehouse: WarehouseSettings = WarehouseSettings()
     schedule: ScheduleSettings = ScheduleSettings()
+    alerts: AlertSettings = AlertSettings()
     checks: CheckSettings = CheckSettings()
     board: BoardSettings = BoardSettings()
     code_lists: dict[str, tuple[CodeRange, ...]] = Field(default_factory=dict)

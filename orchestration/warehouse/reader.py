@@ -73,12 +73,12 @@ class _DuckDBReader(Reader):
     def query(self, sql: str, parameters: dict[str, Any] | None = None) -> Result:
         import duckdb
 
-        with _refusals(duckdb.Error):
+        with refusals(duckdb.Error):
             kinds = [statement.type for statement in self._connection.extract_statements(sql)]
             if kinds != [duckdb.StatementType.SELECT]:
                 raise QueryError("Give one query that only reads, such as a SELECT.")
             cursor = self._connection.execute(sql, parameters)
-        return _result(cursor, duckdb.Error)
+        return fetched(cursor, duckdb.Error)
 
     def close(self) -> None:
         self._connection.close()
@@ -108,9 +108,9 @@ class _PostgresReader(Reader):
 
         # A cursor on the server takes one query and nothing else, and sends its rows in batches.
         cursor = self._connection.cursor("query")
-        with _refusals(psycopg.Error):
+        with refusals(psycopg.Error):
             cursor.execute(sql, parameters)
-        names, rows = _result(cursor, psycopg.Error)
+        names, rows = fetched(cursor, psycopg.Error)
         return names, _closing(rows, cursor)
 
     def close(self) -> None:
@@ -118,7 +118,7 @@ class _PostgresReader(Reader):
 
 
 @contextmanager
-def _refusals(driver_error: type[Exception]) -> Iterator[None]:
+def refusals(driver_error: type[Exception]) -> Iterator[None]:
     try:
         yield
     except driver_error as error:
@@ -126,9 +126,9 @@ def _refusals(driver_error: type[Exception]) -> Iterator[None]:
         raise QueryError(f"The query failed. {cause}") from None
 
 
-def _result(cursor: Any, driver_error: type[Exception]) -> Result:
+def fetched(cursor: Any, driver_error: type[Exception]) -> Result:
     def rows() -> Iterator[tuple[Any, ...]]:
-        with _refusals(driver_error):
+        with refusals(driver_error):
             while batch := cursor.fetchmany(_FETCH_ROWS):
                 yield from batch
 
@@ -140,9 +140,17 @@ def _closing(rows: Iterator[tuple[Any, ...]], cursor: Any) -> Iterator[tuple[Any
         yield from rows
 
 
+def _open(site: Site) -> Reader:
+    if site.engine == "trino":
+        from orchestration.warehouse.trino.reader import TrinoReader
+
+        return TrinoReader(site)
+    return _DuckDBReader(site) if site.is_embedded else _PostgresReader(site)
+
+
 @contextmanager
 def reading(site: Site) -> Iterator[Reader]:
-    reader = _DuckDBReader(site) if site.is_embedded else _PostgresReader(site)
+    reader = _open(site)
     try:
         yield reader
     finally:

@@ -1,0 +1,7 @@
+"""The [alerts] section."""
+
+from orchestration.settings.section import Section
+
+
+class AlertSettings(Section):
+    pass
