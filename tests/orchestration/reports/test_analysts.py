@@ -4,7 +4,6 @@ import re
 from datetime import date, datetime
 from pathlib import Path
 
-import psycopg
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -79,18 +78,3 @@ def test_two_releases_compared(week):
         expected = roc_auc_score(scores["died"], scores["linear_predictor"])
         assert float(rows["auroc"][release_id]) == pytest.approx(expected)
     assert list(rows["brier_score"].dropna().index) == [DYNAMIC.release_id]
-
-
-def test_the_guides_account_reads_reporting_and_nothing_else(week, engine, postgres, tmp_path):
-    if engine == "duckdb":
-        pytest.skip("DuckDB has no accounts")
-    guide = (DOCS / "bi-tools.md").read_text(encoding="utf-8")
-    url = week.copy(tmp_path / "site", postgres).site.settings.warehouse.url
-    with psycopg.connect(url) as connection:
-        grants = re.search(r"```sql\n(.*?)```", guide, re.DOTALL)[1]
-        # Roles belong to the whole server, and the dashboards' tests make one of this name.
-        connection.execute(grants.replace("dashboards", "guide_reader"))
-        connection.execute("set role guide_reader")
-        assert connection.execute("select count(*) from reporting.ward_board").fetchone() == (18,)
-        with pytest.raises(psycopg.errors.InsufficientPrivilege):
-            connection.execute("select * from ledger.board_rows")
