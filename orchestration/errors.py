@@ -17,6 +17,10 @@ class InputError(WardcastError):
     """An input file cannot be loaded as it stands."""
 
 
+class QueryError(WardcastError):
+    """A query was refused."""
+
+
 class BlockedError(WardcastError):
     """A check failed, so nothing was published."""
 

@@ -22,7 +22,7 @@ def command(query: str, as_csv: bool) -> None:
     if not query.strip():
         raise ConfigurationError('The query is empty. Try "select * from reporting.runs".')
     with reading(current_site()) as reader:
-        names, rows = reader.query(query)
+        names, rows = reader.confined_query(query)
         if as_csv:
             writer = csv.writer(sys.stdout, lineterminator="\n")
             writer.writerow(map(spreadsheet_cell, names))

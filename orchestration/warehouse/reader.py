@@ -6,17 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from orchestration.errors import NothingYetError, WardcastError
+from orchestration.errors import NothingYetError, QueryError
 from orchestration.site import Site
 from orchestration.warehouse.base import PARAMETER, Row, quoted, with_schemas
+from orchestration.warehouse.confinement import ONLY_READS, confine_on_duckdb, confine_on_postgres
 
 DATA_FOLDER_VARIABLE = "wardcast_data_folder"
 _FETCH_ROWS = 10_000
+_BEGIN = "begin isolation level repeatable read read only"
 Result = tuple[list[str], Iterator[tuple[Any, ...]]]
-
-
-class QueryError(WardcastError):
-    """The database refused a query."""
 
 
 class Reader(ABC):
@@ -36,6 +34,10 @@ class Reader(ABC):
     @abstractmethod
     def query(self, sql: str, parameters: dict[str, Any] | None = None) -> Result:
         """Run one query exactly as written. Returns its column names, and its rows as they come."""
+
+    def confined_query(self, sql: str) -> Result:
+        """Run a person's query. An engine whose `query` could reach too far checks it first."""
+        return self.query(sql)
 
     @abstractmethod
     def close(self) -> None: ...
@@ -65,6 +67,7 @@ class _DuckDBReader(Reader):
                 f" set variable {DATA_FOLDER_VARIABLE} = {folder};"
                 f" set temp_directory = {quoted(site.state_folder / 'reader-spill')};"
                 f" set allowed_directories = [{folder}]; set TimeZone = 'UTC';"
+                " set python_enable_replacements = false;"
                 " set enable_external_access = false; set lock_configuration = true",
                 site,
             )
@@ -76,9 +79,16 @@ class _DuckDBReader(Reader):
         with refusals(duckdb.Error):
             kinds = [statement.type for statement in self._connection.extract_statements(sql)]
             if kinds != [duckdb.StatementType.SELECT]:
-                raise QueryError("Give one query that only reads, such as a SELECT.")
+                raise QueryError(ONLY_READS)
             cursor = self._connection.execute(sql, parameters)
         return fetched(cursor, duckdb.Error)
+
+    def confined_query(self, sql: str) -> Result:
+        import duckdb
+
+        with refusals(duckdb.Error):
+            confine_on_duckdb(self.site, self._connection, sql)
+        return self.query(sql)
 
     def close(self) -> None:
         self._connection.close()
@@ -93,12 +103,9 @@ class _PostgresReader(Reader):
         super().__init__(site)
         self._connection = connect_to_server(site)
         self._connection.execute(
-            with_schemas(
-                "set search_path = {reporting}, {marts}; set jit = off;"
-                " begin isolation level repeatable read read only",
-                site,
-            )
+            with_schemas("set search_path = {reporting}, {marts}; set jit = off", site)
         )
+        self._connection.execute(_BEGIN)
         if not self.rows("select to_regclass('{reporting}.runs') as found")[0]["found"]:
             self.close()
             raise NothingYetError
@@ -112,6 +119,18 @@ class _PostgresReader(Reader):
             cursor.execute(sql, parameters)
         names, rows = fetched(cursor, psycopg.Error)
         return names, _closing(rows, cursor)
+
+    def confined_query(self, sql: str) -> Result:
+        import psycopg
+
+        # The check makes a temporary function, which a read-only transaction cannot.
+        self._connection.rollback()
+        try:
+            with refusals(psycopg.Error):
+                confine_on_postgres(self.site, self._connection, sql)
+        finally:
+            self._connection.execute(_BEGIN)
+        return self.query(sql)
 
     def close(self) -> None:
         self._connection.close()
