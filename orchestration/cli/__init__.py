@@ -48,3 +48,8 @@ def main() -> None:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
         click.echo(f"Error: {cause}. Check the path, its permissions and the disk.", err=True)
         sys.exit(1)
+    except Exception as error:
+        from orchestration.job.failures import unexpected
+
+        click.echo(f"Error: {unexpected(error, 'The command failed')}", err=True)
+        sys.exit(1)
