@@ -2,9 +2,14 @@
 
 import click
 
+from orchestration.alerts.health import safe_cause
+from orchestration.alerts.record import Failure
 from orchestration.cli.output import current_site, progress
 from orchestration.cli.status import describe_publication
+from orchestration.errors import ConfigurationError
+from orchestration.job.running import unfinished_run
 from orchestration.site import Site
+from orchestration.times import now
 from orchestration.warehouse.reader import reading
 
 
@@ -17,7 +22,21 @@ from orchestration.warehouse.reader import reading
 @click.option("--full-refresh", is_flag=True, help="Rebuild every patient. History is kept.")
 def command(as_of: str | None, full_refresh: bool) -> None:
     """Load what is new, then build, check, score, forecast and publish."""
-    run_and_summarise(current_site(), as_of, full_refresh)
+    from orchestration.alerts.watching import watch
+
+    site, started_at = current_site(), now()
+    if (unfinished := unfinished_run(site)) and not unfinished.is_alive:
+        watch(site)
+    failure = None
+    try:
+        run_and_summarise(site, as_of, full_refresh)
+    except Exception as error:
+        # A wrong as-of time is a slip in the command, which whoever typed it is told of.
+        if not (as_of and isinstance(error, ConfigurationError)):
+            failure = Failure(started_at=started_at, ended_at=now(), message=safe_cause(error))
+        raise
+    finally:
+        watch(site, failure)
 
 
 def run_and_summarise(site: Site, as_of: str | None, full_refresh: bool = False) -> None:

@@ -7,13 +7,29 @@ from orchestration.cli.output import current_site
 
 @click.command("serve")
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
-def command(port: int) -> None:
-    """Run the daily schedule and the extract sensor, with Dagster's UI on loopback."""
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The UI has no sign-in, so change this only inside a container.",
+)
+@click.option(
+    "--only",
+    type=click.Choice(["daemon", "webserver"]),
+    help="Start just the schedule and alerts, or just the UI.",
+)
+def command(port: int, host: str, only: str | None) -> None:
+    """Run the daily schedule, the extract sensor and alerts, with Dagster's UI on loopback."""
+    from orchestration.alerts.sending import destinations
     from orchestration.job.daemon import serve
 
     site = current_site()
-    click.echo(
-        f"The job runs daily at {site.settings.schedule.at:%H:%M} {site.settings.timezone}, and "
-        f"when an extract arrives. Dagster: http://127.0.0.1:{port}. Stop with Ctrl-C."
-    )
-    serve(site, port)
+    if only != "webserver":
+        click.echo(
+            f"The job runs daily at {site.settings.schedule.at:%H:%M} {site.settings.timezone}, "
+            "and when an extract arrives."
+        )
+        click.echo(f"Alerts go to: {', '.join(destinations(site)) or 'nobody'}.")
+    if only != "daemon":
+        click.echo(f"Dagster: http://{host}:{port}. Stop with Ctrl-C.")
+    serve(site, None if only == "daemon" else (host, port), with_daemon=only != "webserver")

@@ -1,32 +1,90 @@
 """`wardcast status`"""
 
+import json
+import sys
 from collections import Counter
+from typing import Any
 
 import click
 
+from orchestration.alerts.health import (
+    PROBLEMS,
+    Health,
+    check_health,
+    data_status,
+    health_of,
+    in_utc,
+)
+from orchestration.alerts.record import Record, read_record, unsent_alerts
 from orchestration.cli.output import current_site, plain, table
 from orchestration.errors import NothingYetError
-from orchestration.job.running import unfinished_run
+from orchestration.site import Site
 from orchestration.times import duration, hours_between, now, shown
 from orchestration.warehouse.reader import Reader, reading
 from scoring.catalogue import ITEMS, MODELS
 
 
 @click.command("status")
-def command() -> None:
+@click.option("--check", is_flag=True, help="Print one line, and exit with 1 if anything is wrong.")
+@click.option("--json", "as_json", is_flag=True, help="The same as --check, in JSON.")
+def command(check: bool, as_json: bool) -> None:
     """Show the last run, its age, checks, census and releases."""
     site = current_site()
-    if unfinished := unfinished_run(site):
-        click.echo(unfinished + "\n")
+    record = read_record(site)
+    if check or as_json:
+        _report_to_monitor(site, record, as_json)
+    for sentence in unsent_alerts(record):
+        click.echo(sentence + "\n")
     try:
         with reading(site) as reader:
-            click.echo("\n\n".join(_sections(reader)))
+            health = health_of(site, record, data_status(reader))
+            sections = _sections(reader, health)
     except NothingYetError as error:
-        click.echo(error)
+        health, sections = health_of(site, record, {}), [str(error)]
+    click.echo("\n\n".join([*_unrecorded(site, health), *sections]))
 
 
-def _sections(reader: Reader) -> list[str]:
-    (status,) = reader.rows("select * from {reporting}.data_status")
+def _report_to_monitor(site: Site, record: Record, as_json: bool) -> None:
+    health, cause = check_health(site, record)
+    sentences = " ".join(PROBLEMS[name] for name in health.problems)
+    summary = f"PROBLEM: {sentences}" if sentences else "OK: The data is current."
+    click.echo(json.dumps(_document(health, summary), indent=2) if as_json else summary)
+    if cause:
+        click.echo(f"Error: {cause}", err=True)
+    sys.exit(1 if health.problems else 0)
+
+
+def _document(health: Health, summary: str) -> dict[str, Any]:
+    status = health.status
+    age = status.get("age_hours")
+    return {
+        "ok": not health.problems,
+        "problems": list(health.problems),
+        "summary": summary,
+        "is_running": health.is_running,
+        "run_id": status.get("run_id"),
+        "as_of": in_utc(status.get("as_of")),
+        "age_hours": None if age is None else round(float(age), 2),
+        "published_at": in_utc(health.published_at),
+        "last_run_id": status.get("last_run_id"),
+        "last_run_status": status.get("last_run_status"),
+        "last_run_finished_at": in_utc(status.get("last_run_finished_at")),
+    }
+
+
+def _unrecorded(site: Site, health: Health) -> list[str]:
+    """What the warehouse does not know of."""
+    lines = ["A run is in progress."] if health.is_running else []
+    if "interrupted" in health.problems:
+        lines.append("The last run was INTERRUPTED. `wardcast run` takes up its work.")
+    if failure := health.unrecorded_failure:
+        ended = shown(failure.ended_at, site.settings.zone)
+        lines.append(f"A run FAILED at {ended}.\n{plain(failure.message)}")
+    return lines
+
+
+def _sections(reader: Reader, health: Health) -> list[str]:
+    status = health.status
     state = status["state"]
     if state == "never_run":
         raise NothingYetError
@@ -45,9 +103,13 @@ def _sections(reader: Reader) -> list[str]:
             f"Run {status['last_run_id']} {state.upper()} at {ended}.\n"
             + plain(status["last_run_message"]),
         )
+    if state in ("blocked", "failed") or health.unrecorded_failure:
         advice = "put that right, then `wardcast run`."
     elif state == "late":
         advice = "the scores are old. Deliver a new extract and `wardcast run`."
+    elif deadline := health.problems.get("overdue"):
+        due = shown(deadline, reader.site.settings.zone)
+        advice = f"a publication was due by {due}. Check the schedule, and `wardcast run`."
     elif reader.rows("select 1 from {reporting}.calibration_status where is_miscalibrated"):
         advice = "a model's risks do not match outcomes. See reporting.model_performance."
     elif "none" in releases.values():

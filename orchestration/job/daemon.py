@@ -1,68 +1,93 @@
-"""Starting Dagster's web server and daemon for a site."""
+"""Starting Dagster's web server and daemon for a site, and watching over the site meanwhile."""
 
-import json
 import os
 import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, suppress
 
+from filelock import FileLock, Timeout
+
+from orchestration.alerts.watching import watch
 from orchestration.errors import ConfigurationError, WardcastError
 from orchestration.site import Site
 
 SITE_VARIABLE = "WARDCAST_SITE"
 QUEUE_TAG = "wardcast/queue"
-_HOST = "127.0.0.1"
-_INSTANCE = {
-    "telemetry": {"enabled": False},
-    "nux": {"enabled": False},
-    # Daily runs wait their turn, and so do fits, but a long fit does not hold up the daily job.
-    "concurrency": {
-        "runs": {
-            "tag_concurrency_limits": [
-                {"key": QUEUE_TAG, "value": {"applyLimitPerUniqueValue": True}, "limit": 1}
-            ]
-        }
-    },
-    # A run whose process has died must not hold that turn for ever.
-    "run_monitoring": {"enabled": True, "max_runtime_seconds": 12 * 3600},
-}
-_TARGET = ["--module-name", "orchestration.job.definitions", "--attribute", "served"]
+_WATCH_SECONDS = 60
+_OPTIONS = [
+    *("--log-level", "warning"),
+    *("--module-name", "orchestration.job.definitions", "--attribute", "served"),
+]
 
 
-def serve(site: Site, port: int) -> None:
-    """Returns when told to stop. If either process dies, the other is stopped too."""
-    from orchestration.job.dbt import DbtProject
+def serve(site: Site, address: tuple[str, int] | None, with_daemon: bool) -> None:
+    """Returns when told to stop. If either process dies, the other is stopped too.
 
-    with socket.socket() as probe:
-        if probe.connect_ex((_HOST, port)) == 0:
-            raise ConfigurationError(f"Port {port} is in use. Choose another with --port.")
+    `address` is the web server's, or None for no web server.
+    """
     home = site.state_folder / "dagster"
     home.mkdir(parents=True, exist_ok=True)
-    (home / "dagster.yaml").write_text(json.dumps(_INSTANCE, indent=2), encoding="utf-8")
-    # Parsed here once, so that the two processes do not both spend their start on it.
-    DbtProject(site).manifest_file()
     environment = os.environ | {"DAGSTER_HOME": str(home), SITE_VARIABLE: str(site.folder)}
-    commands = [
-        ["dagster_webserver", "--host", _HOST, "--port", str(port), "--log-level", "warning"],
-        ["dagster._daemon", "run", "--log-level", "warning"],
-    ]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with ExitStack() as stack:
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        commands = [_web_server(*address)] if address else []
+        if with_daemon:
+            try:
+                stack.enter_context(FileLock(home / "daemon.lock", timeout=0))
+            except Timeout:
+                raise WardcastError("This site's schedule is already being served.") from None
+            commands.append(["dagster._daemon", "run"])
+            # First, so that alerts go out even if Dagster can never start.
+            watch(site)
+        _prepare(site, with_daemon)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        processes = []
         for command in commands:
-            process = stack.enter_context(
-                subprocess.Popen(
-                    [sys.executable, "-m", *command, *_TARGET],
-                    env=environment,
-                    cwd=home,
-                    start_new_session=True,
-                )
+            process = subprocess.Popen(
+                [sys.executable, "-m", *command, *_OPTIONS],
+                env=environment,
+                cwd=home,
+                start_new_session=True,
             )
             stack.callback(process.wait)
             stack.callback(process.send_signal, signal.SIGINT)
-        try:
-            os.wait()
-        except KeyboardInterrupt:
-            return
-    raise WardcastError("Dagster stopped by itself. Its last messages are above.")
+            processes.append(process)
+        while _outlast(processes, _WATCH_SECONDS):
+            if with_daemon:
+                # Not left to a sensor, which stops with Dagster's database or a wrong setting.
+                with suppress(WardcastError, OSError):
+                    site = Site.open(site.folder)
+                watch(site)
+        raise WardcastError("Dagster stopped by itself. Its last messages are above.")
+
+
+def _web_server(host: str, port: int) -> list[str]:
+    try:
+        socket.create_server((host, port)).close()
+    except OSError as error:
+        raise ConfigurationError(
+            f"Port {port} on {host} is in use, or cannot be used: "
+            f"{os.strerror(error.errno or 0)}. Choose another with --port."
+        ) from None
+    return ["dagster_webserver", "--host", host, "--port", str(port)]
+
+
+def _prepare(site: Site, with_daemon: bool) -> None:
+    """What the processes share is made here once, so that they do not race to make it."""
+    from orchestration.job.dbt import DbtProject
+    from orchestration.job.instance import fail_abandoned_runs, open_instance
+
+    with open_instance(site.state_folder / "dagster") as instance:
+        if with_daemon:
+            fail_abandoned_runs(instance)
+    DbtProject(site).manifest_file()
+
+
+def _outlast(processes: list[subprocess.Popen[bytes]], seconds: int) -> bool:
+    for _ in range(seconds):
+        if any(process.poll() is not None for process in processes):
+            return False
+        time.sleep(1)
+    return True

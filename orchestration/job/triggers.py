@@ -3,9 +3,12 @@
 import hashlib
 import json
 import time
+from datetime import UTC, datetime
 
 import dagster as dg
 
+from orchestration.alerts.record import Failure
+from orchestration.alerts.watching import watch
 from orchestration.errors import WardcastError
 from orchestration.loading.files import InputFile, is_whole, list_input
 from orchestration.loading.tables import tables_of
@@ -17,6 +20,12 @@ _UNFINISHED = [
     dg.DagsterRunStatus.STARTING,
     dg.DagsterRunStatus.STARTED,
 ]
+# A run whose process dies is started once more. One that fails or is blocked is not.
+_RESTART_ONCE = {
+    "dagster/max_retries": "1",
+    "dagster/retry_strategy": "ALL_STEPS",
+    "dagster/retry_on_asset_or_op_failure": "false",
+}
 
 
 def schedules(site: Site) -> list[dg.ScheduleDefinition]:
@@ -24,7 +33,7 @@ def schedules(site: Site) -> list[dg.ScheduleDefinition]:
 
 
 def sensors(site: Site) -> list[dg.SensorDefinition]:
-    return [extract_sensor(site)]
+    return [extract_sensor(site), failure_sensor(site)]
 
 
 def daily_schedule(site: Site) -> dg.ScheduleDefinition:
@@ -35,7 +44,24 @@ def daily_schedule(site: Site) -> dg.ScheduleDefinition:
         cron_schedule=f"{at.minute} {at.hour} * * *",
         execution_timezone=site.settings.timezone,
         default_status=dg.DefaultScheduleStatus.RUNNING,
+        tags=_RESTART_ONCE,
     )
+
+
+def failure_sensor(site: Site) -> dg.SensorDefinition:
+    @dg.run_failure_sensor(default_status=dg.DefaultSensorStatus.RUNNING)
+    def run_failed(context: dg.RunFailureSensorContext) -> None:
+        """Raises the alert, also for a run that never reached the warehouse."""
+        run = context.instance.get_run_record_by_id(context.dagster_run.run_id)
+        if run and run.dagster_run.job_name == JOB_NAME:
+            started_at, ended_at = (
+                datetime.fromtimestamp(moment or time.time(), UTC).replace(tzinfo=None)
+                for moment in (run.start_time, run.end_time)
+            )
+            message = f"Dagster's run {run.dagster_run.run_id} gives the cause."
+            watch(site, Failure(started_at=started_at, ended_at=ended_at, message=message))
+
+    return run_failed
 
 
 def extract_sensor(site: Site) -> dg.SensorDefinition:
@@ -90,7 +116,7 @@ def extract_sensor(site: Site) -> dg.SensorDefinition:
         context.update_cursor(
             json.dumps(seen | {"ran": signatures, "newest": newest, "behind": behind})
         )
-        return dg.RunRequest()
+        return dg.RunRequest(tags=_RESTART_ONCE)
 
     return extract_arrived
 

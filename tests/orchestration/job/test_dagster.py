@@ -2,21 +2,21 @@
 
 import gzip
 import json
-import signal
-import subprocess
-import sys
-import time
+import socket
 import urllib.request
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import dagster as dg
 import pytest
+from dagster._core.storage.tags import GRPC_INFO_TAG
+from dagster._core.test_utils import create_run_for_test
 
-from orchestration.errors import NothingYetError
+from orchestration.errors import ConfigurationError
 from orchestration.job.definitions import site_definitions
-from orchestration.job.triggers import extract_sensor
-from tests.orchestration.job.wards import admission, day, observation, open_ward, rounds
+from orchestration.job.instance import fail_abandoned_runs, open_instance
+from orchestration.job.triggers import extract_sensor, failure_sensor
+from tests.orchestration.alerts.receivers import Webhook
+from tests.orchestration.job.serving import deliver_recent_patient, serving, wait_for
+from tests.orchestration.job.wards import admission, open_ward, rounds
 from tests.postgres_server import free_port
 from tests.sites import SiteUnderTest
 
@@ -73,38 +73,72 @@ def test_the_sensor_waits_for_a_whole_extract_and_runs_it_once(site):
     assert requests() == 0
 
 
-def wait_for(condition, seconds=300):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        try:
-            if found := condition():
-                return found
-        except (OSError, NothingYetError):
-            pass
-        time.sleep(1)
-    raise TimeoutError
-
-
-def test_serve_shows_the_job_and_runs_an_extract_that_arrives(site):
+def test_serve_shows_the_job_runs_an_extract_that_arrives_and_watches_the_deadline(site):
     site.edit_settings("settle_seconds = 0", "settle_seconds = 5")
+    site.edit_settings("webhook = false", "webhook = true")
     port = free_port()
-    command = [Path(sys.executable).with_name("wardcast"), "--site", site.folder, "serve"]
     query = "{ repositoriesOrError { ... on RepositoryConnection { nodes { jobs { name } } } } }"
     request = urllib.request.Request(
         f"http://127.0.0.1:{port}/graphql",
         json.dumps({"query": query}).encode(),
         {"Content-Type": "application/json"},
     )
-    with subprocess.Popen([*command, "--port", str(port)]) as server:
-        try:
-            recently = datetime.now(UTC) - timedelta(hours=1)
-            site.deliver(
-                admissions=[admission("a", admitted_at=day(0))],
-                observations=[observation("a", "heart_rate", 80, recently.isoformat())],
-            )
-            assert wait_for(lambda: b'"daily"' in urllib.request.urlopen(request).read())
-            run = wait_for(lambda: site.rows("select * from runs"))[0]
-        finally:
-            server.send_signal(signal.SIGTERM)
+    with Webhook() as hook, serving(site, "--port", port, WARDCAST_WEBHOOK_URL=hook.url) as server:
+        deliver_recent_patient(site)
+        assert wait_for(lambda: b'"daily"' in urllib.request.urlopen(request).read())
+        run = wait_for(lambda: site.rows("select * from runs"))[0]
+        assert "already being served" in site.cli("serve", "--only", "daemon").err
+        assert "is in use" in site.cli("serve", "--port", port).err
     assert server.returncode == 0
     assert (run["status"], run["census"]) == ("published", 1)
+    assert hook.reasons[0] == ["overdue"]
+
+
+def test_a_failed_daily_run_alerts_though_it_never_reached_the_warehouse(site, monkeypatch):
+    site.edit_settings("webhook = false", "webhook = true")
+    instance = dg.DagsterInstance.ephemeral()
+
+    @dg.op
+    def fail():
+        raise dg.Failure
+
+    with Webhook() as hook:
+        monkeypatch.setenv("WARDCAST_WEBHOOK_URL", hook.url)
+        for name, expected in {"fit": [], "daily": [["failed", "overdue"]]}.items():
+            job = dg.GraphDefinition(name, node_defs=[fail]).to_job()
+            result = job.execute_in_process(instance=instance, raise_on_error=False)
+            context = dg.build_run_status_sensor_context(
+                "run_failed", result.get_run_failure_event(), instance, result.dagster_run
+            )
+            failure_sensor(site.site)(context.for_run_failure())
+            assert hook.reasons == expected
+    assert result.run_id in site.cli("status").out
+
+
+def test_only_a_run_whose_launcher_has_gone_is_taken_as_abandoned(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("home")
+    with open_instance(folder) as instance, socket.socket(socket.AF_UNIX) as launcher:
+        launcher.bind(str(folder / "up"))
+        launcher.listen()
+        for name in ("up", "gone"):
+            tags = {GRPC_INFO_TAG: json.dumps({"socket": str(folder / name)})}
+            create_run_for_test(
+                instance, job_name=name, status=dg.DagsterRunStatus.STARTED, tags=tags
+            )
+        fail_abandoned_runs(instance)
+        found = {run.job_name: run.status.name for run in instance.get_runs()}
+    assert found == {"up": "STARTED", "gone": "FAILURE"}
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("postgresql://dagster:s3cret@127.0.0.1/dagster", "holds a password"),
+        ("sqlite:///s3cret", "cannot be read"),
+    ],
+)
+def test_a_wrong_url_for_dagsters_state_is_refused(tmp_path, monkeypatch, url, cause):
+    monkeypatch.setenv("WARDCAST_DAGSTER_URL", url)
+    with pytest.raises(ConfigurationError, match=cause) as refusal:
+        open_instance(tmp_path)
+    assert "s3cret" not in str(refusal.value)

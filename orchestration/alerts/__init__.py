@@ -1,0 +1,1 @@
+"""Whether a site needs attention, and telling someone when it does."""

@@ -1,0 +1,74 @@
+"""What a site remembers of failures and alerts. It is a file, since the warehouse may be down."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from orchestration.site import Site
+
+_RESERVED_BYTES = 32_768
+
+
+class Failure(BaseModel):
+    """A run that did not end well, as whatever started it saw it."""
+
+    started_at: datetime
+    ended_at: datetime
+    message: str
+
+
+class Alert(BaseModel):
+    """Holds codes and times alone, so that no text from the data can leave in it."""
+
+    reasons: list[str]
+    raised_at: datetime
+    published_at: datetime | None = None
+
+
+class Record(BaseModel):
+    failure: Failure | None = None
+    published_at: datetime | None = None
+    """The last publication seen, by which to judge the deadline while the warehouse is down."""
+    alerted: dict[str, datetime] = {}
+    """Each problem that has been reported since that publication, and when it arose."""
+    unsent: dict[str, list[Alert]] = {}
+    """By destination, oldest first."""
+    send_errors: dict[str, str] = {}
+
+
+def unsent_alerts(record: Record) -> list[str]:
+    return [
+        f"Alerts for {destination} could not be sent: {cause}. "
+        f"{len(record.unsent[destination])} waiting; `wardcast alerts check` tries again."
+        for destination, cause in record.send_errors.items()
+    ]
+
+
+def read_record(site: Site) -> Record:
+    try:
+        return Record.model_validate_json(_file(site).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        # A problem that still stands is then reported again.
+        return Record()
+
+
+@contextmanager
+def editing_record(site: Site) -> Iterator[Record]:
+    from filelock import FileLock
+
+    site.state_folder.mkdir(exist_ok=True)
+    with FileLock(_file(site).with_suffix(".lock")):
+        record = read_record(site)
+        yield record
+        # Written over space that the file already has, so that this works on a full disk.
+        with os.fdopen(os.open(_file(site), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+            file.write(record.model_dump_json().encode().ljust(_RESERVED_BYTES))
+            file.truncate()
+
+
+def _file(site: Site) -> Path:
+    return site.state_folder / "alerts.json"
