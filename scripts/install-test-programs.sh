@@ -1,6 +1,6 @@
 #!/bin/sh
-# Gets PostgreSQL and Chromium for the tests, if they are missing: from Debian where that is
-# allowed, and otherwise from conda-forge and Playwright.
+# Gets the programs that the tests use, if they are missing: from Debian where that is allowed,
+# and otherwise from conda-forge and Playwright.
 set -eu
 
 has_postgres() {
@@ -10,9 +10,36 @@ has_postgres() {
     return 1
 }
 
+# py-rattler is conda's installer as a Python package, so this needs neither root nor conda.
+from_conda_forge() {
+    .venv/bin/uv pip install --quiet --python .venv/bin/python py-rattler
+    .venv/bin/python - "$@" <<'PYTHON'
+import asyncio
+import sys
+from pathlib import Path
+
+from rattler import VirtualPackage, install, solve
+
+
+async def main(name, folder):
+    packages = await solve(["conda-forge"], [name], virtual_packages=VirtualPackage.detect())
+    await install(packages, Path(folder).resolve(), show_progress=False)
+
+
+asyncio.run(main(*sys.argv[1:]))
+PYTHON
+}
+
+# Debian 12 has only Compose's first version.
+if [ ! -x .venv/compose/bin/docker-compose ] && ! docker compose version >/dev/null 2>&1; then
+    from_conda_forge docker-compose .venv/compose
+fi
+
 missing=""
 has_postgres || missing="postgresql"
-command -v chromium >/dev/null || missing="$missing chromium"
+for program in chromium faketime; do
+    command -v $program >/dev/null || missing="$missing $program"
+done
 [ -n "$missing" ] || exit 0
 
 as_root=""
@@ -24,21 +51,4 @@ if command -v apt-get >/dev/null && $as_root true 2>/dev/null; then
 fi
 
 command -v chromium >/dev/null || .venv/bin/playwright install chromium
-has_postgres && exit 0
-
-# py-rattler is conda's installer as a Python package, so this needs neither root nor conda.
-.venv/bin/uv pip install --quiet --python .venv/bin/python py-rattler
-.venv/bin/python - <<'PYTHON'
-import asyncio
-from pathlib import Path
-
-from rattler import VirtualPackage, install, solve
-
-
-async def main():
-    packages = await solve(["conda-forge"], ["postgresql"], virtual_packages=VirtualPackage.detect())
-    await install(packages, Path(".postgres").resolve(), show_progress=False)
-
-
-asyncio.run(main())
-PYTHON
+has_postgres || from_conda_forge postgresql .postgres

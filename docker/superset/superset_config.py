@@ -21,6 +21,11 @@ LOG_LEVEL = logging.WARNING
 # Superset's importer raises these for every dataset.
 warnings.filterwarnings("ignore", category=SAWarning)
 DATA_CACHE_CONFIG = {"CACHE_TYPE": "NullCache"}
+# A page's filters name patients. They stay in the one worker's memory, not in Superset's tables.
+FILTER_STATE_CACHE_CONFIG = EXPLORE_FORM_DATA_CACHE_CONFIG = {
+    "CACHE_TYPE": "SimpleCache",
+    "CACHE_DEFAULT_TIMEOUT": 24 * 3600,
+}
 # The dashboards' colours are chosen for a light page.
 THEME_DARK = None
 FEATURE_FLAGS = {"DRILL_BY": False, "DRILL_TO_DETAIL": False, "DASHBOARD_VIRTUALIZATION": False}

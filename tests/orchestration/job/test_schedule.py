@@ -26,6 +26,7 @@ from tests.orchestration.job.serving import (
     serving,
     wait_for,
 )
+from tests.postgres_server import ROOT
 from tests.sites import SiteUnderTest
 
 # For 01:30 in London: times at which the daemon is up, and the run that each starts, in UTC.
@@ -85,6 +86,10 @@ def test_dagsters_scheduler_starts_one_run_a_day_and_one_after_downtime(
 @pytest.mark.skipif(not shutil.which("faketime"), reason="faketime is not installed")
 def test_a_real_daemon_does_the_same(site, instance):
     library = subprocess.check_output(["faketime", "now", "printenv", "LD_PRELOAD"], text=True)
+    # Under libfaketime 0.9.10, Python's own sleep raises an error.
+    (site.folder / "sitecustomize.py").write_text(
+        "import select, time\ntime.sleep = lambda seconds: select.select([], [], [], seconds)\n"
+    )
 
     def has_looked_since(moment):
         return any(
@@ -97,6 +102,8 @@ def test_a_real_daemon_does_the_same(site, instance):
     for moment, run in MOMENTS.items():
         clock = {
             "LD_PRELOAD": library.strip(),
+            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+            "PYTHONPATH": f"{site.folder}:{ROOT}",
             # Early enough to be up when the moment comes.
             "FAKETIME": f"{utc(moment).timestamp() - 40 - time.time():+.0f}",
             "DAGSTER_SCHEDULE_CHECKPOINT_INTERVAL_SECONDS": "0",
