@@ -9,8 +9,12 @@ from pydantic import ValidationError
 
 from orchestration.errors import ConfigurationError
 from orchestration.settings import Settings
+from orchestration.settings.formats import upgraded
 
 SETTINGS_FILE = "wardcast.toml"
+ERASURES_FILE = "erasures.json"
+# The names that `tempfile` gives, in the state folder.
+SCRATCH_FOLDERS = "tmp????????"
 
 
 @dataclass(frozen=True)
@@ -20,17 +24,13 @@ class Site:
 
     @classmethod
     def open(cls, folder: Path) -> "Site":
-        path = folder / SETTINGS_FILE
         try:
-            document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            return cls(folder.resolve(), read_settings(folder / SETTINGS_FILE))
         except (FileNotFoundError, NotADirectoryError):
             raise ConfigurationError(
                 f"There is no {SETTINGS_FILE} in {folder.resolve()}. "
                 "Name a site with --site, or make one with `wardcast init` or `wardcast demo`."
             ) from None
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise ConfigurationError(f"{path} is not valid TOML in UTF-8: {error}.") from None
-        return cls(folder.resolve(), parse_settings(document, str(path)))
 
     @property
     def input_folder(self) -> Path:
@@ -39,6 +39,11 @@ class Site:
     @property
     def codes_file(self) -> Path:
         return self.folder / "codes.csv"
+
+    @property
+    def erasures_file(self) -> Path:
+        """Who has been forgotten, as keyed hashes, and their key."""
+        return self.folder / ERASURES_FILE
 
     @property
     def state_folder(self) -> Path:
@@ -63,6 +68,14 @@ class Site:
     def published_folder(self) -> Path:
         """What readers of a DuckDB site open."""
         return self.folder / "published"
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise ConfigurationError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+    return parse_settings(upgraded(document, str(path)), str(path))
 
 
 def parse_settings(document: dict[str, Any], origin: str) -> Settings:

@@ -10,7 +10,9 @@ from pydantic import Field, field_validator
 from orchestration.settings.alerts import AlertSettings
 from orchestration.settings.board import BoardSettings
 from orchestration.settings.checks import CheckSettings
+from orchestration.settings.formats import SITE_FORMAT
 from orchestration.settings.input import InputSettings
+from orchestration.settings.retention import RetentionSettings
 from orchestration.settings.schedule import ScheduleSettings
 from orchestration.settings.section import Section
 from orchestration.settings.warehouse import WarehouseSettings
@@ -20,6 +22,7 @@ CodeRange = Annotated[str, Field(pattern=r"^[A-Z][0-9A-Z]{2,6}(-[A-Z][0-9A-Z]{2,
 
 
 class Settings(Section):
+    format_version: int = SITE_FORMAT
     id: str | None = None
     timezone: str
     population: Population
@@ -30,6 +33,7 @@ class Settings(Section):
     alerts: AlertSettings = AlertSettings()
     checks: CheckSettings = CheckSettings()
     board: BoardSettings = BoardSettings()
+    retention: RetentionSettings = RetentionSettings()
     code_lists: dict[str, tuple[CodeRange, ...]] = Field(default_factory=dict)
 
     @field_validator("code_lists")
