@@ -1,14 +1,13 @@
 """Bringing a warehouse to the format that this version writes."""
 
 import hashlib
-from pathlib import Path
 
 from orchestration.errors import ConfigurationError
+from orchestration.ledger.format import MIGRATIONS, refuse_newer
 from orchestration.ledger.releases import add_bundled_releases
 from orchestration.ledger.views import DESCRIPTION_FILES, VIEW_FILES, create_views
 from orchestration.warehouse.base import SCHEMAS, Row, Warehouse
 
-MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 _INDEXES = {
     "quality_results": ["run_id"],
     "row_accounts": ["run_id"],
@@ -32,11 +31,7 @@ def migrate(warehouse: Warehouse) -> None:
     if warehouse.has_table("{ledger}", "format"):
         (stored,) = warehouse.execute("select * from {ledger}.format")
     version, views = stored["version"], stored["views"]
-    if version > len(MIGRATIONS):
-        raise ConfigurationError(
-            f"This warehouse has format {version}, from a newer wardcast than this one, which "
-            f"writes format {len(MIGRATIONS)}. Upgrade wardcast."
-        )
+    refuse_newer(version)
     if not warehouse.site.is_embedded and stored["site_id"] not in (None, site_id):
         raise ConfigurationError(
             "This warehouse belongs to another site. Give this one its own database or "

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestration.errors import NothingYetError, QueryError
+from orchestration.ledger.format import refuse_newer
 from orchestration.site import Site
 from orchestration.warehouse.base import PARAMETER, Row, quoted, with_schemas
 from orchestration.warehouse.confinement import ONLY_READS, confine_on_duckdb, confine_on_postgres
@@ -171,6 +172,12 @@ def _open(site: Site) -> Reader:
 def reading(site: Site) -> Iterator[Reader]:
     reader = _open(site)
     try:
+        # The earliest warehouses lack this view.
+        if reader.rows(
+            "select 1 from information_schema.tables"
+            " where table_schema = '{reporting}' and table_name = 'warehouse_format'"
+        ):
+            refuse_newer(reader.rows("select * from {reporting}.warehouse_format")[0]["version"])
         yield reader
     finally:
         reader.close()
