@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from orchestration.erasure.finishing import finish_erasures
 from orchestration.errors import PassingFaultError
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.schema import migrate
@@ -26,14 +27,22 @@ def lock_site(site: Site) -> BaseFileLock:
 
 
 @contextmanager
-def writing(site: Site) -> Iterator[Warehouse]:
-    """One change outside a run: a single transaction, then shown to readers."""
+def holding(site: Site) -> Iterator[Warehouse]:
+    """The warehouse as it stands, with every other writer kept out."""
     lock = lock_site(site)
     try:
         with connect(site) as warehouse:
-            migrate(warehouse)
-            with warehouse.transaction():
-                yield warehouse
-            refresh_reader_file(warehouse)
+            yield warehouse
     finally:
         lock.release()
+
+
+@contextmanager
+def writing(site: Site) -> Iterator[Warehouse]:
+    """One change outside a run: a single transaction, then shown to readers."""
+    with holding(site) as warehouse:
+        migrate(warehouse)
+        finish_erasures(warehouse)
+        with warehouse.transaction():
+            yield warehouse
+        refresh_reader_file(warehouse)

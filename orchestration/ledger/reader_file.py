@@ -48,14 +48,20 @@ class Contents:
     marts_run: int = 0
 
 
-def refresh_reader_file(warehouse: Warehouse, *, with_marts: bool = False) -> None:
-    """`with_marts` is for when dbt has just built them all. Otherwise readers keep the last."""
+def refresh_reader_file(
+    warehouse: Warehouse, *, with_marts: bool = False, afresh: bool = False
+) -> None:
+    """`with_marts` is for when dbt has just built them all. Otherwise readers keep the last.
+
+    `afresh` writes everything anew from the warehouse as it stands, and leaves no earlier file.
+    """
     site = warehouse.site
     if not site.is_embedded:
         return
     folder = own_reader_file(site).parent
     folder.mkdir(parents=True, exist_ok=True)
-    contents = _read_contents(folder)
+    contents = Contents() if afresh else _read_contents(folder)
+    with_marts = with_marts or (afresh and warehouse.has_table("{staging}", "builds"))
     if contents.last_start != _start_of(warehouse, contents.last_run):
         contents = Contents(retired=contents.retired)
     last_run = warehouse.value("select coalesce(max(run_id), 0) from {ledger}.run_ends")
@@ -70,7 +76,10 @@ def refresh_reader_file(warehouse: Warehouse, *, with_marts: bool = False) -> No
         export.marts()
         contents.marts_run = last_run
     _write_reader_file(site, folder, contents)
-    _retire_unused(folder, contents)
+    _retire_unused(folder, contents, -1 if afresh else _GRACE_SECONDS)
+    if afresh:
+        # Left by a tool that wrote to the file that has just been replaced.
+        (site.published_folder / "wardcast.duckdb.wal").unlink(missing_ok=True)
 
 
 def _start_of(warehouse: Warehouse, run_id: int) -> str:
@@ -205,7 +214,7 @@ def _read_contents(folder: Path) -> Contents:
     return Contents(segments, **saved)
 
 
-def _retire_unused(folder: Path, contents: Contents) -> None:
+def _retire_unused(folder: Path, contents: Contents, grace_seconds: float) -> None:
     used = {segment.file for segments in contents.segments.values() for segment in segments}
     unused = {
         path.name for kind in ("parquet", "draft", "copy") for path in folder.glob(f"*.{kind}")
@@ -215,5 +224,5 @@ def _retire_unused(folder: Path, contents: Contents) -> None:
     draft.write_text(json.dumps(asdict(contents)), encoding="utf-8")
     draft.replace(folder / "contents.json")
     for name, retired_at in contents.retired.items():
-        if time.time() - retired_at > _GRACE_SECONDS:
+        if time.time() - retired_at > grace_seconds:
             (folder / name).unlink()

@@ -13,15 +13,17 @@ import pyarrow as pa
 from orchestration.loading.files import InputFile, name_order, series_of
 from orchestration.loading.input_table import InputTable
 from orchestration.loading.reading import opening, read_file
+from orchestration.loading.store import IS_LIVE
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
 
+LIVE_FILES = "select * from {raw}.files where " + IS_LIVE.removeprefix("_")
 _DEFINITIONS = (
     """create table if not exists {raw}.files (
         file_id integer not null, load_id integer not null, table_name text not null,
         path text not null, content_hash text not null, size bigint not null,
         rows_read bigint not null, rows_stored bigint not null, rows_withdrawn bigint not null,
-        loaded_at timestamp not null)""",
+        loaded_at timestamp not null, rows_forgotten bigint)""",
     """create table if not exists {raw}.sightings (
         load_id integer not null, table_name text not null, path text not null,
         content_hash text not null, size bigint not null,
@@ -58,6 +60,16 @@ class NewFile:
     rows_read: int = 0
     rows_stored: int = 0
     rows_withdrawn: int = 0
+    rows_forgotten: int = 0
+    """Those of the rows read that were kept out, or have since been erased."""
+
+
+def create_history_tables(warehouse: Warehouse) -> None:
+    """They come with the first load and not with the ledger, so they are kept up to date here."""
+    for statement in _DEFINITIONS:
+        warehouse.execute(statement)
+    if "rows_forgotten" not in warehouse.read("select * from {raw}.files limit 0").column_names:
+        warehouse.execute("alter table {raw}.files add column rows_forgotten bigint default 0")
 
 
 def withdrawn_files(warehouse: Warehouse) -> list[int]:
@@ -75,8 +87,7 @@ class History:
         self._at_path: dict[str, Sighting] = {}
         self._of_content: dict[str, list[Sighting]] = defaultdict(list)
         self._series_end: dict[str, str] = {}
-        for statement in _DEFINITIONS:
-            warehouse.execute(statement)
+        create_history_tables(warehouse)
         for row in warehouse.read("select * from {raw}.sightings order by load_id").to_pylist():
             del row["load_id"]
             self._remember(Sighting(**row))
@@ -141,6 +152,7 @@ class History:
                 "rows_read": new.rows_read,
                 "rows_stored": new.rows_stored,
                 "rows_withdrawn": new.rows_withdrawn,
+                "rows_forgotten": new.rows_forgotten,
                 "loaded_at": now,
             }
             for new in loaded

@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Literal
 
 ABSENT = "_absent"
+IdKind = Literal["patient", "admission"]
+ID_KINDS: tuple[IdKind, ...] = ("patient", "admission")
 
 
 def names(text: str) -> tuple[str, ...]:
@@ -66,6 +68,15 @@ class InputTable:
     """The site's name for it: a pattern of file names, or a table of a database."""
     namesakes: tuple[str, ...] = ()
     """Other tables whose names start with this one's."""
+    patient_ids: tuple[str, ...] = ("patient_id",)
+    """With `admission_ids`, the columns that say whose a row is, where the table has them."""
+    admission_ids: tuple[str, ...] = ("admission_id",)
+    lists_admissions: bool = False
+    """Whether its rows say which patient each admission belongs to."""
+    result_id: tuple[str, ...] = ()
+    """Columns that identify a result whatever its patient, where the key is something else."""
+    hides_patients: bool = False
+    """Whether it may hold patients' rows with no column known to say whose."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -87,6 +98,23 @@ class InputTable:
     def ids(self) -> tuple[str, ...]:
         named = (self.owner, *self.other_ids)
         return tuple(name for name in self.columns if name.endswith("_id") or name in named)
+
+    def naming(self, kind: IdKind) -> tuple[str, ...]:
+        listed = self.patient_ids if kind == "patient" else self.admission_ids
+        return tuple(name for name in listed if name in self.columns)
+
+    @property
+    def movable_id(self) -> tuple[str, ...]:
+        """The columns by which a correction can move a row from one patient to another."""
+        columns = self.result_id or ((self.row_id,) if self.row_id else self.key)
+        people = {*self.naming("patient"), *self.naming("admission")}
+        return columns if people and people.isdisjoint(columns) else ()
+
+    @property
+    def is_absence(self) -> str:
+        """SQL that is true of a stored copy that marks its row as gone from a snapshot."""
+        marked = f"coalesce({self.absence}, '') = 'cancelled'" if self.absence else "false"
+        return f"(_line < 0 and {marked})"
 
     @property
     def keeps_na(self) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from itertools import groupby
 
-from orchestration.loading.history import History, NewFile
+from orchestration.loading.history import LIVE_FILES, History, NewFile
 from orchestration.loading.input_table import InputTable
 from orchestration.loading.store import create_raw_table, index_raw_table, raw_relation
 from orchestration.warehouse import Warehouse
@@ -67,9 +67,7 @@ def _read_again(
 ) -> int | None:
     """Store anew each load whose files are still there. It keeps its number, and so its rank."""
     loaded = warehouse.read(
-        "select * from {raw}.files where table_name = :name"
-        " and file_id not in (select file_id from {raw}.withdrawals) order by file_id",
-        name=table.name,
+        f"{LIVE_FILES} and table_name = :name order by file_id", name=table.name
     ).to_pylist()
     since, lost = None, 0
     for load_id, rows in groupby(loaded, key=lambda row: row["load_id"]):
@@ -84,10 +82,11 @@ def _read_again(
         for file in files:
             warehouse.execute(
                 "update {raw}.files set rows_read = :read, rows_stored = :stored,"
-                " rows_withdrawn = :withdrawn where file_id = :id",
+                " rows_withdrawn = :withdrawn, rows_forgotten = :forgotten where file_id = :id",
                 read=file.rows_read,
                 stored=file.rows_stored,
                 withdrawn=file.rows_withdrawn,
+                forgotten=file.rows_forgotten,
                 id=file.file_id,
             )
     if lost:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import duckdb
 import pyarrow as pa
 
+from orchestration.erasure.keeping_out import Sieve
 from orchestration.errors import InputError
 from orchestration.loading.files import IncompleteFileError, InputFile, list_input
 from orchestration.loading.hashes import first_comparable_load
@@ -58,9 +59,10 @@ def load_input(
         history = History(warehouse, listed)
         _refuse_unseen(site, [table for table in absent if not history.has_loaded(table)])
         hashed_since = first_comparable_load(warehouse, bench, load_id)
+        sieve = Sieve(warehouse, tables)
 
         def store(load_id: int, since: int, files: list[NewFile]) -> None:
-            _store(warehouse, bench, load_id, since, files, progress)
+            _store(warehouse, bench, sieve, load_id, since, files, progress)
 
         laid_out_since = {
             table: adopt_layout(warehouse, history, table, load_id, store, progress)
@@ -73,11 +75,13 @@ def load_input(
         else:
             arrivals = _new_files(site, history)
         with arrivals as new:
-            for table in tables:
+            # Admissions come first, so that the sieve knows of any that are a forgotten patient's.
+            for table in sorted(tables, key=lambda table: not table.lists_admissions):
                 if files := [each for each in new if each.table == table]:
                     store(load_id, max(hashed_since, laid_out_since[table]), files)
                     index_raw_table(warehouse, table)
         history.record(load_id, new)
+        sieve.erase_stored()
     return LoadSummary(
         new_files=len(new),
         rows_read=sum(each.rows_read for each in new),
@@ -107,6 +111,7 @@ def _new_files(site: Site, history: History) -> Iterator[list[NewFile]]:
 def _store(
     warehouse: Warehouse,
     bench: duckdb.DuckDBPyConnection,
+    sieve: Sieve,
     load_id: int,
     since: int,
     files: list[NewFile],
@@ -123,7 +128,9 @@ def _store(
         progress(f"Reading {new.name}")
         with closing(_ahead(_gathered(new.read()))) as batches:
             for batch in batches:
-                new.rows_read += delivery.add(new.file_id, batch)
+                kept, forgotten = sieve.sift(new, batch)
+                new.rows_forgotten += forgotten
+                new.rows_read += delivery.add(new.file_id, kept) + forgotten
                 if new.rows_read % _PROGRESS_ROWS < len(batch) < new.rows_read:
                     progress(f"Reading {new.name}: {new.rows_read:,} rows")
     stored = delivery.store_changes()
@@ -132,6 +139,7 @@ def _store(
     if is_snapshot:
         files[-1].rows_withdrawn = withdraw_absent(warehouse, bench, load_id, files[-1])
     delivery.close()
+    sieve.learn_admissions()
 
 
 def _gathered(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:

@@ -4,15 +4,13 @@ import getpass
 from dataclasses import dataclass, field
 
 from orchestration.errors import ConfigurationError
+from orchestration.loading.history import LIVE_FILES
 from orchestration.loading.input_table import InputTable
 from orchestration.loading.store import IS_LIVE, delivery_column, raw_relation
 from orchestration.loading.tables import tables_of
 from orchestration.times import now
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
-
-_LIVE_FILES = """
-    select * from {raw}.files where file_id not in (select file_id from {raw}.withdrawals)"""
 
 
 @dataclass
@@ -57,7 +55,7 @@ def withdraw_load(
     tables = {table.name: table for table in tables_of(warehouse.site)}
     for name in dict.fromkeys(table_names or standing):
         files = warehouse.execute(
-            f"{_LIVE_FILES} and load_id = :load and table_name = :name", load=load_id, name=name
+            f"{LIVE_FILES} and load_id = :load and table_name = :name", load=load_id, name=name
         )
         if not table_names and all(_came_again(warehouse, file) for file in files):
             done.kept_tables.append(name)
@@ -102,7 +100,6 @@ def _hand_on(warehouse: Warehouse, table: InputTable, load_id: int) -> dict[int,
     """
     raw, delivery = raw_relation(table), delivery_column(table)
     columns = ", ".join(f'"{name}"' for name in (*table.stored_columns, "_fault", "_key_hash"))
-    is_absence = f"(_line < 0 and {table.absence} = 'cancelled')" if table.absence else "false"
     is_snapshot = table.name in warehouse.site.settings.input.snapshots
     warehouse.execute(f"""
         create temp table handed_on as
@@ -114,7 +111,7 @@ def _hand_on(warehouse: Warehouse, table: InputTable, load_id: int) -> dict[int,
         ), bad as (
             select * from ranked where recency = 1 and copy_number = 1
         ), later_files as (
-            {_LIVE_FILES} and table_name = '{table.name}' and load_id > {load_id}
+            {LIVE_FILES} and table_name = '{table.name}' and load_id > {load_id}
         ), versions as (
             select _key_hash, _load_id, _file_id, _line from {raw}
             where _key_hash in (select _key_hash from bad)
@@ -126,7 +123,7 @@ def _hand_on(warehouse: Warehouse, table: InputTable, load_id: int) -> dict[int,
             where repeats.file_id in (select file_id from later_files)
             union all
             select _key_hash, (select min(file_id) from later_files) from bad
-            where {is_snapshot} and {is_absence}
+            where {is_snapshot} and {table.is_absence}
         ), heirs as (
             select firsts._key_hash as heir_key, later_files.file_id, later_files.load_id
             from (select _key_hash, min(file_id) as file_id from sightings group by 1) as firsts
@@ -136,7 +133,7 @@ def _hand_on(warehouse: Warehouse, table: InputTable, load_id: int) -> dict[int,
                 where versions._key_hash = firsts._key_hash and _load_id > {load_id} and {IS_LIVE}
                     and {delivery} <= later_files.{delivery[1:]})
         )
-        select {columns}, _row_hash, file_id, load_id, coalesce({is_absence}, false) as is_absence,
+        select {columns}, _row_hash, file_id, load_id, {table.is_absence} as is_absence,
             dense_rank() over (partition by file_id order by _file_id, _line) as place
         from bad inner join heirs on _key_hash = heir_key""")
     kept: dict[int, int] = {}

@@ -7,15 +7,20 @@ from orchestration.warehouse import Warehouse
 _STAGED = """
     select table_name, disposition, reason, sum(row_count) as row_count
     from {marts}.row_counts group by table_name, disposition, reason"""
-_UNCHANGED = """
-    select table_name, 'duplicate', 'unchanged', sum(rows_read - rows_stored)
-    from {raw}.files group by table_name having sum(rows_read - rows_stored) > 0"""
+_NOT_STORED = "".join(
+    f" union all select table_name, {fate}, sum({count}) from {{raw}}.files"
+    f" group by table_name having sum({count}) > 0"
+    for fate, count in {
+        "'duplicate', 'unchanged'": "rows_read - rows_stored - rows_forgotten",
+        "'not_needed', 'forgotten'": "rows_forgotten",
+    }.items()
+)
 
 
 def record_row_accounts(warehouse: Warehouse, run_id: int) -> None:
     """By the contract's tables, and by the input's own. For native files they are the same."""
     is_native = warehouse.site.settings.input.source == "native"
-    contract = _STAGED + (f" union all {_UNCHANGED}" if is_native else "")
+    contract = _STAGED + (_NOT_STORED if is_native else "")
     accounts = {
         "row_accounts": contract,
         "input_accounts": contract if is_native else "select * from {marts}.input_account",
@@ -54,7 +59,8 @@ def account_changes(warehouse: Warehouse, run_id: int, published_run_id: int) ->
             cast(sum(case when run_id = :run then 0 else row_count end) as bigint) as earlier,
             cast(sum(case when run_id = :run then 1 else -1 end * row_count) as bigint) as added
         from {ledger}.row_accounts
-        where run_id in (:run, :published) and reason is distinct from 'unchanged'
+        where run_id in (:run, :published)
+            and coalesce(reason, '') not in ('unchanged', 'forgotten')
         group by table_name, disposition, reason
         """,
         run=run_id,

@@ -25,6 +25,9 @@ def _fhir(name: str, columns: str, **rest: Any) -> InputTable:
         other_ids=("id",),
         raw_prefix="fhir_",
         times=tuple(column for column in own if column.endswith(("_at", "_date"))),
+        patient_ids=("id" if name == "patient" else "patient_id",),
+        admission_ids=("id" if name == "encounter" else "encounter_id",),
+        lists_admissions=name == "encounter",
         **({"lookups": ("id",)} | rest),
     )
 

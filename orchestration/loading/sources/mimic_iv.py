@@ -17,6 +17,9 @@ def _mimic(name: str, required: str, optional: str, key: str, **rest: Any) -> In
         raw_prefix="mimic_",
         times=tuple(column for column in columns if column.endswith(("time", "date"))),
         numbers=tuple(column for column in columns if column in _MIMIC_NUMBERS),
+        patient_ids=("subject_id",),
+        admission_ids=("hadm_id",),
+        lists_admissions=name == "admissions",
         **rest,
     )
 

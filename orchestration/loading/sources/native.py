@@ -23,6 +23,7 @@ NATIVE = (
         owner="admission_id",
         absence="status",
         must_exist=True,
+        lists_admissions=True,
         times=names("admitted_at discharged_at died_at expected_discharge_at"),
         numbers=names("age"),
         lookups=names("patient_id"),

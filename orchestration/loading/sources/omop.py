@@ -26,6 +26,9 @@ def _omop(name: str, required: str, optional: str, **rest: Any) -> InputTable:
         numbers=tuple(each for each in columns if each in ("value_as_number", "quantity")),
         integers=tuple(each for each in columns if _INTEGER.search(each)),
         codes=(f"{name}_source_value",),
+        patient_ids=("person_id",),
+        admission_ids=("visit_occurrence_id",),
+        lists_admissions=name == "visit_occurrence",
         **(settings | rest),
     )
 

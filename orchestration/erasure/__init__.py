@@ -1,0 +1,1 @@
+"""Forgetting a patient: the one exception to append-only history."""

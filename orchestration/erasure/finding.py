@@ -1,0 +1,101 @@
+"""Which of the stored ids, admissions and results are a forgotten patient's."""
+
+from dataclasses import dataclass, field
+
+from orchestration.erasure.catalogue import listed, stored_tables
+from orchestration.erasure.register import Entry, Register
+from orchestration.loading.input_table import ID_KINDS, IdKind, InputTable
+from orchestration.loading.store import IS_LIVE, raw_relation
+from orchestration.warehouse import Warehouse
+
+# Between the columns of an id that has several.
+SEPARATOR = "\x1f"
+LastFiles = dict[str, int]
+"""Ids, each with the last file that gave it to a forgotten patient."""
+
+
+@dataclass
+class Traces:
+    patients: set[str] = field(default_factory=set)
+    admissions: set[str] = field(default_factory=set)
+    results: dict[str, LastFiles] = field(default_factory=dict)
+    """By raw table. Their versions up to that file go too, or a misfiled one would count again."""
+
+
+def stored_ids(warehouse: Warehouse, kind: IdKind) -> set[str]:
+    queries = [f"select distinct {kind}_id from {{ledger}}.admission_details"] + [
+        f'select distinct "{column}" from {raw_relation(table)}'
+        for table in stored_tables(warehouse)
+        for column in table.naming(kind)
+    ]
+    return {each for query in queries for each in warehouse.read(query)[0].to_pylist() if each}
+
+
+def names_one_of(table: InputTable, *kinds: IdKind) -> str:
+    """SQL that is true of a raw row with an id in `erased_patients` or `erased_admissions`."""
+    tests = [
+        f'"{column}" in (select id from erased_{kind}s)'
+        for kind in kinds
+        for column in table.naming(kind)
+    ]
+    return f"({' or '.join(tests) or 'false'})"
+
+
+def movable_id(table: InputTable) -> str:
+    """Null if any part is missing."""
+    parts = [f'"{column}"' for column in table.movable_id if column in table.columns]
+    return f" || chr({ord(SEPARATOR)}) || ".join(parts) or "cast(null as varchar)"
+
+
+def find_traces(warehouse: Warehouse, register: Register, entries: list[Entry]) -> Traces:
+    """All that is stored of those whose hashes these are. Call inside a transaction."""
+    patients, admissions = (
+        register.among(kind, stored_ids(warehouse, kind), entries) for kind in ID_KINDS
+    )
+    traces = Traces(patients, admissions)
+    with listed(warehouse, "erased_patients", dict.fromkeys(patients, 0)):
+        # The ledger knows those whose ids the site's own SQL has made.
+        claims = _last_files(
+            warehouse,
+            "select admission_id, 0 as file_id from {ledger}.admission_details"
+            " where patient_id in (select id from erased_patients)",
+        )
+        for table in stored_tables(warehouse):
+            theirs = f"from {raw_relation(table)} where {names_one_of(table, 'patient')}"
+            last_file = f"max(case when {IS_LIVE} then _file_id else 0 end)"
+            if table.lists_admissions:
+                for column in table.naming("admission"):
+                    query = f'select "{column}", {last_file} {theirs} group by 1'
+                    note_last_files(claims, _last_files(warehouse, query))
+            elif table.movable_id:
+                query = f"select {movable_id(table)}, {last_file} {theirs} group by 1"
+                traces.results[table.raw_name] = _last_files(warehouse, query)
+    traces.admissions |= undisputed(warehouse, register, claims)
+    return traces
+
+
+def undisputed(warehouse: Warehouse, register: Register, claims: LastFiles) -> set[str]:
+    """The admissions that the same file or a later one does not give to another patient."""
+    disputed = set()
+    with listed(warehouse, "claims", claims):
+        for table in stored_tables(warehouse):
+            for admission in table.naming("admission") if table.lists_admissions else ():
+                for patient in table.naming("patient"):
+                    rows = warehouse.execute(f"""
+                        select distinct claims.id, stored."{patient}" as patient
+                        from {raw_relation(table)} as stored inner join claims
+                            on stored."{admission}" = claims.id and _file_id >= claims.file_id
+                        where stored."{patient}" != '' and {IS_LIVE}""")
+                    forgotten = register.among("patient", [row["patient"] for row in rows])
+                    disputed |= {row["id"] for row in rows if row["patient"] not in forgotten}
+    return claims.keys() - disputed
+
+
+def note_last_files(known: LastFiles, more: LastFiles) -> None:
+    for each, file_id in more.items():
+        known[each] = max(file_id, known.get(each, 0))
+
+
+def _last_files(warehouse: Warehouse, query: str) -> LastFiles:
+    ids, files = (column.to_pylist() for column in warehouse.read(query).columns)
+    return {each: file_id for each, file_id in zip(ids, files, strict=True) if each}

@@ -1,0 +1,55 @@
+"""Carrying out what the register asks. Every step can be stopped, and is taken up again."""
+
+from collections import defaultdict
+
+from orchestration.erasure.files import remove_scratch
+from orchestration.erasure.finding import find_traces
+from orchestration.erasure.purge import Say, purge
+from orchestration.erasure.register import (
+    Entry,
+    Register,
+    Request,
+    applied_entries,
+    missing_from,
+    open_register,
+)
+from orchestration.erasure.rows import erase
+from orchestration.ledger.reader_file import refresh_reader_file
+from orchestration.loading.history import create_history_tables
+from orchestration.warehouse import Warehouse
+
+
+def finish_erasures(warehouse: Warehouse, say: Say = lambda text: None) -> bool:
+    """Call with the site's lock, after `migrate`. Returns whether there was anything to do."""
+    site, register = warehouse.site, open_register(warehouse)
+    if register is None:
+        return False
+    waiting: dict[Request, list[Entry]] = defaultdict(list)
+    for entry in missing_from(applied_entries(warehouse), register.entries):
+        waiting[entry.request].append(entry)
+    for request, entries in sorted(waiting.items()):
+        say("Erasing a forgotten patient's rows")
+        create_history_tables(warehouse)
+        with warehouse.transaction():
+            traces = find_traces(warehouse, register, entries)
+            entries += register.add("admission", traces.admissions, request)
+            erase(warehouse, traces, request, entries)
+    if register != Register.read(site.erasures_file):
+        register.save(site.erasures_file)
+    if not warehouse.execute("select 1 from {ledger}.erasures where not is_purged"):
+        return False
+    _clear_files(warehouse, say)
+    warehouse.execute("update {ledger}.erasures set is_purged = true where not is_purged")
+    return True
+
+
+def _clear_files(warehouse: Warehouse, say: Say) -> None:
+    from orchestration.reports.morning import write_morning_report
+
+    # What people read comes first, since the rest may be slow or held up.
+    say("Writing the readers' files and the morning report anew")
+    refresh_reader_file(warehouse, afresh=True)
+    write_morning_report(warehouse.site)
+    say("Rewriting the warehouse without the erased rows")
+    purge(warehouse, say)
+    remove_scratch(warehouse.site)

@@ -1,0 +1,53 @@
+"""A person's request to forget a patient."""
+
+from orchestration.erasure.catalogue import refuse_hidden_patients, stored_tables
+from orchestration.erasure.finding import stored_ids
+from orchestration.erasure.finishing import finish_erasures
+from orchestration.erasure.purge import Say
+from orchestration.erasure.register import Register, Request, open_register
+from orchestration.errors import ConfigurationError, WardcastError
+from orchestration.ledger.access import holding
+from orchestration.ledger.schema import migrate
+from orchestration.loading.input_table import ID_KINDS
+from orchestration.loading.tables import tables_of
+from orchestration.site import Site
+from orchestration.warehouse.base import Row, Warehouse
+
+
+def forget(site: Site, patient_id: str, in_advance: bool, say: Say) -> tuple[Row, bool]:
+    """Returns the record of the erasure, and whether it had been asked for before."""
+    if not (patient_id := patient_id.strip()):
+        raise ConfigurationError("Give the patient_id of the patient to forget.")
+    with holding(site) as warehouse:
+        migrate(warehouse)
+        request = Request.made_now()
+        register = open_register(warehouse) or Register.begin(site.settings.id, request)
+        if is_new := bool(register.add("patient", [patient_id], request)):
+            _refuse_untraceable(warehouse)
+            if not in_advance and patient_id not in stored_ids(warehouse, "patient"):
+                raise WardcastError(
+                    "No stored row has that patient_id, so nothing was erased. Ids are compared "
+                    "exactly, and a display_id or admission_id will not do. To keep out a patient "
+                    "who has not been loaded yet, add --in-advance."
+                )
+            # From here on, whichever command writes next completes the erasure.
+            register.save(site.erasures_file)
+        finish_erasures(warehouse, say)
+        digest = register.digest("patient", patient_id)
+        made_at = next(entry.made_at for entry in register.entries if entry.digest == digest)
+        (record,) = warehouse.execute(
+            "select * from {ledger}.erasures where made_at = :made_at", made_at=made_at
+        )
+    return record, not is_new
+
+
+def _refuse_untraceable(warehouse: Warehouse) -> None:
+    tables = tables_of(warehouse.site)
+    refuse_hidden_patients(tables)
+    stored = {table.raw_name: table for table in stored_tables(warehouse)}
+    for table in tables:
+        if any(stored.get(table.raw_name, table).naming(k) != table.naming(k) for k in ID_KINDS):
+            raise ConfigurationError(
+                f"The mapping takes the ids of {table.name} from a column that has not been "
+                "loaded yet. Use `wardcast run` first."
+            )
