@@ -33,6 +33,7 @@ def source_identity(warehouse: Warehouse) -> list[object]:
         settings.shifted_dates,
         source_variables(site),
         withdrawn_files(warehouse),
+        warehouse.value("select count(*) from {ledger}.erasures"),
     ]
     if settings.source == "mapped":
         plan = read_plan(site)

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -87,6 +87,9 @@ class Table(Section):
     columns: tuple[Heading, ...] = ()
     times: tuple[Heading, ...] = ()
     numbers: tuple[Heading, ...] = ()
+    patient_id: Heading | None = None
+    admission_id: Heading | None = None
+    holds: Literal["admissions", "no_patients"] | None = None
 
 
 class Mapping(Section):

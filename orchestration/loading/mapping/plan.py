@@ -82,8 +82,10 @@ class _Origin:
             (table.columns, ("code",)),
             (table.times, ("time",)),
             (table.numbers, ("number",)),
+            ((table.patient_id,), ("patient_id",)),
+            ((table.admission_id,), ("admission_id",)),
         ):
-            for heading in headings:
+            for heading in filter(None, headings):
                 self._use(heading, *roles)
 
     @property
@@ -142,6 +144,16 @@ class _Origin:
             else "admission",
             headings=tuple(self._headings.items()),
             file_pattern=self._table.pattern,
+            patient_ids=self._with("patient_id"),
+            admission_ids=self._with("admission_id"),
+            lists_admissions="admissions" in (*self._feeds, self._table.holds),
+            result_id=() if self._table.key else self._with("observation_id")[:1],
+            hides_patients=not (
+                self._feeds
+                or self._table.patient_id
+                or self._table.admission_id
+                or self._table.holds == "no_patients"
+            ),
         )
 
     def _cells(self, part: Part, contract: InputTable) -> list[Json]:
@@ -168,6 +180,7 @@ class _Origin:
         roles = {
             "key": is_identity,
             "id": name in contract.ids,
+            **{each: name == each for each in ("patient_id", "admission_id", "observation_id")},
             "code": (name in contract.required and not is_wide) or bool(column.values),
             "owner": name == contract.owner,
             "time": name in contract.times,

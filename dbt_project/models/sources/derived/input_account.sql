@@ -6,7 +6,8 @@ with files as (
     select
         table_name,
         sum(rows_read + rows_withdrawn) as rows_in,
-        sum(rows_read - rows_stored) as unchanged,
+        sum(rows_read - rows_stored - rows_forgotten) as unchanged,
+        sum(rows_forgotten) as forgotten,
         sum(case when {{ withdrawn }} then rows_stored + rows_withdrawn else 0 end) as withdrawn
     from {{ source('raw', 'files') }}
     group by table_name
@@ -25,6 +26,13 @@ fates as (
         'not_needed' as disposition,
         'load_withdrawn' as reason,
         withdrawn as row_count
+    from files
+    union all
+    select
+        table_name,
+        'not_needed' as disposition,
+        'forgotten' as reason,
+        forgotten as row_count
     from files
     {% set staged = ref('input_row_counts') %}
     {% for table, kind in var('input_tables').items() %}
