@@ -27,7 +27,9 @@ def programs_folder():
 
 
 class PostgresServer:
-    def __init__(self):
+    def __init__(self, durable=False):
+        """`durable` keeps the default of syncing to disk, which benchmarks must pay for."""
+        self.durable = durable
         self.folder = Path(tempfile.mkdtemp(prefix="wardcast-postgres-"))
         self.port = free_port()
         # PostgreSQL refuses to run as root.
@@ -44,7 +46,7 @@ class PostgresServer:
     def start(self):
         # A zone that no test's site uses, to show that the server's own changes nothing.
         options = (
-            f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off"
+            f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync={self.durable}"
             " -c timezone=Pacific/Auckland"
         )
         self._run("pg_ctl", "-w", "-l", self.folder / "log", "-o", options, "start")

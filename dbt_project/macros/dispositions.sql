@@ -66,3 +66,32 @@
         where admissions.admission_id = {{ admission_id }}
     )
 {%- endmacro %}
+
+{#
+    An observation's `disposition` and `reason`. The arguments are what only other rows can tell:
+    that it has been replaced, and that it is a diastolic pressure above the systolic.
+#}
+{% macro observation_fate(version_fate='cast(null as varchar)', is_inverted='false') -%}
+    {% set rejection -%}
+        case
+            when problem is not null then problem
+            when is_cancelled or {{ version_fate }} is not null then null
+            when {{ is_inverted }} then 'diastolic_above_systolic'
+            when lacks_its_stay then 'admission_not_found'
+        end
+    {%- endset -%}
+    {% set needlessness -%}
+        case
+            when is_cancelled then 'cancellation'
+            when stay_number is null and not spans_stays and {{ version_fate }} is null
+                then 'outside_any_stay'
+        end
+    {%- endset -%}
+    case
+        when unused is not null then 'not_needed'
+        when {{ rejection }} is not null then 'rejected'
+        when {{ needlessness }} is not null then 'not_needed'
+        else coalesce({{ version_fate }}, 'used')
+    end as disposition,
+    coalesce(unused, {{ rejection }}, {{ needlessness }}, remark) as reason
+{%- endmacro %}

@@ -17,10 +17,6 @@
     (avg(floor(({{ value }}) * 1000000 + 0.5)) / 1000000)
 {%- endmacro %}
 
-{% macro median(value) -%}
-    percentile_cont(0.5) within group (order by {{ value }})
-{%- endmacro %}
-
 {# How far `high` exceeds `low`: never negative, and null if either is. #}
 {% macro excess(high, low) -%}
     case when {{ high }} <= {{ low }} then 0 else {{ round_half_up(high ~ ' - ' ~ low, 6) }} end

@@ -1,6 +1,6 @@
 {# A concept and the site's own value for it, as labels for `meaning_among`. #}
 {% macro omop_meaning(concept_id, source_value, meanings) -%}
-    {{ meaning_among('omop', "concat('concept:', " ~ concept_id ~ ", '|', " ~ source_value ~ ")", meanings) }}
+    {{ meaning_among('omop', joined(["'concept:'", concept_id, "'|'", source_value]), meanings) }}
 {%- endmacro %}
 
 {% macro omop_time(prefix) %}coalesce({{ prefix }}_datetime, substr({{ prefix }}_date, 1, 10)){% endmacro %}

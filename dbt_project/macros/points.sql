@@ -10,16 +10,14 @@
         reached.first_point_id + reached.step as point_id,
         reached.seconds_before_anchor + reached.step * 86400 as seconds_old
     from (
-        select
-            {% for column in columns %}facts.{{ column }}, {% endfor %}
-            series.first_point_id,
-            {{ seconds_between(observed_at, 'series.anchor_at') }} as seconds_before_anchor,
-            {{ each_integer(
-                'greatest(0, ' ~ first_step_from(known_from) ~ ')',
-                'least(series.last_step, ' ~ first_step_from(needed_until) ~ ' - 1)'
-            ) }} as step
-        from {{ facts }} as facts
-        inner join {{ ref('int_series') }} as series on facts.stay_number = series.stay_number
+        {{ with_steps(
+            'facts.' ~ columns | join(', facts.') ~ ', series.first_point_id, '
+                ~ seconds_between(observed_at, 'series.anchor_at') ~ ' as seconds_before_anchor',
+            facts ~ ' as facts inner join ' ~ ref('int_series')
+                ~ ' as series on facts.stay_number = series.stay_number',
+            'greatest(0, ' ~ first_step_from(known_from) ~ ')',
+            'least(series.last_step, ' ~ first_step_from(needed_until) ~ ' - 1)'
+        ) }}
     ) as reached
 {%- endmacro %}
 
@@ -73,3 +71,28 @@
 
 {# Sorts times by their distance from `anchor`, the earlier first when two are equally near. #}
 {% macro nearness(anchor, time) %}abs({{ seconds_between(anchor, time) }} + 1e-7){% endmacro %}
+
+{# A row for each point, from 48 hours of `readings`: each concept's last day, and its trend. #}
+{% macro day_summaries(readings, concepts) -%}
+    select
+        point_id,
+        {% for concept in concepts %}
+            {% for summary in ['mean', 'min', 'max', 'trend'] %}
+                {{ round_half_up(pivoted(concept, 'day_' ~ summary), 6) }} as {{ concept }}_{{ summary }},
+            {% endfor %}
+        {% endfor %}
+        min(case when concept != 'pf_ratio' then seconds_old end) as vitals_seconds_old
+    from (
+        select
+            point_id,
+            concept,
+            min(seconds_old) as seconds_old,
+            {{ exact_mean(last_day('value')) }} as day_mean,
+            min({{ last_day('value') }}) as day_min,
+            max({{ last_day('value') }}) as day_max,
+            {{ trend('value') }} as day_trend
+        from {{ readings }} as readings
+        group by point_id, concept
+    ) as summaries
+    group by point_id
+{%- endmacro %}

@@ -45,7 +45,7 @@
         materialized='incremental',
         incremental_strategy='append',
         unlogged=false,
-        indexes=[{'columns': [column]}] + indexes,
+        indexes=where_needed([{'columns': [column]}] + indexes),
         pre_hook="{{ delete_scope('" ~ column ~ "') }}"
     ) }}
 {%- endmacro %}

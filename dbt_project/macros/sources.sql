@@ -150,10 +150,7 @@
         end as given_at,
         case when steps > 1 then cast({{ try_number('dose') }} / steps as varchar) else dose end as dose
     from (
-        select
-            *,
-            {{ each_integer(0, "case when treatment = 'steroid' then greatest(steps - 1, 0) else steps end") }} as step
-        from (
+        {% set measured %}(
             select
                 *,
                 cast(case
@@ -171,6 +168,9 @@
                     ) end as treatment
                 from {{ rows }}
             ) as timed
-        ) as measured
+        ) as measured{% endset %}
+        {{ with_steps(
+            'measured.*', measured, 0, "case when treatment = 'steroid' then greatest(steps - 1, 0) else steps end"
+        ) }}
     ) as stepped
 {%- endmacro %}

@@ -23,17 +23,17 @@
 {# x10^9/L, 10*9/L and 10⁹/l all become 109/l; µmol/L and mcmol/L become umol/l. #}
 {% macro unit_key(text) -%}
     replace(
-        regexp_replace(
-            lower(translate(replace(replace({{ text }}, '℃', 'c'), '℉', 'f'), 'µμΜ²³⁶⁹', 'uuu2369')),
-            '^[x×]|[][{}() ^*°º._]', '', 'g'
-        ),
+        {{ substituted(
+            "lower(translate(replace(replace(" ~ text ~ ", '℃', 'c'), '℉', 'f'), 'µμΜ²³⁶⁹', 'uuu2369'))",
+            '^[x×]|[\\]\\[{}() ^*°º._]', ''
+        ) }},
         'mc', 'u'
     )
 {%- endmacro %}
 
 {# Lower-case words with a space on each side, so that `like` can match a whole word. #}
 {% macro as_words(text) -%}
-    (' ' || regexp_replace(lower(coalesce({{ text }}, '')), '[^a-z]+', ' ', 'g') || ' ')
+    (' ' || {{ substituted('lower(coalesce(' ~ text ~ ", ''))", '[^a-z]+', ' ') }} || ' ')
 {%- endmacro %}
 
 {% macro has_word(words, word) %}{{ words }} like '% ' || {{ word }} || ' %'{% endmacro %}

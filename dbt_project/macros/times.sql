@@ -1,12 +1,9 @@
-{# A local time that occurs twice is the later one; one that never occurs keeps the earlier offset. #}
 {% macro local_to_utc(time) -%}
-    {% if var('timezone') == 'UTC' %}({{ time }})
-    {%- else %}timezone('UTC', timezone('{{ var("timezone") }}', {{ time }})){% endif %}
+    ({{ time if var('timezone') == 'UTC' else from_zone(time, var('timezone')) }})
 {%- endmacro %}
 
 {% macro utc_to_local(time) -%}
-    {% if var('timezone') == 'UTC' %}({{ time }})
-    {%- else %}timezone('{{ var("timezone") }}', timezone('UTC', {{ time }})){% endif %}
+    ({{ time if var('timezone') == 'UTC' else to_zone(time, var('timezone')) }})
 {%- endmacro %}
 
 {% macro local_date(time) %}cast({{ utc_to_local(time) }} as date){% endmacro %}
@@ -33,8 +30,8 @@
     {% if var('timezone') == 'UTC' %}false{% else -%}
     (
         {{ time }} is not null and {{ text }} not like '%Z' and (
-            {{ utc_to_local(time) }} != cast({{ text }} as timestamp)
-            or {{ utc_to_local(time ~ " - interval '1' hour") }} = cast({{ text }} as timestamp)
+            {{ utc_to_local(time) }} != {{ try_timestamp(text) }}
+            or {{ utc_to_local(time ~ " - interval '1' hour") }} = {{ try_timestamp(text) }}
         )
     )
     {%- endif %}
@@ -53,7 +50,10 @@
 
 {# 2025-03-09 as 20250309, so that a difference counts whole years in its ten thousands. #}
 {% macro date_number(date) -%}
-    (date_part('year', {{ date }}) * 10000 + date_part('month', {{ date }}) * 100 + date_part('day', {{ date }}))
+    cast(
+        extract(year from {{ date }}) * 10000 + extract(month from {{ date }}) * 100 + extract(day from {{ date }})
+        as double precision
+    )
 {%- endmacro %}
 
 {# Whether a version of a fact, from a relation with these two columns, is in force at `time`. #}

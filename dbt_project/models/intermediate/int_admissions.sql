@@ -22,7 +22,7 @@ with known as (
             floor((
                 {{ date_number(local_date('stays.admitted_at')) }}
                 - {{ date_number('patients.birth_date') }}
-            ) / 10000.0),
+            ) / 10000),
             stays.age
         ) as recorded_age
     from {{ ref('stg_stays') }} as stays

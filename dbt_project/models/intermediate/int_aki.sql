@@ -34,7 +34,7 @@ compared as (
         firsts.creatinine,
         baselines.settled_at,
         {{ round_half_up(
-            'firsts.creatinine / least(baselines.lowest_in_week, baselines.median_in_year)', 6
+            'firsts.creatinine / ' ~ least_of(['baselines.lowest_in_week', 'baselines.median_in_year']), 6
         ) }} as ratio,
         {{ excess('firsts.creatinine', 'baselines.lowest_in_48_hours') }} as rise_in_48_hours,
         {{ excess('firsts.creatinine', 'baselines.lowest_in_week') }} as rise_in_week

@@ -1,6 +1,6 @@
 select
     coalesce(
         {{ time_variable('requested_as_of') }},
-        greatest({{ time_variable('published_as_of') }}, max(newest_at))
+        {{ greatest_of([time_variable('published_as_of'), 'max(newest_at)']) }}
     ) as as_of
 from {{ ref('stg_patient_events') }}

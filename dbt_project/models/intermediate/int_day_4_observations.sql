@@ -5,7 +5,9 @@ select
     observations.concept,
     observations.value,
     observations.observed_at,
-    cast({{ local_date('observations.observed_at') }} - admissions.admitted_on as integer) as day
+    cast(floor({{ seconds_between(
+        'cast(admissions.admitted_on as timestamp)', utc_to_local('observations.observed_at')
+    ) }} / 86400) as integer) as day
 from {{ ref('int_observations') }} as observations
 inner join {{ ref('int_admissions') }} as admissions
     on observations.stay_number = admissions.stay_number

@@ -3,7 +3,7 @@
 with candidates as (
     select
         *,
-        min(observed_at) filter (where stands) over (partition by stay_number, concept) as first_at
+        min(case when stands then observed_at end) over (partition by stay_number, concept) as first_at
     from {{ ref('int_index_observations') }}
     where
         concept in {{ quoted_list(admission_bloods() + ['crp', 'comorbidity_count']) }}

@@ -44,12 +44,12 @@ measured as (
         coalesce(
             firsts.gcs, case when firsts.alertness = 0 then 15 when firsts.alertness > 0 then 14 end
         ) as gcs,
-        greatest(
-            admissions.admitted_at, covid.known_at, saturation_times.settled_at,
-            firsts.comorbidity_count_settled_at, firsts.respiratory_rate_settled_at,
-            firsts.urea_settled_at, firsts.crp_settled_at, firsts.gcs_settled_at,
-            case when firsts.gcs is null then firsts.alertness_settled_at end
-        ) as settled_at
+        {{ greatest_of([
+            'admissions.admitted_at', 'covid.known_at', 'saturation_times.settled_at',
+            'firsts.comorbidity_count_settled_at', 'firsts.respiratory_rate_settled_at',
+            'firsts.urea_settled_at', 'firsts.crp_settled_at', 'firsts.gcs_settled_at',
+            'case when firsts.gcs is null then firsts.alertness_settled_at end',
+        ]) }} as settled_at
     from {{ ref('int_admissions') }} as admissions
     inner join {{ ref('int_covid_status') }} as covid
         on admissions.stay_number = covid.stay_number and covid.known_at is not null
@@ -91,7 +91,7 @@ items as (
         measured.*,
         coalesce(measured.comorbidity_count, coded.comorbidities) as comorbidities,
         {{ flag('coded.stay_number is not null') }} as is_approximate,
-        greatest(measured.settled_at, coded.settled_at) as prediction_time
+        {{ greatest_of(['measured.settled_at', 'coded.settled_at']) }} as prediction_time
     from measured
     left join coded on measured.stay_number = coded.stay_number
 ),

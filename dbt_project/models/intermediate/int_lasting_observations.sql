@@ -36,17 +36,17 @@ select
     value,
     observed_at,
     available_at,
-    least(
-        superseded_at,
+    {% set displaced_from %}
         case
             when has_certain_predecessor and value = previous_value
-                then min(displaces_from) filter (where is_final) over later_entries
-            else
-                min(displaces_from) filter (
-                    where is_final and has_certain_predecessor and value != previous_value
-                ) over later_entries
+                then min(case when is_final then displaces_from end) over later_entries
+            else min(case
+                when is_final and has_certain_predecessor and value != previous_value
+                    then displaces_from
+            end) over later_entries
         end
-    ) as needed_until
+    {% endset %}
+    {{ least_of(['superseded_at', displaced_from]) }} as needed_until
 from compared
 window later_entries as (
     partition by stay_number, concept order by observed_at desc

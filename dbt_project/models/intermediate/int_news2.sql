@@ -61,9 +61,9 @@ sets as (
         cast(coalesce(scales.scale, 1) as integer) as set_spo2_scale,
         {{ flag('oxygen.point_id is null') }} as news2_oxygen_assumed,
         case when oxygen.on_oxygen = 1 then oxygen.flow else 0 end as set_oxygen_flow,
-        sets.observed_at + interval '1' second * greatest(
-            sets.seconds_to_last_item, oxygen.seconds_after_anchor, scales.seconds_after_anchor
-        ) as last_item_at
+        {{ plus_seconds('sets.observed_at', greatest_of([
+            'sets.seconds_to_last_item', 'oxygen.seconds_after_anchor', 'scales.seconds_after_anchor'
+        ])) }} as last_item_at
     from {{ ref('int_vital_sign_sets') }} as sets
     left join nearest_states as oxygen on sets.point_id = oxygen.point_id
     left join scales on sets.point_id = scales.point_id

@@ -49,10 +49,10 @@ carried as (
         {{ last_known('flow_entry', 'so_far') }} as last_flow,
         {{ last_known('fio2_entry', 'so_far') }} as last_fio2,
         {{ last_known('scale_entry', 'so_far') }} as scale,
-        max(observed_at) filter (where is_new_device) over so_far as device_changed_at,
-        max(observed_at) filter (where is_new_flow) over so_far as flow_changed_at,
-        max(observed_at) filter (where flow_entry is not null) over so_far as flow_at,
-        max(observed_at) filter (where fio2_entry is not null) over so_far as fio2_at
+        max(case when is_new_device then observed_at end) over so_far as device_changed_at,
+        max(case when is_new_flow then observed_at end) over so_far as flow_changed_at,
+        max(case when flow_entry is not null then observed_at end) over so_far as flow_at,
+        max(case when fio2_entry is not null then observed_at end) over so_far as fio2_at
     from compared
     window so_far as (partition by point_id order by observed_at rows unbounded preceding)
 ),

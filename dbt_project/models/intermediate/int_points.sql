@@ -1,8 +1,5 @@
 with steps as (
-    select
-        *,
-        {{ each_integer(0, 'last_step') }} as step
-    from {{ ref('int_series') }}
+    {{ with_steps('series.*', ref('int_series') ~ ' as series', 0, 'series.last_step') }}
 ),
 
 points as (
@@ -49,7 +46,7 @@ judged as (
             when points.age < 18 then 'under 18'
             when points.end_of_life_at <= points.prediction_time then 'on end-of-life care'
             {% if var('population') == 'covid' %}
-                when covid.in_this_stay is not true then 'no positive test or diagnosis of COVID-19'
+                when not coalesce(covid.in_this_stay, false) then 'no positive test or diagnosis of COVID-19'
                 when covid.in_earlier_stay then 'not the first stay with COVID-19'
             {% endif %}
             when points.prediction_time < points.admitted_at + interval '6' hour

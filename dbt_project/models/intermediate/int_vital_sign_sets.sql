@@ -1,5 +1,13 @@
 {% set needed = ['spo2', 'systolic_bp', 'heart_rate', 'temperature', 'consciousness'] %}
 {% set distance = nearness('anchors.observed_at', 'items.observed_at') %}
+{% set waits = ['0e0'] %}
+{% for item in needed + ['diastolic_bp'] %}
+    {% do waits.append(first_by(
+        'case when items.' ~ item ~ ' is not null then '
+        ~ seconds_between('anchors.observed_at', 'items.observed_at') ~ ' end',
+        distance
+    )) %}
+{% endfor %}
 
 with anchors as (
     select
@@ -26,16 +34,7 @@ nearby as (
         {% for item in needed + ['diastolic_bp'] %}
             {{ first_by('items.' ~ item, distance) }} as {{ item }},
         {% endfor %}
-        greatest(
-            {% for item in needed + ['diastolic_bp'] %}
-                {{ first_by(
-                    'case when items.' ~ item ~ ' is not null then '
-                    ~ seconds_between('anchors.observed_at', 'items.observed_at') ~ ' end',
-                    distance
-                ) }},
-            {% endfor %}
-            0
-        ) as seconds_to_last_item
+        {{ greatest_of(waits) }} as seconds_to_last_item
     from anchors
     inner join {{ ref('int_rounds') }} as items
         on

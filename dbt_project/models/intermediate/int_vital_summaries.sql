@@ -66,28 +66,6 @@ readings as (
         from {{ rows }}
         where {{ value }} is not null and seconds_old is not null
     {% endfor %}
-),
-
-summaries as (
-    select
-        point_id,
-        concept,
-        min(seconds_old) as seconds_old,
-        {{ exact_mean(last_day('value')) }} as day_mean,
-        min({{ last_day('value') }}) as day_min,
-        max({{ last_day('value') }}) as day_max,
-        {{ trend('value') }} as day_trend
-    from readings
-    group by point_id, concept
 )
 
-select
-    point_id,
-    {% for concept in summarised_vital_signs() %}
-        {% for summary in ['mean', 'min', 'max', 'trend'] %}
-            {{ round_half_up(pivoted(concept, 'day_' ~ summary), 6) }} as {{ concept }}_{{ summary }},
-        {% endfor %}
-    {% endfor %}
-    min(seconds_old) filter (where concept != 'pf_ratio') as vitals_seconds_old
-from summaries
-group by point_id
+{{ day_summaries('readings', summarised_vital_signs()) }}

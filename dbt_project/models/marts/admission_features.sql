@@ -30,7 +30,7 @@ vaccinations as (
 admissions as (
     select
         admissions.*,
-        greatest(admissions.admitted_at, set_times.settled_at) as news2_time,
+        {{ greatest_of(['admissions.admitted_at', 'set_times.settled_at']) }} as news2_time,
         case when admissions.age < 18 then 'under 18' end as age_reason,
         case
             when admissions.age < 18 then 'under 18'
@@ -79,11 +79,10 @@ select
     isaric.isaric_spo2_on_oxygen,
     isaric.isaric_comorbidities_approximate,
     admissions.news2_time,
-    greatest(admissions.news2_time, covid.carm_settled_at) as carm_n_time,
-    greatest(
-        admissions.news2_time, covid.carm_settled_at, aki.settled_at
-        {% for test in admission_bloods() %}, firsts.{{ test }}_settled_at{% endfor %}
-    ) as carm_nb_time,
+    {% set settled = ['admissions.news2_time', 'covid.carm_settled_at'] %}
+    {{ greatest_of(settled) }} as carm_n_time,
+    {% for test in admission_bloods() %}{% do settled.append('firsts.' ~ test ~ '_settled_at') %}{% endfor %}
+    {{ greatest_of(settled + ['aki.settled_at']) }} as carm_nb_time,
     coalesce(isaric.prediction_time, admissions.admitted_at) as isaric_4c_time,
     admissions.day_4_ends_at as day_4_time,
     admissions.age_reason as news2_ineligible_reason,

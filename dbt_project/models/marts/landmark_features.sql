@@ -51,7 +51,7 @@ select
     bedside.oxygen_assumed,
     bedside.fio2_unknown,
     bedside.on_oxygen,
-    points.prediction_time - vitals.vitals_seconds_old * interval '1' second as vitals_at,
+    {{ plus_seconds('points.prediction_time', '-vitals.vitals_seconds_old') }} as vitals_at,
     {% for column in news2_columns() %}
         news2.{{ column }},
     {% endfor %}

@@ -28,5 +28,5 @@ select
         when outcome = 'alive' then 'discharge'
         when outcome = 'ecmo_transfer' then 'ecmo_transfer'
     end as event_48h,
-    case when is_known then least(hours_to_end, 48) end as hours_48h
+    case when is_known then {{ least_of(['hours_to_end', '48']) }} end as hours_48h
 from followed

@@ -1,7 +1,7 @@
 {% set admissions = ref('admission_features') %}
 
 with newest as (
-    select greatest(max(admitted_at), max(ended_at)) as movement_at
+    select {{ greatest_of(['max(admitted_at)', 'max(ended_at)']) }} as movement_at
     from {{ admissions }}
 ),
 
@@ -15,17 +15,16 @@ recent_movements as (
 ),
 
 days as (
-    select {{ each_integer(0, 13) }} as days_back
+    {{ with_steps('newest.movement_at', 'newest', 0, 13) }}
 ),
 
 daily_movements as (
     select count(recent_movements.moved_at) as movements
     from days
-    cross join newest
     left join recent_movements
-        on days.days_back
-        = floor({{ seconds_between('recent_movements.moved_at', 'newest.movement_at') }} / 86400)
-    group by days.days_back
+        on days.step
+        = floor({{ seconds_between('recent_movements.moved_at', 'days.movement_at') }} / 86400)
+    group by days.step
 )
 
 select

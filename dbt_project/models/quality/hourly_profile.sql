@@ -2,7 +2,7 @@
     materialized='incremental',
     incremental_strategy='append',
     unlogged=false,
-    indexes=[{'columns': ['hour_number']}, {'columns': ['run_id']}]
+    indexes=where_needed([{'columns': ['hour_number']}, {'columns': ['run_id']}])
 ) }}
 
 -- Whole numbers add up to the same in any order, so many runs give exactly the sums of one.
@@ -24,6 +24,8 @@ select
     {% endfor %}
 from {{ ref('patient_profile') }}
 {% if is_incremental() %}
-    where run_id > (select coalesce(max(kept.run_id), 0) from {{ this }} as kept)
+    where
+        {{ is_new('run_id') }}
+        and run_id > (select coalesce(max(kept.run_id), 0) from {{ this }} as kept)
 {% endif %}
 group by run_id, feed, hospital, ward, hour_number

@@ -6,10 +6,11 @@
     materialized='incremental',
     incremental_strategy='append',
     unlogged=false,
-    indexes=[{'columns': ['patient_id']}, {'columns': ['run_id']}]
+    indexes=where_needed([{'columns': ['patient_id']}, {'columns': ['run_id'], 'type': 'brin'}])
 ) }}
 {% set facts = 'patient_id, admission_id, hospital, ward, feed, hour_number, weight, level,
     is_rejected' %}
+{% set tables = {'diagnoses': 'recorded_at', 'interventions': 'started_at', 'medications': 'given_at'} %}
 {% set scope = in_scope('patient_id') %}
 
 with spells as (
@@ -17,71 +18,65 @@ with spells as (
     where {{ scope }}
 ),
 
-readings as (
+sources as (
+    select concept, kind, concept as feed from {{ ref('concepts') }}
+    union all
+    select concept, 'round' as kind, 'vital_signs' as feed from {{ ref('concepts') }}
+    where concept in ('heart_rate', 'respiratory_rate', 'spo2', 'systolic_bp', 'temperature')
+    union all
+    select concept, 'delay' as kind, 'report_delay' as feed from {{ ref('concepts') }}
+    where kind = 'blood'
+    {% for table in tables %}
+        union all
+        select null as concept, null as kind, '{{ table }}' as feed
+    {% endfor %}
+),
+
+-- Numbers group and sort several times as fast as names.
+feeds as (
     select
-        observations.stay_number,
-        observations.concept,
-        observations.observed_at,
-        observations.available_at,
-        observations.is_reported,
-        concepts.kind,
+        *,
+        cast(dense_rank() over (order by feed) as integer) as feed_number,
+        kind = 'coded' as is_coded,
+        kind = 'round' as is_round,
+        kind = 'delay' as is_delay,
+        -- Many systems send zero for a value that they lack.
+        kind != 'coded' and concept not in ('oxygen_flow', 'comorbidity_count', 'eosinophils')
+            as zero_is_missing
+    from sources
+),
+
+{% set is_rejected = "(observations.disposition = 'rejected' or (observations.value = 0 and feeds.zero_is_missing))" %}
+events as (
+    select
+        observations.stay_number * 1000 + feeds.feed_number as series,
         {{ hour_number('observations.available_at') }} as hour_number,
         case
+            when feeds.is_round then null
+            when feeds.is_delay
+                then ln(1 + {{ seconds_between('observations.observed_at', 'observations.available_at') }} / 60)
             when observations.disposition = 'rejected' then null
-            when concepts.kind = 'coded' then ln(1 + observations.value)
+            when feeds.is_coded then ln(1 + observations.value)
             when observations.value > 0 then ln(observations.value)
         end as level,
-        -- Many systems send zero for a value that they lack.
-        observations.disposition = 'rejected' or (
-            observations.value = 0 and concepts.kind != 'coded'
-            and observations.concept not in ('oxygen_flow', 'comorbidity_count', 'eosinophils')
-        ) as is_rejected
+        not feeds.is_delay and {{ is_rejected }} as is_rejected
     from {{ ref('stg_observations') }} as observations
-    inner join {{ ref('concepts') }} as concepts on observations.concept = concepts.concept
+    inner join feeds on observations.concept = feeds.concept
     where
         observations.disposition in ('used', 'rejected')
         and observations.available_at <= (select clock.as_of from {{ ref('int_as_of') }} as clock)
-),
+        and observations.stay_number is not null
+        and case
+            when feeds.is_delay then observations.is_reported
+            when feeds.is_round then not {{ is_rejected }}
+            else true
+        end
 
-events as (
-    select
-        stay_number,
-        concept as feed,
-        hour_number,
-        level,
-        is_rejected
-    from readings
-
-    union all
-
-    select
-        stay_number,
-        'vital_signs' as feed,
-        hour_number,
-        null as level,
-        false as is_rejected
-    from readings
-    where
-        concept in ('heart_rate', 'respiratory_rate', 'spo2', 'systolic_bp', 'temperature')
-        and not is_rejected
-
-    union all
-
-    select
-        stay_number,
-        'report_delay' as feed,
-        hour_number,
-        ln(1 + {{ seconds_between('observed_at', 'available_at') }} / 60) as level,
-        false as is_rejected
-    from readings
-    where kind = 'blood' and is_reported
-
-    {% for table, time in [('diagnoses', 'recorded_at'), ('interventions', 'started_at'), ('medications', 'given_at')] %}
+    {% for table, time in tables.items() %}
         union all
 
         select
-            admissions.stay_number,
-            '{{ table }}' as feed,
+            admissions.stay_number * 1000 + feeds.feed_number as series,
             {{ hour_number('facts.' ~ time) }} as hour_number,
             null as level,
             false as is_rejected
@@ -89,6 +84,7 @@ events as (
         inner join {{ ref('int_admissions') }} as admissions
             on facts.{{ 'admission_id' if table == 'medications' else 'stay_number' }}
             = admissions.{{ 'admission_id' if table == 'medications' else 'stay_number' }}
+        inner join feeds on feeds.feed = '{{ table }}'
         where facts.disposition = 'used' and facts.{{ time }} <= admissions.as_of
     {% endfor %}
 ),
@@ -96,26 +92,22 @@ events as (
 -- A patient weighs 24 a day, however often they are measured.
 hours as (
     select
-        stay_number,
-        feed,
+        series,
         hour_number,
         bool_and(is_rejected) as is_rejected,
         cast(floor(avg(floor(1000 * level + 0.5))) as integer) as level,
         least(
-            24,
-            hour_number
-            - lag(hour_number) over (partition by stay_number, feed order by hour_number)
+            24, coalesce(hour_number - lag(hour_number) over (partition by series order by hour_number), 24)
         ) as weight
     from events
-    where stay_number is not null
-    group by stay_number, feed, hour_number
+    group by series, hour_number
 ),
 
 fresh as (
     select
         admissions.patient_id,
         admissions.admission_id,
-        hours.feed,
+        names.feed,
         hours.hour_number,
         hours.weight,
         hours.level,
@@ -123,11 +115,13 @@ fresh as (
         coalesce(admissions.hospital, '') as hospital,
         coalesce(spells.ward, '') as ward
     from hours
+    inner join (select distinct feed, feed_number from feeds) as names
+        on hours.series % 1000 = names.feed_number
     inner join {{ ref('int_admissions') }} as admissions
-        on hours.stay_number = admissions.stay_number
+        on (hours.series - hours.series % 1000) = admissions.stay_number * 1000
     left join spells
         on
-            case when hours.feed = 'vital_signs' then admissions.admission_id end
+            case when names.feed = 'vital_signs' then admissions.admission_id end
             = spells.admission_id
             and hours.hour_number >= spells.start_hour and hours.hour_number < spells.end_hour
 

@@ -23,7 +23,7 @@ starts as (
         moves.ward,
         moves.moved_at,
         coalesce(admissions.hospital, '') as hospital,
-        {{ hour_number('greatest(moves.moved_at, admissions.admitted_at)') }} as start_hour,
+        {{ hour_number(greatest_of(['moves.moved_at', 'admissions.admitted_at'])) }} as start_hour,
         {{ hour_number('coalesce(admissions.ended_at, ' ~ end_of_time() ~ ')') }} as leaving_hour
     from moves
     inner join {{ ref('int_admissions') }} as admissions

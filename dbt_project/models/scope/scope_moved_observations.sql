@@ -20,7 +20,7 @@ moved as (
     select observation_id
     from observations
     group by observation_id
-    having min({{ quick_hash('patient_id') }}) != max({{ quick_hash('patient_id') }})
+    having min({{ quick_hash(['patient_id']) }}) != max({{ quick_hash(['patient_id']) }})
 )
 
 select distinct

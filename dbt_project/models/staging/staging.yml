@@ -17,6 +17,12 @@ models:
   - name: stg_observation_text
     description: One row per raw observation row of the patients in scope, as text.
 
+  - name: stg_observation_entries
+    description: One row per code, unit, specimen and value seen, as text.
+
+  - name: stg_observation_times
+    description: One row per time seen, with its meaning in UTC.
+
   - name: stg_observation_codes
     description: >-
       One row per code, unit and specimen seen, with its concept, conversion and bounds. A second
@@ -24,13 +30,23 @@ models:
     data_tests:
       - grain: {arguments: {key: [code, unit, specimen]}}
 
+  - name: stg_observation_values
+    description: One row per entry, converted to its concept's unit, or with its problem.
+
   - name: stg_observation_readings
-    description: One row per raw observation row, typed and converted.
+    description: >-
+      One row per raw observation row, typed, with its stay and the fate that it has by itself.
+      `code` is kept only where the row could be rejected.
 
   - name: stg_observation_versions
     description: >-
       One row per reading that shares its key with another, with its merged value and the time at
       which a correction replaced it.
+
+  - name: stg_observation_revisions
+    description: >-
+      One row per reading whose fate depends on others: its result's versions, or the other
+      pressure of its pair.
 
   - name: stg_observations
     description: >-

@@ -31,10 +31,10 @@ timed as (
         *,
         {{ known_from('discharged_text', 'discharged_at') }} as left_at,
         {{ known_from('died_text', 'died_at') }} as dead_at,
-        concat(
-            patient_id, '|', admitted_at, '|', discharged_at, '|', died_at, '|', stated_outcome,
-            '|', admission_type, '|', specialty, '|', age, '|', hospital, '|', is_cancelled
-        ) as content
+        {{ joined((
+            'patient_id admitted_at discharged_at died_at stated_outcome admission_type specialty age'
+            ' hospital is_cancelled'
+        ).replace(' ', " '|' ").split()) }} as content
     from typed
 ),
 
@@ -48,7 +48,7 @@ ended as (
             else 'unknown'
         end as outcome,
         case
-            when coalesce(stated_outcome, 'died') = 'died' then least(left_at, dead_at)
+            when coalesce(stated_outcome, 'died') = 'died' then {{ least_of(['left_at', 'dead_at']) }}
             else left_at
         end as ended_at,
         min(content) over same_file != max(content) over same_file as is_conflicting

@@ -1,9 +1,9 @@
 with seen as (
     select distinct
-        coalesce(code, '') as code,
-        coalesce(unit, '') as unit,
-        coalesce(specimen, '') as specimen
-    from {{ ref('stg_observation_text') }}
+        code,
+        unit,
+        specimen
+    from {{ ref('stg_observation_entries') }}
 ),
 
 mapped as (

@@ -1,6 +1,8 @@
 {{ config(materialized='view') }}
 
-select *
+select
+    *,
+    false as is_borrowed
 from {{ contract_table('observations') }} as source
 where {{ in_scope('patient_id') }}
 
@@ -9,7 +11,9 @@ where {{ in_scope('patient_id') }}
     union all
 
     -- A result's version under another patient decides whether it still counts for this one.
-    select source.*
+    select
+        source.*,
+        true as is_borrowed
     from {{ contract_table('observations') }} as source
     where
         source.observation_id in (

@@ -9,10 +9,10 @@ with contested as (
 keyed as (
     select
         readings.*,
-        concat(
-            readings.patient_id, '|', readings.concept, '|', readings.specimen, '|',
-            readings.observed_at
-        ) as measurement,
+        {{ joined([
+            'readings.patient_id', "'|'", 'readings.concept', "'|'", 'readings.specimen', "'|'",
+            'readings.observed_at'
+        ]) }} as measurement,
         not readings.is_cancelled
         and readings.problem is null
         and readings.unused is null as has_value

@@ -18,7 +18,7 @@ with events as (
             when {{ beyond_clock('ended_at') }} then admitted_at else coalesce(ended_at, admitted_at)
         end as happened_at,
         -- The horizons of the stay's last landmarks close after it has ended.
-        least(ended_at + interval '48' hour, {{ end_of_time() }}) as matters_until
+        {{ least_of(["ended_at + interval '48' hour", end_of_time()]) }} as matters_until
     from {{ ref('stg_stays') }}
 
     union all
@@ -26,7 +26,7 @@ with events as (
     select
         patient_id,
         null as happened_at,
-        greatest(admitted_at, coalesce(ended_at, {{ end_of_time() }})) as matters_until
+        {{ greatest_of(['admitted_at', 'coalesce(ended_at, ' ~ end_of_time() ~ ')']) }} as matters_until
     from {{ ref('stg_admissions') }} as bad
     where
         disposition = 'rejected'
@@ -59,7 +59,7 @@ with events as (
 
 select
     patient_id,
-    max(least(happened_at, {{ time_variable('clock') }}))
+    max({{ least_of(['happened_at', time_variable('clock')]) }})
     filter (where happened_at is not null) as newest_at,
     max(matters_until) as busy_until
 from events

@@ -39,7 +39,7 @@ encounters as (
             {{ meaning_among('fhir', 'encounters.service', ['medical', 'surgical', 'other_specialty']) }},
             '_specialty', ''
         ) as specialty,
-        greatest(encounters._load_id, patients._load_id, {{ last_load_of('fhir', 'location') }}) as _load_id,
+        {{ greatest_of(['encounters._load_id', 'patients._load_id', last_load_of('fhir', 'location')]) }} as _load_id,
         case
             when encounters.status in ('planned', 'cancelled', 'entered-in-error') then 'did_not_take_place'
             when standing.admission_id is null then 'not_an_admission'

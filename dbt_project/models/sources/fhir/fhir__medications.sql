@@ -12,7 +12,7 @@ with administrations as (
         coalesce(encounters.admission_id, given.encounter_id, '') as admission_id,
         coalesce(given.name, products.name) as drug,
         coalesce({{ meaning_among('fhir', 'given.route_code', ['intravenous']) }}, given.route) as route,
-        greatest(given._load_id, products._load_id) as _load_id,
+        {{ greatest_of(['given._load_id', 'products._load_id']) }} as _load_id,
         case
             when given.status in ('not-done', 'entered-in-error') then 'dose_not_given'
             when encounters.admission_id is null then 'no_admission'

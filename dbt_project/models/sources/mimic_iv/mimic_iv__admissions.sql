@@ -40,7 +40,7 @@ select
     cast(null as varchar) as hospital,
     cast(null as varchar) as expected_discharge_at,
     cast(null as varchar) as status,
-    greatest(admissions._load_id, anchors._load_id, services._load_id) as _load_id,
+    {{ greatest_of(['admissions._load_id', 'anchors._load_id', 'services._load_id']) }} as _load_id,
     admissions._file_id,
     admissions._line,
     admissions._fault,

@@ -26,7 +26,7 @@ select
     charted.subject_id as patient_id,
     'end_of_life_care' as kind,
     -- An intervention has one time, so a decision charted late counts from when it was stored.
-    greatest(charted.charttime, charted.storetime) as started_at,
+    {{ greatest_of(['charted.charttime', 'charted.storetime']) }} as started_at,
     charted.hadm_id as admission_id,
     null as ended_at,
     null as status,

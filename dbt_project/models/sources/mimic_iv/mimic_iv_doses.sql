@@ -35,7 +35,7 @@ select
         totals.route,
         case when {{ matches('emar.event_txt', '^(Delayed )?(' ~ infusing ~ ')') }} then 'iv' end
     ) as route,
-    greatest(emar._load_id, totals._load_id) as _load_id,
+    {{ greatest_of(['emar._load_id', 'totals._load_id']) }} as _load_id,
     emar._file_id,
     emar._line,
     emar._fault,

@@ -51,7 +51,7 @@ select
     -- Most temperatures are in °F and some in °C. With no unit, staging tells them by size.
     cast(null as varchar) as unit,
     cast(null as varchar) as available_at,
-    greatest(readings._load_id, stays._load_id) as _load_id,
+    {{ greatest_of(['readings._load_id', 'stays._load_id']) }} as _load_id,
     readings._file_id,
     readings._line,
     readings._fault,

@@ -29,10 +29,7 @@ measured as (
 ),
 
 steps as (
-    select
-        *,
-        {{ each_integer(0, 'last_step') }} as step
-    from measured
+    {{ with_steps('measured.*', 'measured', 0, 'last_step') }}
 )
 
 select

@@ -26,7 +26,7 @@ select
         when items.meaning is null then null
         when substr(results.value, 1, 1) in ('<', '>') then results.value
         when results.valuenum is not null then results.valuenum
-        when {{ matches(remark, bounded) }} then regexp_replace({{ remark }}, '{{ bounded }}', '\1\2')
+        when {{ matches(remark, bounded) }} then {{ substituted(remark, bounded, '\\1\\2') }}
         else results.value
     end as value,
     results.charttime as observed_at,
@@ -35,7 +35,7 @@ select
     specimens.specimen,
     results.storetime as available_at,
     results.labevent_id as observation_id,
-    greatest(results._load_id, specimens._load_id) as _load_id,
+    {{ greatest_of(['results._load_id', 'specimens._load_id']) }} as _load_id,
     results._file_id,
     results._line,
     results._fault,

@@ -40,10 +40,7 @@ visits as (
             {{ omop_meaning(origin, 'null', ['emergency']) }}
         ) as admission_type,
         {{ omop_care_site_name('sites') }} as hospital,
-        greatest(
-            visits._load_id, death_loads._load_id,
-            {{ last_load_of('omop', 'concept') }}, {{ last_load_of('omop', 'care_site') }}
-        ) as _load_id,
+        {{ greatest_of(['visits._load_id', 'death_loads._load_id', last_load_of('omop', 'concept'), last_load_of('omop', 'care_site')]) }} as _load_id,
         case
             {{ omop_absence('visits') }}
             when {{ omop_meaning('visits.visit_concept_id', 'visits.visit_source_value', ['admission']) }} is null

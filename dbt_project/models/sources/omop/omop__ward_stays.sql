@@ -15,7 +15,7 @@ with stays as (
         coalesce(
             {{ omop_meaning(
                 'details.visit_detail_concept_id',
-                "details.visit_detail_source_value, '|', " ~ ward, ['icu']
+                joined(['details.visit_detail_source_value', "'|'", ward]), ['icu']
             ) }},
             'ward'
         ) as level_of_care,

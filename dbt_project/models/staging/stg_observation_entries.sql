@@ -1,0 +1,6 @@
+select distinct
+    coalesce(code, '') as code,
+    coalesce(unit, '') as unit,
+    coalesce(specimen, '') as specimen,
+    coalesce(value, '') as value_text
+from {{ ref('stg_observation_text') }}

@@ -1,0 +1,90 @@
+{% set shared = 'key_hash, patient_id, stay_number, code, concept, specimen, observed_at,
+    available_at, is_reported, is_borrowed, is_cancelled, spans_stays, lacks_its_stay, unused,
+    problem, remark, _file_id, _line' %}
+
+with suspect_times as (
+    select
+        patient_id,
+        observed_at
+    from {{ ref('stg_observation_readings') }}
+    where concept in ('systolic_bp', 'diastolic_bp') and problem is null and not is_cancelled
+    group by patient_id, observed_at
+    having
+        max(case when concept = 'diastolic_bp' then value end)
+        > min(case when concept = 'systolic_bp' then value end)
+),
+
+versions as (
+    select
+        {{ shared }},
+        merged_value as value,
+        superseded_at,
+        version_fate
+    from {{ ref('stg_observation_versions') }}
+
+    union all
+
+    select
+        {{ shared }},
+        value,
+        cast(null as timestamp) as superseded_at,
+        null as version_fate
+    from {{ ref('stg_observation_readings') }} as readings
+    where
+        concept in ('systolic_bp', 'diastolic_bp')
+        and key_hash is not null
+        and exists (
+            select 1 from suspect_times
+            where
+                suspect_times.patient_id = readings.patient_id
+                and suspect_times.observed_at = readings.observed_at
+        )
+        and not exists (
+            select 1 from {{ ref('stg_observation_versions') }} as contested
+            where contested.key_hash = readings.key_hash
+        )
+),
+
+pressures as (
+    select
+        patient_id,
+        observed_at,
+        concept,
+        available_at,
+        value,
+        coalesce(superseded_at, {{ end_of_time() }}) as superseded_at
+    from versions
+    where
+        concept in ('systolic_bp', 'diastolic_bp')
+        and problem is null and not is_cancelled and version_fate is null
+),
+
+-- A diastolic pressure is judged by the systolic one that stood when it was reported.
+ceilings as (
+    select
+        diastolic.patient_id,
+        diastolic.observed_at,
+        diastolic.available_at,
+        max(systolic.value) as systolic_bp
+    from pressures as diastolic
+    inner join pressures as systolic
+        on
+            diastolic.patient_id = systolic.patient_id
+            and diastolic.observed_at = systolic.observed_at
+            and {{ in_force('systolic', 'diastolic.available_at') }}
+    where diastolic.concept = 'diastolic_bp' and systolic.concept = 'systolic_bp'
+    group by diastolic.patient_id, diastolic.observed_at, diastolic.available_at
+)
+
+select
+    versions.*,
+    {{ observation_fate(
+        'versions.version_fate',
+        "versions.concept = 'diastolic_bp' and versions.value > ceilings.systolic_bp"
+    ) }}
+from versions
+left join ceilings
+    on
+        versions.patient_id = ceilings.patient_id
+        and versions.observed_at = ceilings.observed_at
+        and versions.available_at = ceilings.available_at
