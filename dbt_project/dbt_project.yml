@@ -32,6 +32,8 @@ models:
     +schema: staging
     +materialized: table
     +unlogged: true
+    # On Trino, building beside the old table and swapping takes twice the statements.
+    +on_table_exists: drop
     +pre_hook: "{{ tune_session() }}"
     +post_hook: "{{ analyze_table() }}"
     # A site's project holds its own source alone: see orchestration/job/assembly.py.
@@ -40,6 +42,7 @@ models:
     marts:
       +schema: marts
       +unlogged: false
+      +on_table_exists: rename
       +persist_docs:
         relation: true
         columns: true

@@ -50,11 +50,11 @@ class SiteUnderTest:
 
     @classmethod
     def create(cls, folder, url, timezone="UTC", population="all_adults", **sections):
-        """`url` is from the `new_warehouse` fixture. `sections` are those of wardcast.toml."""
+        """`url` is from the `new_warehouse` fixture, or a whole [warehouse] section."""
         document = {"timezone": timezone, "population": population, **sections}
         for section, defaults in {
             "input": {"path": "input"},
-            "warehouse": {"url": url},
+            "warehouse": url if isinstance(url, dict) else {"url": url},
             "schedule": {"settle_seconds": 0, "retry_wait_seconds": 0},
         }.items():
             document[section] = defaults | sections.get(section, {})

@@ -17,6 +17,7 @@ PROGRAMS = Path(os.environ.get("WARDCAST_TRINO", ROOT / ".trino"))
 WORKERS = ("worker_1", "worker_2")
 # Small queries on few cores: the optimising compiler and parallel collectors would cost most.
 _JAVA = ["-Xmx3G", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:ReservedCodeCacheSize=512M"]
+_ACTIVE_NODES = "select node_id from system.runtime.nodes where state = 'active'"
 
 
 class TrinoCluster:
@@ -80,7 +81,7 @@ class TrinoCluster:
             for node, process in self.processes.items():
                 assert process.poll() is None, (self.folder / node / "log").read_text()[-4000:]
             try:
-                active = self.rows("select node_id from system.runtime.nodes where state = 'active'")
+                active = self.rows(_ACTIVE_NODES)
                 if sorted(node for (node,) in active) == sorted(self.processes):
                     return
             except (trino.exceptions.Error, trino.exceptions.HttpError, requests.RequestException):

@@ -35,6 +35,16 @@
     {%- else %}{{ column }} in (select scope.{{ kind }}_id from {{ scope }} as scope){% endif %}
 {%- endmacro %}
 
+{# Trino has no index of patients, but skips the data files that a list of numbers rules out. #}
+{% macro in_files_of_scope() -%}
+    {% if target.type != 'trino' %}{{ return('true') }}{% endif -%}
+    {% set query -%}
+        select distinct _file_id from {{ ref('scope_observation_files') }} where {{ in_scope('patient_id') }}
+    {%- endset -%}
+    {% if rebuilds_everyone() or not execute %}true
+    {%- else %}_file_id in ({{ (run_query(query).columns[0] | map('int') | list or [0]) | join(', ') }}){% endif %}
+{%- endmacro %}
+
 {#
     Keeps a table from run to run, replacing the rows of those in scope. dbt's own delete+insert
     would leave the rows of a patient who no longer has any.

@@ -14,7 +14,7 @@ from orchestration.ledger.access import lock_site
 from orchestration.ledger.releases import active_release, refuse_changed_nature
 from orchestration.ledger.runs import last_publication, marts_are_published
 from orchestration.ledger.schema import migrate
-from orchestration.publishing.batches import BATCH_ADMISSIONS
+from orchestration.publishing.batches import plan_batches
 from orchestration.quality.exposures import read_exposures
 from orchestration.quality.history import read_findings
 from orchestration.site import Site
@@ -64,23 +64,20 @@ def read_history(
     models: dict[str, None] = dict.fromkeys(release.model for release in wanted)
     active = {model: found for model in models if (found := active_release(warehouse, model))}
     columns = columns_for([*wanted, *active.values()])
-    stays = warehouse.read(
-        "select admission_id, patient_id from {marts}.admission_features order by admission_id"
-    )
+    stays = warehouse.read("select admission_id, patient_id from {marts}.admission_features")
     chosen = _sample(stays, scope)
+    warehouse.execute(
+        "drop table if exists {staging}.sampled_stays;"
+        " create table {staging}.sampled_stays (admission_id text, patient_id text)"
+    )
+    warehouse.append("{staging}.sampled_stays", chosen)
+    batches = plan_batches(warehouse, "select * from {staging}.sampled_stays")
 
     def read(table: str, names: Sequence[str], *order: str) -> pd.DataFrame:
-        query = f"select {', '.join(names)} from {table}"
-        parts = [warehouse.read(f"{query} where false")]
-        for start in range(0, len(stays), BATCH_ADMISSIONS):
-            say(f"Reading the marts: {start:,} of {len(stays):,} admissions")
-            ids = stays["admission_id"][start : start + BATCH_ADMISSIONS]
-            part = warehouse.read(
-                f"{query} where admission_id between :first and :last",
-                first=ids[0].as_py(),
-                last=ids[-1].as_py(),
-            )
-            parts.append(part.filter(pc.is_in(part["admission_id"], chosen)))
+        parts = [warehouse.read(f"select {', '.join(names)} from {table} where false")]
+        for place, batch in enumerate(batches, start=1):
+            say(f"Reading the marts: batch {place} of {len(batches)}")
+            parts.append(warehouse.read(batch.query(names, table)))
         # Resampling goes by position, so a seed needs the same order on every engine.
         keys = [(name, "ascending") for name in ("admission_id", *order)]
         frame = pa.concat_tables(parts).sort_by(keys).to_pandas()
@@ -105,15 +102,18 @@ def read_history(
         timezone=settings.timezone,
         is_synthetic=settings.demo,
         faults=TypeAdapter(dict[str, Fault]).validate_json(published.faults),
-        exposures=read_exposures(warehouse, read_findings(warehouse, published.run_id)),
+        exposures=read_exposures(
+            warehouse,
+            read_findings(warehouse, published.run_id),
+            "admission_id in (select admission_id from {staging}.batches)",
+        ),
         active=active,
         unsampled_admissions=len(stays) - len(chosen),
     )
 
 
-def _sample(stays: pa.Table, scope: Scope) -> pa.Array:
+def _sample(stays: pa.Table, scope: Scope) -> pa.Table:
     """The admissions of at most `max_patients` patients, chosen at random."""
     patients = pc.unique(stays["patient_id"]).sort()
     drawn = np.random.default_rng(scope.seed).permutation(len(patients))[: scope.max_patients]
-    kept = stays.filter(pc.is_in(stays["patient_id"], patients.take(drawn)))
-    return kept["admission_id"].combine_chunks()
+    return stays.filter(pc.is_in(stays["patient_id"], patients.take(drawn)))

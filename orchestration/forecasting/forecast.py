@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pandas as pd
 
 from orchestration.forecasting.marts import read_census
-from orchestration.ledger.rows import append_rows
+from orchestration.ledger.rows import append_rows, stored_part
 from orchestration.warehouse import Warehouse
 from scoring.estimators.errors import TooFewRowsError
 from scoring.forecast.backtest import replay, summarise
@@ -103,4 +103,5 @@ def _places(warehouse: Warehouse, run_id: int) -> pd.DataFrame:
 
 
 def _append(warehouse: Warehouse, table: str, rows: pd.DataFrame, run_id: int) -> None:
-    append_rows(warehouse, table, rows.assign(ward=rows["ward"].replace(NO_WARD, None)), run_id)
+    rows = rows.assign(ward=rows["ward"].replace(NO_WARD, None))
+    append_rows(warehouse, table, stored_part(warehouse, table, rows), run_id)

@@ -35,6 +35,7 @@ _PARSING_TARGETS: dict[str, dict[str, Any]] = {
         **dict.fromkeys(["host", "user", "password", "database"], "unused"),
         "port": 5432,
     },
+    "trino": {"type": "trino", **dict.fromkeys(["host", "user", "database"], "unused"), "port": 80},
 }
 
 

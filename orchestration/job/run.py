@@ -13,12 +13,13 @@ from orchestration.job.dbt import DbtError, DbtProject, NodeResult
 from orchestration.job.failures import explained
 from orchestration.job.plan import Plan, Timing, plan_run, run_timing
 from orchestration.job.running import mark_running, mark_stopped
+from orchestration.job.spreading import spread
 from orchestration.ledger import runs
 from orchestration.ledger.access import lock_site
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.schema import migrate
 from orchestration.loading.load import LoadSummary, load_input
-from orchestration.publishing.scores import score_admissions
+from orchestration.publishing.scores import Share, score_admissions, score_share
 from orchestration.quality.checking import Checked, check_run
 from orchestration.quality.feeds import faults_as_text
 from orchestration.quality.results import CheckResult, dbt_test_result, record_results
@@ -28,6 +29,7 @@ from orchestration.times import now
 from orchestration.warehouse import Warehouse, connect
 
 STEPS = ("load", "build", "check", "score", "analyse", "publish")
+_RUNS_BETWEEN_COMPACTIONS = 30
 
 
 @dataclass
@@ -35,7 +37,6 @@ class Run:
     site: Site
     say: Callable[[str], None]
     run_id: int | None = None
-    as_of: datetime | None = None
     error: WardcastError | None = None
     steps_done: list[str] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
@@ -46,6 +47,10 @@ class Run:
     _plan: Plan | None = None
     _loaded: LoadSummary | None = None
     _checked: Checked | None = None
+
+    @property
+    def as_of(self) -> datetime | None:
+        return self._checked.profile.as_of if self._checked else None
 
     def load(self, as_of: str | None, full_refresh: bool, dagster_run_id: str | None) -> None:
         with self._step("load") as warehouse:
@@ -100,14 +105,22 @@ class Run:
                 absent_tables=self._loaded.absent_tables,
                 clock=self._timing.fresh_at,
             )
-            self.as_of, self.counts["census"] = checked.profile.as_of, checked.profile.census
+            self.counts["census"] = checked.profile.census
             self._record(warehouse, "great_expectations", checked.results)
         return self._checked.results if self._checked else []
 
     def score(self) -> None:
         with self._step("score") as warehouse:
+
+            def work(shares: list[Share]) -> None:
+                if len(shares) > 1:
+                    self.say(f"Scoring, in {len(shares)} workers")
+                    spread(self.site, shares)
+                elif shares:
+                    score_share(warehouse, shares[0], self.say)
+
             assert self._checked
-            self.counts |= score_admissions(warehouse, self._id, self._checked, self.say)
+            self.counts |= score_admissions(warehouse, self._id, self._checked, work)
 
     def analyse(self) -> Warnings:
         with self._step("analyse") as warehouse:
@@ -118,6 +131,10 @@ class Run:
     def publish(self) -> None:
         with self._step("publish") as warehouse:
             self._end(warehouse, "published")
+            if self._id % _RUNS_BETWEEN_COMPACTIONS == 0:
+                self.say("Compacting the warehouse")
+                with _after_recording():
+                    warehouse.compact()
 
     def close(self) -> None:
         """Record a run that did not publish, and free the site."""
@@ -182,13 +199,19 @@ class Run:
                 quality_rules=self._checked.rules if self._checked else None,
                 **self.counts,
             )
-        try:
+        with _after_recording():
             refresh_reader_file(warehouse, with_marts="build" in self.steps_done)
             write_morning_report(self.site)
-        except Exception as error:
-            raise explained(
-                error, "publish", "after the run was recorded, so readers may not see it yet"
-            ) from None
+
+
+@contextmanager
+def _after_recording() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise explained(
+            error, "publish", "after the run was recorded, so readers may not see it yet"
+        ) from None
 
 
 _STOPPED = "The run was stopped before it published."

@@ -10,12 +10,15 @@ from orchestration.warehouse import Warehouse
 
 
 def append_rows(warehouse: Warehouse, table: str, rows: pd.DataFrame, run_id: int) -> None:
-    """Add the columns that the table has, as its types. The rest are left null."""
+    """Columns that `rows` lacks are left null."""
     if len(rows):
-        schema = warehouse.read(f"select * from {{ledger}}.{table} limit 0").schema
         arrow = pa.Table.from_pandas(rows.assign(run_id=run_id), preserve_index=False)
-        shared = pa.schema(field for field in schema if field.name in arrow.column_names)
-        warehouse.append("{ledger}." + table, arrow.select(shared.names).cast(shared))
+        warehouse.append("{ledger}." + table, arrow)
+
+
+def stored_part(warehouse: Warehouse, table: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """Without the working columns that an analysis returns beside its results."""
+    return rows.filter(warehouse.read(f"select * from {{ledger}}.{table} limit 0").column_names)
 
 
 def discard_unpublished(warehouse: Warehouse, tables: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 import pandas as pd
 
 from orchestration.ledger.releases import active_release, named
-from orchestration.ledger.rows import append_rows
+from orchestration.ledger.rows import append_rows, stored_part
 from orchestration.monitoring.live_scores import (
     IS_MONITORED,
     first_run_near,
@@ -95,7 +95,8 @@ def _record_month(
         if not len(scores):
             continue
         key = {"model": release.model, "release_id": release.release_id, "period_start": start}
-        rows = performance(with_outcomes(scores, release, as_of))
+        figures = performance(with_outcomes(scores, release, as_of))
+        rows = stored_part(warehouse, "performance_rows", figures)
         append_rows(warehouse, "performance_rows", rows.assign(**key), run_id)
         if has_new_scores:
             inputs = read_inputs(warehouse, release, start, end)

@@ -1,5 +1,6 @@
-"""Reading a run's admissions in batches of bounded size, each independent of the others."""
+"""Reading patients' admissions in batches of bounded size, each independent of the others."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,31 +21,41 @@ class Batch:
     def condition(self) -> str:
         """SQL that is true of this batch's `admission_id`s."""
         return (
-            "admission_id in (select batches.admission_id from {staging}.scoring_batches as batches"
+            "admission_id in (select batches.admission_id from {staging}.batches as batches"
             f" where batches.number = {self.number})"
         )
 
+    def query(self, columns: Sequence[str], table: str) -> str:
+        return f"select {', '.join(columns)} from {table} where {self.condition}"
+
     def read(
-        self, columns: list[str], table: str, where: str = "true", **values: Any
+        self, columns: Sequence[str], table: str, where: str = "true", **values: Any
     ) -> pd.DataFrame:
-        query = f"select {', '.join(columns)} from {table} where {self.condition} and ({where})"
+        query = f"{self.query(columns, table)} and ({where})"
         return self.warehouse.read(query, **values).to_pandas()
 
 
-def plan_batches(warehouse: Warehouse, run_id: int, also: str) -> list[Batch]:
-    """Split the admissions that this run rebuilt, and those that meet the SQL condition `also`."""
-    warehouse.execute("drop table if exists {staging}.scoring_batches")
+def plan_batches(warehouse: Warehouse, admissions: str, at_least: int = 1) -> list[Batch]:
+    """Split the admissions of a query, which also names their patients. No patient is split."""
+    size = f"least({BATCH_ADMISSIONS}, ceil(count(*) over () / {at_least}.0))"
     warehouse.execute(
-        "create table {staging}.scoring_batches as select admission_id,"
-        f" cast(floor((row_number() over () - 1) / {BATCH_ADMISSIONS}.0) as integer) as number"
-        " from {staging}.builds where admission_id != ''"
-        f" and (run_id = {run_id} or {also})"
+        f"""
+        drop table if exists {{staging}}.batches;
+        create table {{staging}}.batches as
+        select admission_id,
+            cast(floor((rank() over (order by patient_id) - 1) / {size}) as integer) as number
+        from ({admissions}) as admissions
+        """
     )
-    warehouse.analyze("{staging}.scoring_batches")
+    warehouse.create_index("{staging}.batches", "number")
+    warehouse.analyze("{staging}.batches")
+    return stored_batches(warehouse)
+
+
+def stored_batches(warehouse: Warehouse) -> list[Batch]:
     return [
         Batch(warehouse, **row)
         for row in warehouse.execute(
-            "select number, count(*) as size from {staging}.scoring_batches"
-            " group by number order by number"
+            "select number, count(*) as size from {staging}.batches group by number order by number"
         )
     ]

@@ -5,12 +5,11 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from orchestration.publishing.applying import Applied
+from orchestration.publishing.board_scores import RESULT_COLUMNS, read_board_scores
 from orchestration.publishing.dimensions import record_dimensions
 from orchestration.publishing.discharge_review import review, validated_releases
 from orchestration.publishing.priority import in_order, present_state
 from orchestration.warehouse import Warehouse
-from scoring.apply import Scores, main_drivers
 from scoring.catalogue import ITEMS, MODELS
 
 _DAY = pd.Timedelta(hours=24)
@@ -35,16 +34,6 @@ class Board:
             .to_pandas()
             .set_index("admission_id")
         )
-        self._scores: list[pd.DataFrame] = []
-
-    def add(self, applied: list[Applied]) -> None:
-        """Keep a batch's scores of inpatients."""
-        for each in applied:
-            result = _only(
-                each.result, each.result.scores["admission_id"].isin(self._inpatients.index)
-            )
-            drivers = main_drivers(each.model, result, each.release)
-            self._scores.append(result.scores.assign(drivers=drivers))
 
     def rows(self) -> pd.DataFrame:
         """The board. What stands beside it, such as the wards' totals, goes to the ledger here."""
@@ -59,8 +48,7 @@ class Board:
         return board
 
     def _results(self) -> pd.DataFrame:
-        columns = ["admission_id", "model", "kind", "prediction_time", "linear_predictor"]
-        scores = pd.concat(self._scores) if self._scores else pd.DataFrame(columns=columns)
+        scores = read_board_scores(self._warehouse)
         latest = {model: self._latest(scores, model) for model in MODELS}
         board = self._inpatients.drop(columns="set_aside_reason")
         for model, rows in latest.items():
@@ -76,7 +64,7 @@ class Board:
         rows = (
             scores[(scores["model"] == model) & scores["kind"].isin(kinds)]
             .set_index("admission_id")
-            .reindex(index=self._inpatients.index, columns=_SCORE_COLUMNS)
+            .reindex(index=self._inpatients.index, columns=RESULT_COLUMNS)
             .astype(dict.fromkeys(["status", "reason"], "str"))
         )
         set_aside = "the admission's record was set aside: " + self._inpatients["set_aside_reason"]
@@ -127,18 +115,3 @@ class Board:
         near = both[(both["distance"] <= _DAY / 2) & both["linear_predictor"].notna()]
         nearest = near.sort_values(["distance", "prediction_time"]).drop_duplicates("admission_id")
         return nearest.set_index("admission_id")
-
-
-_SCORE_COLUMNS = [
-    *("prediction_time", "status", "reason", "release_id", "risk", "linear_predictor"),
-    *("points", "band", "drivers", "assumptions"),
-]
-
-
-def _only(result: Scores, rows: pd.Series) -> Scores:
-    position = rows.cumsum().to_numpy() - 1
-    inputs = result.inputs[rows.to_numpy()[result.inputs["row"].to_numpy()]]
-    return Scores(
-        result.scores[rows].reset_index(drop=True),
-        inputs.assign(row=position[inputs["row"].to_numpy()]),
-    )

@@ -1,9 +1,8 @@
 """What a run records beside its board: its settings, the wards' totals and who each stay is."""
 
 import pandas as pd
-import pyarrow as pa
 
-from orchestration.ledger.rows import discard_unpublished
+from orchestration.ledger.rows import append_rows, discard_unpublished
 from orchestration.ledger.runs import last_publication
 from orchestration.warehouse import Warehouse
 
@@ -50,8 +49,7 @@ def record_dimensions(warehouse: Warehouse, board: pd.DataFrame) -> None:
         **settings.board.model_dump(),
     )
     wards = warehouse.read("select ward, hospital, beds from {marts}.ward_beds").to_pandas()
-    if len(totals := _ward_totals(board, wards).assign(run_id=run_id)):
-        warehouse.append("{ledger}.ward_rows", pa.Table.from_pandas(totals, preserve_index=False))
+    append_rows(warehouse, "ward_rows", _ward_totals(board, wards), run_id)
     _record_admissions(warehouse, run_id)
     if not published:
         warehouse.analyze("{ledger}.admission_details")

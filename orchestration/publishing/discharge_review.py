@@ -20,13 +20,17 @@ def validated_releases(warehouse: Warehouse) -> set[str]:
     validated = set()
     for assessment in warehouse.execute(
         """
-        select * from {ledger}.assessments as assessments
-        where model = 'day_4' and :population = (
-            select population from {reporting}.publications
-            where published_at <= assessments.made_at and as_of = assessments.as_of
-            order by run_id desc limit 1
-        )
-        order by assessment_id
+        select assessments.* from {ledger}.assessments as assessments
+        inner join (
+            select made.assessment_id, max(earlier.run_id) as run_id
+            from {ledger}.assessments as made
+            inner join {reporting}.publications as earlier
+                on made.as_of = earlier.as_of and earlier.published_at <= made.made_at
+            group by made.assessment_id
+        ) as bases on assessments.assessment_id = bases.assessment_id
+        inner join {reporting}.publications as runs on bases.run_id = runs.run_id
+        where assessments.model = 'day_4' and runs.population = :population
+        order by assessments.assessment_id
         """,
         population=warehouse.site.settings.population,
     ):

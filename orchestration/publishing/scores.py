@@ -1,79 +1,118 @@
 """A run's scores, written to the ledger, where no reader sees them until the run publishes."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 import pandas as pd
-import pyarrow as pa
+from pydantic import BaseModel
 
+from orchestration.errors import WardcastError
 from orchestration.ledger.releases import coverages
-from orchestration.ledger.rows import discard_unpublished
-from orchestration.ledger.runs import last_publication
+from orchestration.ledger.rows import append_rows, discard_unpublished
+from orchestration.ledger.runs import last_publication, refuse_overtaken
 from orchestration.publishing.applying import apply_models
-from orchestration.publishing.batches import Batch, plan_batches
+from orchestration.publishing.batches import Batch, plan_batches, stored_batches
 from orchestration.publishing.board import Board
+from orchestration.publishing.board_scores import clear_board_scores, keep_board_scores
 from orchestration.publishing.revisions import SHOWN_COLUMNS, changes
 from orchestration.quality.checking import Checked
 from orchestration.quality.exposures import admissions_near, read_exposures
 from orchestration.quality.feeds import faults_as_text
+from orchestration.quality.history import read_findings
 from orchestration.warehouse import Warehouse
 from scoring.apply import ADMISSIONS, Scores, columns_needed, score
 from scoring.catalogue import MODELS
+from scoring.faults import Fault
 
 _RUN_TABLES = ("score_revisions", "admission_outcomes", "board_rows")
 # A revision's number is its run's, then its place in the run, so that it fits a double exactly.
 REVISIONS_PER_RUN = 10**10
 
 
+class Share(BaseModel):
+    """One worker's part of a run: every `of`th batch. It needs nothing else but the warehouse."""
+
+    run_id: int
+    as_of: datetime
+    absent: dict[str, Fault]
+    number: int
+    of: int
+
+
 def score_admissions(
-    warehouse: Warehouse, run_id: int, checked: Checked, say: Callable[[str], None]
+    warehouse: Warehouse, run_id: int, checked: Checked, work: Callable[[list[Share]], None]
 ) -> dict[str, int]:
-    """Returns counts for the record of the run."""
+    """`work` calls `score_share` for each share, somewhere. Returns counts for the run's record."""
     as_of, published = checked.profile.as_of, last_publication(warehouse)
     assert as_of
     _discard_unpublished(warehouse, published.run_id if published else 0)
+    clear_board_scores(warehouse)
     # Scores of patients whom no row touched still depend on the feeds. A feed's first row can
     # change any of them, and a finding only those near it.
     everyone = not published or published.faults != faults_as_text(checked.absent)
-    releases = {model: coverages(warehouse, model) for model in MODELS}
     also = "true" if everyone else admissions_near(warehouse, checked.changed)
-    batches = plan_batches(warehouse, run_id, also)
-    total = sum(batch.size for batch in batches)
-    board = Board(warehouse, as_of)
-    scored = added = 0
-    for batch in batches:
-        say(f"Scoring: {scored:,} of {total:,} admissions done" if scored else "Scoring")
-        exposures = read_exposures(warehouse, checked.findings, batch.condition)
-        applied = list(apply_models(batch, as_of, releases, checked.absent, exposures))
+    workers = warehouse.site.settings.warehouse.scoring_workers
+    batches = plan_batches(
+        warehouse,
+        "select built.admission_id, stays.patient_id from ("
+        " select admission_id from {staging}.builds"
+        f" where admission_id != '' and (run_id = {run_id} or {also})"
+        ") as built left join {marts}.admission_features as stays"
+        " on built.admission_id = stays.admission_id",
+        at_least=workers,
+    )
+    count = min(workers, len(batches))
+    work(
+        [
+            Share(run_id=run_id, as_of=as_of, absent=checked.absent, number=number, of=count)
+            for number in range(count)
+        ]
+    )
+    append_rows(warehouse, "board_rows", Board(warehouse, as_of).rows(), run_id)
+    if everyone:
+        for table in (*_RUN_TABLES, "score_terms"):
+            warehouse.analyze("{ledger}." + table)
+    return {
+        "admissions_scored": sum(batch.size for batch in batches),
+        "revisions_added": warehouse.value(
+            "select count(*) from {ledger}.score_revisions where run_id = :run", run=run_id
+        ),
+    }
+
+
+def score_share(warehouse: Warehouse, share: Share, say: Callable[[str], None]) -> None:
+    releases = {model: coverages(warehouse, model) for model in MODELS}
+    findings = read_findings(warehouse, share.run_id)
+    batches = stored_batches(warehouse)
+    room = REVISIONS_PER_RUN // len(batches)
+    for place in range(share.number, len(batches), share.of):
+        batch = batches[place]
+        say(f"Scoring: batch {place + 1} of {len(batches)}" if place else "Scoring")
+        exposures = read_exposures(warehouse, findings, batch.condition)
+        applied = list(apply_models(batch, share.as_of, releases, share.absent, exposures))
         # Earlier runs' current scores are a record of those runs, and are never revised.
         shown = batch.read(
             SHOWN_COLUMNS,
             "{ledger}.score_revisions",
             "kind != 'current' or prediction_time = :as_of",
-            as_of=as_of,
+            as_of=share.as_of,
         )
         results = [each.result for each in applied] or [_no_scores()]
-        changed = changes(results, shown, as_of, run_id * REVISIONS_PER_RUN + added)
-        _append(warehouse, "score_revisions", changed.revisions, run_id)
-        _append(warehouse, "score_terms", changed.terms, run_id)
-        _record_outcomes(batch, run_id)
-        board.add(applied)
-        scored, added = scored + batch.size, added + len(changed.revisions)
-    if len(rows := board.rows()):
-        _append(warehouse, "board_rows", rows, run_id)
-    if everyone:
-        for table in (*_RUN_TABLES, "score_terms"):
-            warehouse.analyze("{ledger}." + table)
-    return {"admissions_scored": scored, "revisions_added": added}
+        first_id = share.run_id * REVISIONS_PER_RUN + place * room
+        changed = changes(results, shown, share.as_of, first_id)
+        if len(changed.revisions) > room:
+            raise WardcastError(f"A run can add at most {room:,} scores for one batch of patients.")
+        # A worker can outlive its run, and must then add nothing.
+        refuse_overtaken(warehouse, share.run_id)
+        append_rows(warehouse, "score_revisions", changed.revisions, share.run_id)
+        append_rows(warehouse, "score_terms", changed.terms, share.run_id)
+        _record_outcomes(batch, share.run_id)
+        keep_board_scores(batch, applied, share.as_of)
 
 
 def _no_scores() -> Scores:
     columns = columns_needed("news2", None, ADMISSIONS)
     return score("news2", pd.DataFrame(columns=columns), None)
-
-
-def _append(warehouse: Warehouse, table: str, rows: pd.DataFrame, run_id: int) -> None:
-    arrow = pa.Table.from_pandas(rows.assign(run_id=run_id), preserve_index=False)
-    warehouse.append("{ledger}." + table, arrow)
 
 
 def _discard_unpublished(warehouse: Warehouse, last_run: int) -> None:

@@ -120,14 +120,12 @@ def _empty_tables(warehouse: Warehouse) -> list[str]:
         delivery = warehouse.execute(
             """
             with files as (
-                select * from {raw}.files where table_name = :name
+                select *, max(rows_read) over (partition by path) as rows_once_held
+                from {raw}.files where table_name = :name
                     and file_id not in (select file_id from {raw}.withdrawals)
             )
-            select sum(files.rows_read) as rows_read, max((
-                select max(earlier.rows_read) from files as earlier where earlier.path = files.path
-            )) as rows_once_held
-            from files
-            where files.load_id = (select max(load_id) from files)
+            select sum(rows_read) as rows_read, max(rows_once_held) as rows_once_held
+            from files where load_id = (select max(load_id) from files)
             """,
             name=table.name,
         )[0]

@@ -23,6 +23,17 @@ _POSTGRES = """
     where views.relnamespace = cast('{reporting}' as regnamespace) and views.relkind = 'v'
     order by views.relname, columns.attnum
 """
+_TRINO = """
+    select
+        columns.table_name as view_name, views.comment as view_description,
+        columns.column_name, columns.data_type, columns.comment as description
+    from information_schema.columns as columns
+    inner join system.metadata.table_comments as views
+        on columns.table_catalog = views.catalog_name and columns.table_name = views.table_name
+    where columns.table_schema = '{reporting}' and views.schema_name = '{reporting}'
+    order by columns.table_name, columns.ordinal_position
+"""
+_QUERIES = {"duckdb": _DUCKDB, "postgres": _POSTGRES, "trino": _TRINO}
 _TYPES = {
     "varchar": "text",
     "character varying": "text",
@@ -43,7 +54,7 @@ are UTC unless a column's name ends in `_local`. See also the [SQL recipes](sql-
 
 def data_dictionary(reader: Reader) -> str:
     """As Markdown, the same on every engine."""
-    rows = reader.rows(_DUCKDB if reader.site.is_embedded else _POSTGRES)
+    rows = reader.rows(_QUERIES[reader.site.engine])
     index, sections = ["| View | Holds |", "|---|---|"], []
     for (view, holds), columns in groupby(
         rows, lambda row: (row["view_name"], row["view_description"] or "")
@@ -51,7 +62,7 @@ def data_dictionary(reader: Reader) -> str:
         index.append(f"| [`{view}`](#{view}) | {holds} |")
         sections += ["", f"## {view}", "", "| Column | Type | Meaning |", "|---|---|---|"]
         for column in columns:
-            kind = column["data_type"].lower()
+            kind = column["data_type"].lower().partition("(")[0]
             sections.append(
                 f"| `{column['column_name']}` | {_TYPES.get(kind, kind)} "
                 f"| {column['description'] or ''} |"

@@ -66,6 +66,9 @@ class Warehouse(ABC):
         values = ", ".join(f":{column}" for column in row)
         self.execute(f"insert into {table} ({', '.join(row)}) values ({values})", **row)
 
+    def compact(self) -> None:  # noqa: B027
+        """Tidy the stored files, on an engine that does not do so by itself."""
+
     @abstractmethod
     def execute(self, sql: str, **parameters: Any) -> list[Row]:
         """Run one statement and return its rows, of which there should be few."""

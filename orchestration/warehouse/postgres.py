@@ -2,21 +2,20 @@
 
 import io
 import os
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from typing import Any
 
-import duckdb
 import psycopg
 import pyarrow as pa
 import pyarrow.csv
 import sqlalchemy
 
 from orchestration.errors import PassingFaultError
+from orchestration.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.site import Site
-from orchestration.warehouse.base import BATCH_ROWS, PARAMETER, Row, Warehouse
-from orchestration.warehouse.embedded import open_duckdb
-from orchestration.warehouse.server import PASSWORD_VARIABLE, connect_to_server, server_address
+from orchestration.warehouse.base import BATCH_ROWS, PARAMETER, Row
+from orchestration.warehouse.remote import RemoteWarehouse
+from orchestration.warehouse.server import connect_to_server, server_address
 
 _ARROW_TYPES = {
     "bool": pa.bool_(),
@@ -30,11 +29,17 @@ _ARROW_TYPES = {
 }
 
 
-class PostgresWarehouse(Warehouse):
-    def __init__(self, site: Site) -> None:
+class PostgresWarehouse(RemoteWarehouse):
+    def __init__(self, site: Site, *, is_only_writer: bool) -> None:
         super().__init__(site)
         self._driver = connect_to_server(site)
-        self._become_only_writer()
+        if is_only_writer:
+            self._become_only_writer()
+        # Compiling a query takes longer than running it, and a day's rows are in cache.
+        self._driver.execute(
+            "set jit = off; set random_page_cost = 1.1; set work_mem = '64MB';"
+            " set maintenance_work_mem = '256MB'"
+        )
         self._connection = sqlalchemy.create_engine(
             "postgresql+psycopg://",
             creator=lambda: self._driver,
@@ -113,14 +118,6 @@ class PostgresWarehouse(Warehouse):
 
     def analyze(self, table: str) -> None:
         self.execute(f"analyze {table}")
-
-    @contextmanager
-    def workbench(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        with open_duckdb(self.site) as bench:
-            yield bench
-
-    def append_query(self, table: str, bench: duckdb.DuckDBPyConnection, sql: str) -> None:
-        self.append(table, bench.sql(sql).to_arrow_reader(BATCH_ROWS))
 
     def dbt_target(self) -> dict[str, Any]:
         info = self._driver.info

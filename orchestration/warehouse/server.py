@@ -7,12 +7,15 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from orchestration.errors import ConfigurationError, PassingFaultError
+from orchestration.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.site import Site
-
-PASSWORD_VARIABLE = "WARDCAST_WAREHOUSE_PASSWORD"
 
 
 def server_address(site: Site) -> dict[str, Any]:
+    if site.engine == "trino":
+        from orchestration.warehouse.trino.cluster import cluster_address
+
+        return cluster_address(site)
     url = (site.settings.warehouse.url or "").replace("postgresql+psycopg:", "postgresql:", 1)
     try:
         address = conninfo_to_dict(url)

@@ -6,6 +6,7 @@
     materialized='incremental',
     incremental_strategy='append',
     unlogged=false,
+    properties={'partitioning': "array['run_id']"},
     indexes=where_needed([{'columns': ['patient_id']}, {'columns': ['run_id'], 'type': 'brin'}])
 ) }}
 {% set facts = 'patient_id, admission_id, hospital, ward, feed, hour_number, weight, level,

@@ -7,6 +7,11 @@ models:
       One row per observation id and patient, for ids that have been sent under several patients.
       Kept between runs.
 
+  - name: scope_observation_files
+    description: >-
+      One row per run, patient and file that holds observations of theirs. It is kept between runs,
+      on Trino alone, where it takes the place of an index.
+
   - name: scope_patients
     description: >-
       One row per patient whom this run rebuilds, because of new rows or because time has passed.

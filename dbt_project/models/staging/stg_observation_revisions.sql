@@ -14,6 +14,15 @@ with suspect_times as (
         > min(case when concept = 'systolic_bp' then value end)
 ),
 
+suspects as (
+    select readings.* from {{ ref('stg_observation_readings') }} as readings
+    inner join suspect_times
+        on
+            readings.patient_id = suspect_times.patient_id
+            and readings.observed_at = suspect_times.observed_at
+    where readings.concept in ('systolic_bp', 'diastolic_bp') and readings.key_hash is not null
+),
+
 versions as (
     select
         {{ shared }},
@@ -29,20 +38,11 @@ versions as (
         value,
         cast(null as timestamp) as superseded_at,
         null as version_fate
-    from {{ ref('stg_observation_readings') }} as readings
-    where
-        concept in ('systolic_bp', 'diastolic_bp')
-        and key_hash is not null
-        and exists (
-            select 1 from suspect_times
-            where
-                suspect_times.patient_id = readings.patient_id
-                and suspect_times.observed_at = readings.observed_at
-        )
-        and not exists (
-            select 1 from {{ ref('stg_observation_versions') }} as contested
-            where contested.key_hash = readings.key_hash
-        )
+    from suspects
+    where not exists (
+        select 1 from {{ ref('stg_observation_versions') }} as contested
+        where contested.key_hash = suspects.key_hash
+    )
 ),
 
 pressures as (

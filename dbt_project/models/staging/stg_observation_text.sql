@@ -1,10 +1,11 @@
-{{ config(materialized='view') }}
+{# Several models read this, and another source's SQL costs too much to run for each. #}
+{{ config(materialized='view' if var('source') == 'native' else 'table') }}
 
 select
     *,
     false as is_borrowed
 from {{ contract_table('observations') }} as source
-where {{ in_scope('patient_id') }}
+where {{ in_scope('patient_id') }} and {{ in_files_of_scope() }}
 
 {% set moved = ref('scope_moved_observations') %}
 {% if not rebuilds_everyone() %}

@@ -1,23 +1,22 @@
 {{ config(materialized='view') }}
 
-{% set shared = 'patient_id, stay_number, code, concept, specimen, value, observed_at, available_at,
-    is_reported, _file_id, _line, disposition, reason' %}
+{% set shared = [
+    'patient_id', 'stay_number', 'code', 'concept', 'specimen', 'value', 'observed_at',
+    'available_at', 'is_reported', '_file_id', '_line', 'disposition', 'reason',
+] %}
 
+-- An outer join, because DuckDB would make NOT EXISTS gather every distinct hash first.
 select
-    {{ shared }},
+    readings.{{ shared | join(', readings.') }},
     cast(null as timestamp) as superseded_at
 from {{ ref('stg_observation_readings') }} as readings
-where
-    not is_borrowed
-    and not exists (
-        select 1 from {{ ref('stg_observation_revisions') }} as revised
-        where revised.key_hash = readings.key_hash
-    )
+left join {{ ref('stg_observation_revisions') }} as revised on readings.key_hash = revised.key_hash
+where revised.key_hash is null and not readings.is_borrowed
 
 union all
 
 select
-    {{ shared }},
+    {{ shared | join(', ') }},
     superseded_at
 from {{ ref('stg_observation_revisions') }}
 where not is_borrowed

@@ -7,13 +7,12 @@ select
     releases.added_at,
     releases.added_by,
     releases.document,
-    exists (
-        select 1 from {ledger}.promotions as promotions
-        where
-            promotions.release_id = releases.release_id
-            and promotions.promotion_id = (
-                select max(later.promotion_id) from {ledger}.promotions as later
-                where later.model = releases.model
-            )
-    ) as is_active
+    in_use.release_id is not null as is_active
 from {ledger}.releases as releases
+left join (
+    select promotions.release_id from {ledger}.promotions as promotions
+    where promotions.promotion_id in (
+        select max(later.promotion_id) from {ledger}.promotions as later
+        group by later.model
+    )
+) as in_use on releases.release_id = in_use.release_id

@@ -10,15 +10,26 @@ with times as (
 -- Whole years, which Power BI asks of a date table, with a margin for zones and forecasts.
 span as (
     select
-        cast(date_trunc('year', min(seen_at) - interval '7' day) as date) as first_day,
-        cast(date_trunc('year', max(seen_at) + interval '7' day) + interval '1' year as date) as end_day
+        date_trunc('year', min(seen_at) - interval '7' day) as first_day,
+        cast(
+            date_part('year', max(seen_at) + interval '7' day)
+            - date_part('year', min(seen_at) - interval '7' day) as integer
+        ) as more_years
     from times
 ),
 
-days as (
-    select span.first_day + cast(steps.step as integer) as calendar_date
+years as (
+    select span.first_day + step * interval '1' year as first_day
     from span
-    cross join lateral generate_series(0, span.end_day - span.first_day - 1) as steps (step)
+    cross join generate_series(0, 9999) as step (step)
+    where step <= span.more_years
+),
+
+days as (
+    select cast(years.first_day + step * interval '1' day as date) as calendar_date
+    from years
+    cross join generate_series(0, 365) as step (step)
+    where years.first_day + step * interval '1' day < years.first_day + interval '1' year
 )
 
 select

@@ -71,6 +71,12 @@ def explaining(table_name: str) -> Iterator[None]:
 
 def _engine(site: Site) -> sa.Engine:
     options: dict[str, Any] = {"poolclass": sa.NullPool, "hide_parameters": True}
+    if site.settings.input.path.startswith(IN_WAREHOUSE) and site.engine == "trino":
+        from orchestration.warehouse.trino.cluster import connect_to_cluster
+
+        return sa.create_engine(
+            "trino://unused", creator=lambda: connect_to_cluster(site, "staging"), **options
+        )
     if site.settings.input.path.startswith(IN_WAREHOUSE):
         from orchestration.warehouse.server import connect_to_server
 

@@ -248,7 +248,7 @@ def test_the_site_is_free_while_a_fit_computes_and_the_result_waits_for_it(site)
 
 def test_a_large_site_is_sampled_by_whole_patients_in_batches(embedded, monkeypatch):
     everyone = history_of(embedded)
-    monkeypatch.setattr("orchestration.fitting.marts.BATCH_ADMISSIONS", 300)
+    monkeypatch.setattr("orchestration.publishing.batches.BATCH_ADMISSIONS", 300)
     sample = history_of(embedded, Scope(max_patients=200))
     patients = sample.admissions["patient_id"].unique()
     assert len(patients) == 200

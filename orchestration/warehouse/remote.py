@@ -1,0 +1,16 @@
+"""What the warehouses on a server share: rows are prepared in a DuckDB of the job's own."""
+
+from contextlib import AbstractContextManager
+
+import duckdb
+
+from orchestration.warehouse.base import BATCH_ROWS, Warehouse
+from orchestration.warehouse.embedded import open_duckdb
+
+
+class RemoteWarehouse(Warehouse):
+    def workbench(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+        return open_duckdb(self.site)
+
+    def append_query(self, table: str, bench: duckdb.DuckDBPyConnection, sql: str) -> None:
+        self.append(table, bench.sql(sql).to_arrow_reader(BATCH_ROWS))

@@ -1,0 +1,1 @@
+"""The Trino warehouse, over Iceberg tables. It needs the `trino` extra."""

@@ -1,0 +1,74 @@
+"""Reaching a Trino cluster, for the job, its scoring workers and readers alike."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from orchestration.errors import ConfigurationError, PassingFaultError
+from orchestration.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.site import Site
+
+try:
+    import trino
+except ImportError:
+    raise ConfigurationError(
+        "A Trino warehouse needs an extra. Install wardcast again, as `pip install '.[trino]'`."
+    ) from None
+
+_FORM = "Use trino+https://USER@HOST:PORT/CATALOG, or trino:// for a cluster without TLS."
+
+
+def cluster_address(site: Site) -> dict[str, Any]:
+    """In the words of a dbt profile, and without the password."""
+    url = urlsplit(site.settings.warehouse.url or "")
+    if url.password:
+        raise ConfigurationError(
+            f"The warehouse URL holds a password. Take it out, and set {PASSWORD_VARIABLE} instead."
+        )
+    is_secure, options = url.scheme == "trino+https", dict(parse_qsl(url.query))
+    try:
+        port = url.port or (443 if is_secure else 8080)
+    except ValueError:
+        raise ConfigurationError(f"warehouse.url has a wrong port. {_FORM}") from None
+    if not (url.username and url.hostname and url.path[1:].isidentifier()):
+        raise ConfigurationError(f"warehouse.url lacks a user, a host or a catalogue. {_FORM}")
+    if options.keys() - {"cert"}:
+        raise ConfigurationError("The only option of a Trino URL is ?cert=, a certificate's path.")
+    if os.environ.get(PASSWORD_VARIABLE) and not is_secure:
+        raise ConfigurationError(f"Trino takes {PASSWORD_VARIABLE} only over TLS. {_FORM}")
+    return {
+        "host": url.hostname,
+        "port": port,
+        "user": unquote(url.username),
+        "database": url.path[1:],
+        "http_scheme": "https" if is_secure else "http",
+        "cert": options.get("cert", True),
+    }
+
+
+def connect_to_cluster(site: Site, schema: str, **options: Any) -> trino.dbapi.Connection:
+    """Names without a schema are looked for in `schema`."""
+    address, password = cluster_address(site), os.environ.get(PASSWORD_VARIABLE)
+    return trino.dbapi.connect(
+        catalog=address.pop("database"),
+        verify=address.pop("cert"),
+        schema=site.settings.warehouse.schema_prefix + schema,
+        auth=trino.auth.BasicAuthentication(address["user"], password) if password else None,
+        source="wardcast",
+        timezone="UTC",
+        **address,
+        **options,
+    )
+
+
+@contextmanager
+def reaching() -> Iterator[None]:
+    try:
+        yield
+    except (trino.exceptions.TrinoConnectionError, trino.exceptions.HttpError) as error:
+        raise PassingFaultError(
+            f"Trino cannot be reached ({type(error).__name__}). Check that it is up, and check "
+            f"warehouse.url in wardcast.toml and the password in {PASSWORD_VARIABLE}."
+        ) from None

@@ -1,0 +1,57 @@
+"""Read-only queries of a Trino warehouse."""
+
+from typing import Any
+
+import sqlglot
+import trino
+from sqlglot import exp
+
+from orchestration.errors import NothingYetError, QueryError
+from orchestration.site import Site
+from orchestration.warehouse.base import Row, with_schemas
+from orchestration.warehouse.confinement import ONLY_READS
+from orchestration.warehouse.reader import Reader, Result, fetched, refusals
+from orchestration.warehouse.trino.cluster import connect_to_cluster, reaching
+from orchestration.warehouse.trino.dialect import statements, text_of
+
+
+class TrinoReader(Reader):
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        # A transaction holds each table as it first saw it, and the runs' ends decide the rest.
+        isolation = trino.transaction.IsolationLevel.READ_COMMITTED
+        self._connection = connect_to_cluster(site, "reporting", isolation_level=isolation)
+        if not self.rows(
+            "select 1 from information_schema.tables"
+            " where table_schema = '{reporting}' and table_name = 'runs'"
+        ):
+            self.close()
+            raise NothingYetError
+        self.rows("select max(run_id) as run_id from {reporting}.runs")
+
+    def rows(self, sql: str, **parameters: Any) -> list[Row]:
+        (query,) = statements(with_schemas(sql, self.site), parameters)
+        names, rows = self.query(text_of(query))
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def query(self, sql: str, parameters: dict[str, Any] | None = None) -> Result:
+        with reaching(), refusals(trino.exceptions.TrinoQueryError):
+            cursor = self._connection.cursor().execute(sql)
+            return fetched(cursor, trino.exceptions.TrinoQueryError)
+
+    def confined_query(self, sql: str) -> Result:
+        """Trino cannot drop the job's rights for one query, so its tables are checked by name."""
+        with refusals(sqlglot.errors.SqlglotError):
+            parsed = [each for each in sqlglot.parse(sql, "trino") if each]
+        if len(parsed) != 1 or not isinstance(parsed[0], exp.Query):
+            raise QueryError(ONLY_READS)
+        schemas = with_schemas(" {reporting} {marts} information_schema", self.site).split(" ")
+        for table in parsed[0].find_all(exp.Table):
+            if table.catalog or table.db.lower() not in schemas or not table.name.isidentifier():
+                raise QueryError("A query may read only the reporting and marts schemas.")
+        if parsed[0].find(exp.TableFromRows):
+            raise QueryError("A query may not call a table function.")
+        return self.query(text_of(parsed[0]))
+
+    def close(self) -> None:
+        self._connection.close()

@@ -1,0 +1,66 @@
+"""Transactions over several Iceberg tables, which Trino commits only one statement at a time.
+
+Before a table is first written, its snapshot is noted in a view. Dropping the view commits. A
+view that is still there names what to roll back, now or when the next writer connects.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from orchestration.warehouse.base import Row, quoted
+
+_NOTES = "undo_notes"
+
+
+class UndoLog:
+    def __init__(self, run: Callable[[str], list[Row]], exists: Callable[[str], bool]) -> None:
+        self._run, self._exists = run, exists
+        self._snapshots: dict[str, int | None] | None = None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self._snapshots = {}
+        try:
+            yield
+            if self._snapshots:
+                self._run(f"drop view {_NOTES}")
+        except BaseException:
+            # If the cluster is gone, the notes are left for the next connection.
+            with suppress(Exception):
+                self.roll_back()
+            raise
+        finally:
+            self._snapshots = None
+
+    def before_writing(self, table: str) -> None:
+        """`table` has its schema. One that does not exist yet is dropped by a rollback."""
+        if self._snapshots is None or table in self._snapshots:
+            return
+        self._snapshots[table] = self._snapshot_of(table)
+        rows = ", ".join(
+            f"({quoted(name)}, cast({'null' if snapshot is None else snapshot} as bigint))"
+            for name, snapshot in self._snapshots.items()
+        )
+        self._run(
+            f"create or replace view {_NOTES} as"
+            f" select * from (values {rows}) as notes (name, snapshot)"
+        )
+
+    def roll_back(self) -> None:
+        if not self._exists(_NOTES):
+            return
+        for note in self._run(f"select * from {_NOTES}"):
+            table, snapshot = note["name"], note["snapshot"]
+            if snapshot is None:
+                self._run(f"drop table if exists {table}")
+            elif self._snapshot_of(table) not in (snapshot, None):
+                names = ", ".join(map(quoted, table.split(".")))
+                self._run(f"call system.rollback_to_snapshot({names}, {snapshot})")
+        self._run(f"drop view {_NOTES}")
+
+    def _snapshot_of(self, table: str) -> int | None:
+        if not self._exists(table):
+            return None
+        schema, name = table.split(".")
+        (row,) = self._run(f"select snapshot_id from {schema}.\"{name}$refs\" where name = 'main'")
+        return row["snapshot_id"]
