@@ -37,7 +37,8 @@ def create_site(folder: Path, document: dict[str, Any]) -> Site:
     if path.exists():
         raise ConfigurationError(f"{folder} is already a site. Edit {path}, or name a new folder.")
     text = _TEMPLATES.get_template("wardcast.toml.jinja").render(dict(site.settings))
-    folder.mkdir(parents=True, exist_ok=True)
+    # Under a folder with a default ACL, the umask is ignored.
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
     if site.settings.input.source == "mapped" and not (folder / MAPPING_FILE).exists():
         starter = files("orchestration.loading.mapping").joinpath("starter.toml")

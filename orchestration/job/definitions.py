@@ -47,6 +47,8 @@ def site_definitions(site: Site, run: Run | None = None) -> dg.Definitions:
 @dg.definitions
 def served() -> dg.Definitions:
     """What `wardcast serve` loads."""
+    # Dagster's own commands can load this, and they keep the umask that they were given.
+    os.umask(0o077)
     return site_definitions(Site.open(Path(os.environ[SITE_VARIABLE])))
 
 

@@ -1,6 +1,7 @@
 """Reaching a PostgreSQL server, for the job and for readers alike."""
 
 import os
+import re
 from typing import Any
 
 import psycopg
@@ -23,7 +24,8 @@ def server_address(site: Site) -> dict[str, Any]:
         raise ConfigurationError(
             "warehouse.url cannot be read. Use postgresql://USER@HOST:PORT/DATABASE."
         ) from None
-    if "password" in address:
+    # A / in a password ends the host, and leaves the @ in what passes for the database's name.
+    if {"password", "sslpassword"} & address.keys() or re.match(r"\w+://[^/@]*:[^/@]*/[^?]*@", url):
         raise ConfigurationError(
             f"The warehouse URL holds a password. Take it out, and set {PASSWORD_VARIABLE} instead."
         )

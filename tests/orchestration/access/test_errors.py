@@ -5,7 +5,7 @@ import errno
 import duckdb
 import pytest
 
-from orchestration.errors import PassingFaultError
+from orchestration.errors import ConfigurationError, PassingFaultError
 from orchestration.job.dbt import DbtError
 from orchestration.job.failures import DEBUG_VARIABLE, explained
 from tests.sites import SiteUnderTest
@@ -65,3 +65,11 @@ def test_any_command_hides_an_unexpected_error_unless_asked(tmp_path, monkeypatc
     assert "2718281828" not in outcome.err
     monkeypatch.setenv(DEBUG_VARIABLE, "1")
     assert "2718281828" in site.cli("releases", "rollback", "dynamic_48h").err
+
+
+@pytest.mark.parametrize("password", ["kvwq/kvwq", "12/kvwq", "kvwq@kvwq", "kvwq?kvwq"])
+def test_a_password_in_the_url_is_refused_whatever_it_holds(tmp_path, password):
+    with pytest.raises(ConfigurationError, match="holds a password") as refusal:
+        SiteUnderTest.create(tmp_path, f"postgresql://me:{password}@127.0.0.1/db")
+    assert "kvwq" not in str(refusal.value)
+    assert not list(tmp_path.iterdir())

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from orchestration.job.daemon import SITE_VARIABLE
+from orchestration.job.definitions import served
 from tests.orchestration.access.planted import WARDCAST, lax_umask, open_to_others
 from tests.postgres_server import free_port
 from tests.scoring import invented_releases
@@ -81,3 +83,16 @@ def test_demo_inspect_and_serve_leave_nothing_open_under_a_lax_umask(tmp_path, m
             server.send_signal(signal.SIGTERM)
     assert list(site.folder.glob("state/dagster/storage/*/compute_logs/*"))
     assert open_to_others(site.folder) == []
+
+
+@pytest.mark.skipif(not shutil.which("setfacl"), reason="needs setfacl")
+def test_a_new_site_is_closed_even_where_its_parent_shares_everything(tmp_path):
+    subprocess.run(["setfacl", "--modify", "default:other::rwx", tmp_path], check=True)
+    assert SiteUnderTest.create(tmp_path / "site", None).folder.stat().st_mode & 0o077 == 0
+
+
+def test_dagster_started_by_hand_writes_private_files(tmp_path, monkeypatch):
+    monkeypatch.setenv(SITE_VARIABLE, str(SiteUnderTest.create(tmp_path, None).folder))
+    with lax_umask():
+        served()
+        assert os.umask(0) == 0o077
