@@ -17,6 +17,7 @@ from orchestration.ledger import releases
 from orchestration.ledger.access import writing
 from orchestration.new_site import create_site
 from orchestration.site import Site
+from orchestration.warehouse.base import with_schemas
 from orchestration.warehouse.reader import reading
 
 
@@ -124,5 +125,5 @@ class SiteUnderTest:
 
     def frame(self, sql):
         with reading(self.site) as reader:
-            names, rows = reader.query(sql)
+            names, rows = reader.query(with_schemas(sql, reader.site))
             return pd.DataFrame(list(rows), columns=names)

@@ -16,7 +16,10 @@ from tests.postgres_server import ROOT, free_port
 PROGRAMS = Path(os.environ.get("WARDCAST_TRINO", ROOT / ".trino"))
 WORKERS = ("worker_1", "worker_2")
 # Small queries on few cores: the optimising compiler and parallel collectors would cost most.
-_JAVA = ["-Xmx3G", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:ReservedCodeCacheSize=512M"]
+_JAVA = [
+    *("-Xmx3G", "-Xmn1G", "-XX:+UseSerialGC"),
+    *("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=512M"),
+]
 _ACTIVE_NODES = "select node_id from system.runtime.nodes where state = 'active'"
 
 
@@ -102,6 +105,8 @@ class TrinoCluster:
                 "http-server.log.enabled": "false",
                 "discovery.uri": f"http://127.0.0.1:{self.port}",
                 "plugin.dir": self.folder / "plugin",
+                "task.concurrency": 1,
+                "task.max-writer-count": 1,
                 "query.remote-task.max-error-duration": "20s",
                 **({"node-scheduler.include-coordinator": "false"} if is_coordinator else {}),
             },

@@ -17,7 +17,9 @@ _PACKAGES = tuple(Path(__file__).parents[2] / name for name in ("orchestration",
 # dbt passes on a driver's error only as text, so every driver's errors are told apart by text.
 _PASSING = re.compile(
     r"server closed the connection|terminating connection|connection (refused|already closed|is"
-    r" (closed|lost)|to server)|database system is|deadlock detected|could not serialize",
+    r" (closed|lost)|to server)|database system is|deadlock detected|could not serialize"
+    r"|REMOTE_TASK_(ERROR|MISMATCH)|REMOTE_HOST_GONE|PAGE_TRANSPORT_(ERROR|TIMEOUT)"
+    r"|TOO_MANY_REQUESTS_FAILED|NO_NODES_AVAILABLE|SERVER_(STARTING_UP|SHUTTING_DOWN)",
     re.IGNORECASE,
 )
 _CURES = {
@@ -28,9 +30,10 @@ _CURES = {
         "Raise warehouse.memory_limit_gb in wardcast.toml, and run again."
     ),
     r"(permission denied for|must be owner of) (database|schema|table|view|function) \w+"
-    "|permission denied|read-only (file system|transaction)": (
+    "|permission denied|access denied|read-only (file system|transaction)": (
         "Give this account that permission, and run again."
     ),
+    r"EXCEEDED_\w+_LIMIT": "Raise that limit of the Trino cluster, and run again.",
     "canceling statement due to (statement|lock) timeout": (
         "Raise that limit for the job's account, and run again."
     ),
@@ -38,6 +41,7 @@ _CURES = {
 _KINDS = re.compile(
     r"\b(Binder|Catalog|Compilation|Constraint|Conversion|IO|Out of Range|Parser) Error"
     r"|syntax error|invalid input syntax|out of range|division by zero|does not exist"
+    r"|(?<=name=)[A-Z]+(_[A-Z]+)+(?=, message=)"
     r"|violates (check|foreign key|not-null|unique) constraint"
 )
 _DBT_NODE = re.compile(r"dbt stopped: [\w ]+? Error in ((model|seed|test) \w+)")

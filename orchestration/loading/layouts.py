@@ -51,7 +51,7 @@ def adopt_layout(
         since = _read_again(warehouse, history, table, store, progress) or load_id
         for column in table.owners:
             warehouse.execute(f"update {raw} set {column} = '' where {column} is null")
-    index_raw_table(warehouse, table)
+        index_raw_table(warehouse, table)
     warehouse.insert(
         "{raw}.layouts", raw_name=table.raw_name, load_id=load_id, since=since, layout=layout
     )

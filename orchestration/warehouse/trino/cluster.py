@@ -1,5 +1,6 @@
 """Reaching a Trino cluster, for the job, its scoring workers and readers alike."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ except ImportError:
         "A Trino warehouse needs an extra. Install wardcast again, as `pip install '.[trino]'`."
     ) from None
 
+# The client would announce each transaction on the terminal.
+logging.getLogger("trino").setLevel(logging.WARNING)
 _FORM = "Use trino+https://USER@HOST:PORT/CATALOG, or trino:// for a cluster without TLS."
 
 

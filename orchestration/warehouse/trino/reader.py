@@ -1,5 +1,6 @@
 """Read-only queries of a Trino warehouse."""
 
+from contextlib import suppress
 from typing import Any
 
 import sqlglot
@@ -54,4 +55,6 @@ class TrinoReader(Reader):
         return self.query(text_of(parsed[0]))
 
     def close(self) -> None:
+        with suppress(trino.exceptions.Error, trino.exceptions.HttpError):
+            self._connection.rollback()
         self._connection.close()

@@ -6,7 +6,7 @@ from pandas.testing import assert_frame_equal
 NOT_A_RECORD = "(kind != 'current' or prediction_time = (select as_of from runs where is_shown))"
 QUERIES = {
     **{
-        mart: f"select * from marts.{mart}"
+        mart: "select * from {marts}." + mart
         for mart in (
             *("landmark_features", "landmark_outcomes", "admission_features", "lab_trajectories"),
             *("census", "inpatients", "rejected_rows", "row_counts", "feed_profile", "run_profile"),

@@ -108,22 +108,31 @@ def test_the_same_time_with_no_new_input_adds_nothing(
 
 @pytest.mark.parametrize("seed", POPULATIONS)
 def test_every_row_is_used_or_counted_under_a_reason(replay, engine, seed):
-    site = replay(engine, seed).site
+    assert_every_row_is_counted(replay(engine, seed).site, seed)
+
+
+def assert_every_row_is_counted(site, seed):
     delivered = {}
     for _, tables in load_sequence(seed):
         for table, rows in tables.items():
             delivered[table] = delivered.get(table, 0) + len(rows)
-    accounts = site.frame("select * from row_accounts where run_id = 4")
+    accounts = site.frame(
+        "select * from row_accounts where run_id = (select run_id from runs where is_shown)"
+    )
     assert accounts.groupby("table_name")["row_count"].sum().to_dict() == delivered
     set_aside = accounts[accounts["disposition"].isin(["rejected", "not_needed"])]
     assert set_aside["reason"].notna().all()
     rejected = accounts.loc[accounts["disposition"] == "rejected", "row_count"].sum()
-    assert site.value("select count(*) from marts.rejected_rows") == rejected > 0
+    assert site.value("select count(*) from {marts}.rejected_rows") == rejected > 0
 
 
 @pytest.mark.parametrize("seed", POPULATIONS)
 def test_every_inpatient_has_a_result_or_a_reason(replay, engine, seed):
-    boards = replay(engine, seed).site.rows("select * from ward_board_history")
+    assert_every_inpatient_has_a_result_or_a_reason(replay(engine, seed).site)
+
+
+def assert_every_inpatient_has_a_result_or_a_reason(site):
+    boards = site.rows("select * from ward_board_history")
     assert len(boards) > 10
     for row in boards:
         for model in ("dynamic_48h", "carm_n", "carm_nb", "day_4", "news2", "isaric_4c"):

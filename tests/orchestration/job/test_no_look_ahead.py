@@ -71,7 +71,7 @@ def test_deleting_later_facts_changes_no_input(seed, population, new_warehouse, 
         inputs[score_key(row)][row["term"]] = row["value"], row["contribution"]
     features = {
         (row.pop("admission_id"), row["kind"], row["prediction_time"]): row | {"patient_id": None}
-        for row in site.rows("select * from marts.landmark_features")
+        for row in site.rows("select * from {marts}.landmark_features")
     }
     for number, score in enumerate(sampled):
         admission, model, kind, time = score_key(score)
