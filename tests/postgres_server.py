@@ -27,10 +27,10 @@ def programs_folder():
 
 
 class PostgresServer:
-    def __init__(self, durable=False):
+    def __init__(self, durable=False, inside=None):
         """`durable` keeps the default of syncing to disk, which benchmarks must pay for."""
         self.durable = durable
-        self.folder = Path(tempfile.mkdtemp(prefix="wardcast-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="wardcast-postgres-", dir=inside))
         self.port = free_port()
         # PostgreSQL refuses to run as root.
         self.user = "nobody" if os.geteuid() == 0 else None
@@ -51,8 +51,8 @@ class PostgresServer:
         )
         self._run("pg_ctl", "-w", "-l", self.folder / "log", "-o", options, "start")
 
-    def stop(self):
-        self._run("pg_ctl", "-w", "-m", "fast", "stop")
+    def stop(self, mode="fast"):
+        self._run("pg_ctl", "-w", "-m", mode, "stop")
 
     def remove(self):
         self.stop()

@@ -1,5 +1,6 @@
 """The `wardcast` command. Commands import what they need late, so that each starts quickly."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -39,6 +40,8 @@ for module in pkgutil.iter_modules(__path__, f"{__name__}."):
 def main() -> None:
     # Everything that wardcast writes may hold patient data.
     os.umask(0o077)
+    # dbt and Dagster keep millions of objects, which the collector would walk again and again.
+    gc.set_threshold(200_000, 20, 100)
     try:
         wardcast()
     except WardcastError as error:
