@@ -160,10 +160,13 @@
 
 {% macro tune_session() %}{{ adapter.dispatch('tune_session')() }}{% endmacro %}
 {% macro default__tune_session() %}{% endmacro %}
-{# Compiling these wide queries takes longer than running them, and a day's rows are in cache. #}
+{#
+    Compiling these wide queries takes longer than running them, a day's rows are in cache, and a
+    merge join would sort every observation to look up a few codes.
+#}
 {% macro postgres__tune_session() -%}
     set local jit = off; set local work_mem = '128MB'; set local maintenance_work_mem = '256MB';
-    set local random_page_cost = 1.1
+    set local random_page_cost = 1.1; set local enable_mergejoin = off
 {%- endmacro %}
 
 {% macro analyze_table() %}{{ adapter.dispatch('analyze_table')() }}{% endmacro %}

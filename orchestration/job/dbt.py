@@ -48,6 +48,7 @@ class NodeResult:
     failures: int | None
     message: str
     tested_model: str
+    sql: str
 
     @property
     def is_test(self) -> bool:
@@ -134,6 +135,7 @@ class DbtProject:
                 result.failures,
                 result.message or "",
                 (getattr(result.node, "attached_node", None) or "").rpartition(".")[2],
+                getattr(result.node, "compiled_code", None) or "",
             )
             for result in outcome.result
         ]

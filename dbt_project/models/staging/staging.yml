@@ -35,8 +35,8 @@ models:
 
   - name: stg_observation_readings
     description: >-
-      One row per raw observation row, typed, with its stay and the fate that it has by itself.
-      `code` is kept only where the row could be rejected.
+      One row per raw observation row, typed, with its stay and the fate that it has by itself
+      until `stg_observations` applies the revisions. `code` is kept only where the row could be rejected.
 
   - name: stg_observation_versions
     description: >-

@@ -69,6 +69,7 @@ select
     value,
     observed_at,
     available_at,
+    cast(null as timestamp) as superseded_at,
     -- A bad value is still a version of its result: "haemolysed" can correct a number.
     case
         when key_problem is not null then null

@@ -1,7 +1,3 @@
-{% set shared = 'key_hash, patient_id, stay_number, code, concept, specimen, observed_at,
-    available_at, is_reported, is_borrowed, is_cancelled, spans_stays, lacks_its_stay, unused,
-    problem, remark, _file_id, _line' %}
-
 with suspect_times as (
     select
         patient_id,
@@ -25,16 +21,16 @@ suspects as (
 
 versions as (
     select
-        {{ shared }},
+        {{ revisable_columns('contested') }},
         merged_value as value,
         superseded_at,
         version_fate
-    from {{ ref('stg_observation_versions') }}
+    from {{ ref('stg_observation_versions') }} as contested
 
     union all
 
     select
-        {{ shared }},
+        {{ revisable_columns('suspects') }},
         value,
         cast(null as timestamp) as superseded_at,
         null as version_fate

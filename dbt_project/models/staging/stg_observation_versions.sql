@@ -8,7 +8,11 @@ with contested as (
 
 keyed as (
     select
-        readings.*,
+        {{ revisable_columns('readings') }},
+        readings.value,
+        readings.observation_id,
+        readings.is_coded,
+        readings._load_id,
         {{ joined([
             'readings.patient_id', "'|'", 'readings.concept', "'|'", 'readings.specimen', "'|'",
             'readings.observed_at'

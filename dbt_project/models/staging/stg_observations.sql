@@ -1,22 +1,18 @@
-{{ config(materialized='view') }}
+{#
+    The few revised rows are put back among the readings. Copying the rest would double the largest
+    write of a run, and a union would hide their statistics from PostgreSQL's planner.
+#}
+{{ config(
+    materialized='view',
+    pre_hook=[
+        "delete from {{ ref('stg_observation_readings') }} where key_hash in"
+        " (select key_hash from {{ ref('stg_observation_revisions') }})",
+        "insert into {{ ref('stg_observation_readings') }} ({{ observation_columns() }}, key_hash, is_borrowed)"
+        " select {{ observation_columns() }}, key_hash, is_borrowed from {{ ref('stg_observation_revisions') }}",
+    ]
+) }}
+{% do ref('stg_observation_revisions') %}
 
-{% set shared = [
-    'patient_id', 'stay_number', 'code', 'concept', 'specimen', 'value', 'observed_at',
-    'available_at', 'is_reported', '_file_id', '_line', 'disposition', 'reason',
-] %}
-
--- An outer join, because DuckDB would make NOT EXISTS gather every distinct hash first.
-select
-    readings.{{ shared | join(', readings.') }},
-    cast(null as timestamp) as superseded_at
-from {{ ref('stg_observation_readings') }} as readings
-left join {{ ref('stg_observation_revisions') }} as revised on readings.key_hash = revised.key_hash
-where revised.key_hash is null and not readings.is_borrowed
-
-union all
-
-select
-    {{ shared | join(', ') }},
-    superseded_at
-from {{ ref('stg_observation_revisions') }}
+select {{ observation_columns() }}
+from {{ ref('stg_observation_readings') }}
 where not is_borrowed

@@ -20,10 +20,10 @@ TERMS = {kind: [kind.upper()] for kind in KINDS} | {
 _SEEDS = Path(__file__).parents[3] / "dbt_project/seeds"
 
 
-def native_tables(scratch):
+def native_tables(scratch, hospital=HOSPITAL):
     """Each table's rows as they finally stood, since OMOP keeps no earlier version of a result."""
     tables = {}
-    for path in write_extract(HOSPITAL, scratch, until=END):
+    for path in write_extract(hospital, scratch, until=END):
         frame = pd.read_csv(path, dtype=str, keep_default_na=False)
         if "observation_id" in frame:
             frame = frame.sort_values("available_at", kind="stable")

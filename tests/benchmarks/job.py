@@ -1,0 +1,55 @@
+"""`make bench`: the job against its peers and against itself, each pair side by side.
+
+    python -m tests.benchmarks.job [MEASURE ...] [--engines ...] [--sizes ...] [--seed N]
+
+Leave the machine idle. All of it takes about 40 minutes on two cores, and 40 GB of disk.
+"""
+
+import argparse
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import commands, runs, windows
+from tests.benchmarks.harness import Bench
+
+MEASURES = {
+    "first": runs.first_runs,
+    "windows": windows.window_summaries,
+    "daily": runs.daily_runs,
+    "commands": commands.quick_commands,
+    "stay": runs.long_stays,
+    "extract": runs.full_extracts,
+    "real": runs.real_sets,
+    "sources": commands.other_sources,
+    "studies": commands.slow_commands,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", help=f"of {', '.join(MEASURES)}; default: all")
+    parser.add_argument("--engines", nargs="+", default=["duckdb", "postgres"])
+    parser.add_argument("--sizes", nargs=3, type=int, default=[1_000, 10_000, 100_000])
+    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--keep", action="store_true", help="keep the sites and the server")
+    options = parser.parse_args()
+    measures = [MEASURES[name] for name in options.measures or MEASURES]
+    folder = Path(tempfile.mkdtemp(prefix="wardcast-bench-"))
+    # Each site then parses the dbt project in its first run, as a new user's does.
+    os.environ.pop("WARDCAST_CACHE", None)
+    print(f"{os.cpu_count()} cores, seed {options.seed}, in {folder}", flush=True)
+    bench = Bench(folder, options.seed, options.sizes, options.engines)
+    try:
+        for measure in measures:
+            for engine in bench.engines:
+                measure(bench, engine)
+    finally:
+        if not options.keep:
+            bench.close()
+            shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()
