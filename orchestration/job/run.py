@@ -7,6 +7,7 @@ from datetime import datetime
 
 from filelock import BaseFileLock
 
+from orchestration.erasure.finishing import finish_erasures
 from orchestration.errors import BlockedError, WardcastError
 from orchestration.job.analyses import Warnings, record_analyses
 from orchestration.job.dbt import DbtError, DbtProject, NodeResult
@@ -61,8 +62,12 @@ class Run:
             if self.run_id is None:
                 self.run_id = runs.start_run(warehouse, dagster_run_id)
                 mark_running(self.site)
-            self._plan = self._plan or plan_run(warehouse, self._id, self._timing, full_refresh)
+            finish_erasures(warehouse, self.say)
+            self._plan = plan_run(warehouse, self._id, self._timing, full_refresh)
             self._loaded = load_input(self.site, warehouse, self._id, self.say)
+            # A load can show that stored rows are a forgotten patient's.
+            if finish_erasures(warehouse, self.say):
+                self._plan = plan_run(warehouse, self._id, self._timing, full_refresh)
             self.counts |= {
                 "files_loaded": self._loaded.new_files,
                 "rows_read": self._loaded.rows_read,
