@@ -72,27 +72,93 @@
 {# Sorts times by their distance from `anchor`, the earlier first when two are equally near. #}
 {% macro nearness(anchor, time) %}abs({{ seconds_between(anchor, time) }} + 1e-7){% endmacro %}
 
-{# A row for each point, from 48 hours of `readings`: each concept's last day, and its trend. #}
-{% macro day_summaries(readings, concepts) -%}
+{#
+    For `day_summaries`: each observation once, under the point that ends its day. It may count
+    there, and at the next point as part of the day before. Repeating it would double the work.
+#}
+{% macro observations_by_day(concepts) -%}
     select
-        point_id,
-        {% for concept in concepts %}
-            {% for summary in ['mean', 'min', 'max', 'trend'] %}
-                {{ round_half_up(pivoted(concept, 'day_' ~ summary), 6) }} as {{ concept }}_{{ summary }},
-            {% endfor %}
+        first_point_id + step as point_id,
+        concept,
+        step * 86400 - observed as seconds_old,
+        {% for name, step in {'value': 'step', 'next_value': '(step + 1)'}.items() %}
+            case
+                when {{ step }} between 0 and last_step
+                    and {{ step }} * 86400 >= available and {{ step }} * 86400 < superseded
+                    then value
+            end as {{ name }}{{ ',' if not loop.last }}
         {% endfor %}
-        min(case when concept != 'pf_ratio' then seconds_old end) as vitals_seconds_old
     from (
+        select
+            facts.concept,
+            facts.value,
+            series.first_point_id,
+            series.last_step,
+            {% for time in ['observed', 'available', 'superseded'] %}
+                {{ seconds_between('series.anchor_at', 'facts.' ~ time ~ '_at') }} as {{ time }},
+            {% endfor %}
+            {{ first_step_from('facts.observed_at') }} as step
+        from {{ ref('int_observations') }} as facts
+        inner join {{ ref('int_series') }} as series on facts.stay_number = series.stay_number
+        where facts.concept in {{ quoted_list(concepts) }}
+        {{ computed_once() }}
+    ) as placed
+    where step between -1 and last_step
+{%- endmacro %}
+
+{# The same, for values that were worked out at each point. #}
+{% macro values_by_day(rows, concept, value) -%}
+    select
+        point_id - {{ flag('seconds_old >= 86400') }} as point_id,
+        '{{ concept }}' as concept,
+        seconds_old - 86400 * {{ flag('seconds_old >= 86400') }} as seconds_old,
+        {{ last_day(value) }} as value,
+        case when seconds_old >= 86400 then {{ value }} end as next_value
+    from {{ rows }}
+    where {{ value }} is not null and seconds_old is not null
+{%- endmacro %}
+
+{# A row for each point: each concept's last day, and its median less that of the day before. #}
+{% macro day_summaries(readings, concepts) -%}
+    with days as (
         select
             point_id,
             concept,
-            min(seconds_old) as seconds_old,
-            {{ exact_mean(last_day('value')) }} as day_mean,
-            min({{ last_day('value') }}) as day_min,
-            max({{ last_day('value') }}) as day_max,
-            {{ trend('value') }} as day_trend
+            {{ exact_mean('value') }} as day_mean,
+            min(value) as day_min,
+            max(value) as day_max,
+            {{ median('value') }} as day_median,
+            {{ median('next_value') }} as next_median,
+            min(case when value is not null then seconds_old end) as seconds_old,
+            min(case when next_value is not null then seconds_old end) as next_seconds_old
         from {{ readings }} as readings
         group by point_id, concept
-    ) as summaries
-    group by point_id
+    ),
+
+    wide as (
+        select
+            point_id,
+            {% for concept in concepts %}
+                {% for summary in ['day_mean', 'day_min', 'day_max', 'day_median', 'next_median'] %}
+                    {{ pivoted(concept, summary) }} as {{ concept }}_{{ summary }},
+                {% endfor %}
+            {% endfor %}
+            min(seconds_old) filter (where concept != 'pf_ratio') as seconds_old,
+            min(next_seconds_old) filter (where concept != 'pf_ratio') as next_seconds_old
+        from days
+        group by point_id
+    )
+
+    select
+        coalesce(today.point_id, earlier.point_id + 1) as point_id,
+        {% for concept in concepts %}
+            {% for summary in ['mean', 'min', 'max'] %}
+                {{ round_half_up('today.' ~ concept ~ '_day_' ~ summary, 6) }} as {{ concept }}_{{ summary }},
+            {% endfor %}
+            {{ round_half_up('today.' ~ concept ~ '_day_median - earlier.' ~ concept ~ '_next_median', 6) }}
+                as {{ concept }}_trend,
+        {% endfor %}
+        coalesce(today.seconds_old, earlier.next_seconds_old + 86400) as vitals_seconds_old
+    from wide as today
+    full join wide as earlier on today.point_id = earlier.point_id + 1
 {%- endmacro %}

@@ -16,18 +16,22 @@ from tests.benchmarks.harness import clocked, report
 SIGNS = ["heart_rate", "respiratory_rate", "temperature", "spo2", "systolic_bp", "diastolic_bp"]
 _DAY = pd.Timedelta(hours=24)
 # catabra-pandas knows nothing of report times and corrections, so the rows have neither.
+# It is quickest when windows do not overlap, so the as-of times are left out.
 _CLEAN = f"""
     create table {{staging}}.clean_rows as
     select stay_number, concept, specimen, value, observed_at, observed_at as available_at,
         superseded_at
     from {{staging}}.int_observations
     where concept in {tuple(SIGNS)} and superseded_at > timestamp '9000-01-01'
-        and stay_number is not null"""
-_SUMMARIES = f"{{{{ day_summaries('(' ~ observations_at_points({SIGNS}, 2880) ~ ')', {SIGNS}) }}}}"
+        and stay_number is not null;
+    create table {{staging}}.clean_series as
+    select * from {{staging}}.int_series where kind = 'landmark'"""
+_SUMMARIES = f"{{{{ day_summaries('(' ~ observations_by_day({SIGNS}) ~ ')', {SIGNS}) }}}}"
+_STAND_INS = {"int_observations": "clean_rows", "int_series": "clean_series"}
 _POINTS = """
     select first_point_id + step as point_id, stay_number,
         anchor_at + step * interval '24' hour as stop
-    from {staging}.int_series cross join lateral generate_series(0, last_step) as steps (step)"""
+    from {staging}.clean_series cross join lateral generate_series(0, last_step) as steps (step)"""
 
 
 def window_summaries(bench, engine):
@@ -36,15 +40,18 @@ def window_summaries(bench, engine):
         site, _ = bench.first_run(engine, size)
         with connect(site.site) as warehouse:
             warehouse.execute(_CLEAN)
-            warehouse.analyze("{staging}.clean_rows")
-            query = _compiled(warehouse).replace('"int_observations"', '"clean_rows"')
+            query = _compiled(warehouse)
+            for model, table in _STAND_INS.items():
+                warehouse.analyze("{staging}." + table)
+                query = query.replace(f'"{model}"', table)
             our_seconds = min(_in_the_warehouse(warehouse, query) for _ in range(2))
             ours = warehouse.read("select * from {staging}.summaries").to_pandas()
             rows = warehouse.read(
                 "select stay_number, concept, observed_at, value from {staging}.clean_rows"
             ).to_pandas()
             points = warehouse.read(_POINTS).to_pandas()
-            warehouse.execute("drop table {staging}.clean_rows; drop table {staging}.summaries")
+            for table in (*_STAND_INS.values(), "summaries"):
+                warehouse.execute("drop table {staging}." + table)
         rows["concept"] = rows["concept"].astype("category")
         their_seconds, theirs = clocked(lambda rows=rows, points=points: _in_catabra(rows, points))
         ours = ours.set_index("point_id").reindex(theirs.index)[theirs.columns]

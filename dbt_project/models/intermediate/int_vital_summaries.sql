@@ -42,30 +42,13 @@ paired_gases as (
 ),
 
 readings as (
-    select
-        point_id,
-        seconds_old,
-        concept,
-        value
-    from (
-        {{ observations_at_points(['heart_rate', 'temperature', 'respiratory_rate'], 2880) }}
-    ) as measured
-
-    {% for concept, rows, value in [
-        ('mean_arterial_pressure', 'pressures', 'value'),
-        ('pf_ratio', 'paired_gases', 'value'),
-        ('sf_ratio', ref('int_oxygen_states'), 'sf_ratio'),
-    ] %}
-        union all
-
-        select
-            point_id,
-            seconds_old,
-            '{{ concept }}' as concept,
-            {{ value }}
-        from {{ rows }}
-        where {{ value }} is not null and seconds_old is not null
-    {% endfor %}
+    {{ observations_by_day(['heart_rate', 'temperature', 'respiratory_rate']) }}
+    union all
+    {{ values_by_day('pressures', 'mean_arterial_pressure', 'value') }}
+    union all
+    {{ values_by_day('paired_gases', 'pf_ratio', 'value') }}
+    union all
+    {{ values_by_day(ref('int_oxygen_states'), 'sf_ratio', 'sf_ratio') }}
 )
 
-{{ day_summaries('readings', summarised_vital_signs()) }}
+select * from ({{ day_summaries('readings', summarised_vital_signs()) }}) as summaries

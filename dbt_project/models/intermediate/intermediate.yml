@@ -76,7 +76,7 @@ models:
     description: One row per prediction time with a known weight, height or BMI.
 
   - name: int_vital_summaries
-    description: One row per prediction time with a vital sign in the last 48 hours.
+    description: One row per point number with a vital sign in the 48 hours before it.
 
   - name: int_lab_summaries
     description: One row per prediction time with a blood result in the last 48 hours.
