@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint install programs pin
+.PHONY: demo test test-all bench lint install programs pin
 
 demo: install
 	@if grep -qs '^demo = true' demo/wardcast.toml; then rm -rf demo; fi
@@ -10,6 +10,16 @@ demo: install
 
 test: install programs lint
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+# Adds the slow tests: every point of failure, the deployments, and a Trino cluster.
+test-all: test
+	@sh scripts/install-test-programs.sh trino
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m slow --ignore tests/trino
+	$(BIN)/pytest -m slow tests/trino
+
+# BENCH names some measures or options, such as BENCH="windows --engines duckdb".
+bench: install programs
+	$(BIN)/python -m tests.benchmarks.job $(BENCH)
 
 lint: install
 	$(BIN)/ruff check

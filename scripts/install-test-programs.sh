@@ -1,6 +1,6 @@
 #!/bin/sh
 # Gets the programs that the tests use, if they are missing: from Debian where that is allowed,
-# and otherwise from conda-forge and Playwright.
+# and otherwise from conda-forge and Playwright. With the argument `trino`, it gets Trino too.
 set -eu
 
 has_postgres() {
@@ -30,6 +30,10 @@ asyncio.run(main(*sys.argv[1:]))
 PYTHON
 }
 
+if [ "${1:-}" = trino ] && [ ! -d "${WARDCAST_TRINO:-.trino}/opt/trino-server" ]; then
+    from_conda_forge trino-server=434 .trino
+fi
+
 # Debian 12 has only Compose's first version.
 if [ ! -x .venv/compose/bin/docker-compose ] && ! docker compose version >/dev/null 2>&1; then
     from_conda_forge docker-compose .venv/compose
@@ -37,9 +41,10 @@ fi
 
 missing=""
 has_postgres || missing="postgresql"
-for program in chromium faketime; do
+for program in chromium faketime strace; do
     command -v $program >/dev/null || missing="$missing $program"
 done
+command -v setfacl >/dev/null || missing="$missing acl"
 [ -n "$missing" ] || exit 0
 
 as_root=""

@@ -1,6 +1,7 @@
 """The other commands and sources."""
 
 import shutil
+from datetime import timedelta
 
 from orchestration.synthetic import Hospital
 from tests.benchmarks.harness import median_of, python, report, wardcast
@@ -33,17 +34,20 @@ def other_sources(bench, engine):
     for size in _SOURCE_SIZES:
         hospital = Hospital(size, bench.seed, writers.END)
         tables = writers.native_tables(bench.new_folder("tables"), hospital)
-        seconds, scores = {}, set()
+        seconds, again, scores = {}, {}, set()
         for source in ("native", "mapped", "omop", "fhir"):
             terms = writers.TERMS if source in ("omop", "fhir") else {}
             site = bench.new_site(engine, source, input={"source": source, "terms": terms})
             getattr(writers, f"write_{source}")(tables, site)
             seconds[source] = wardcast(site, "run", "--as-of", writers.END.isoformat()).seconds
+            later = (writers.END + timedelta(hours=2)).isoformat()
+            again[source] = wardcast(site, "run", "--as-of", later).seconds
             scores.add(tuple(site.row("select count(*), sum(points) from scores").values()))
             shutil.rmtree(site.folder)
             if source != "native":
                 work = f"{engine}, first run of {size:,} admissions as {source} / native"
                 report(work, seconds[source], seconds["native"])
+                report(f"{engine}, its next run / native", again[source], again["native"])
         assert len(scores) == 1
 
 
