@@ -105,6 +105,9 @@ class TrinoCluster:
                 "http-server.log.enabled": "false",
                 "discovery.uri": f"http://127.0.0.1:{self.port}",
                 "plugin.dir": self.folder / "plugin",
+                # With so few rows, planning and parallel drivers would take most of the time.
+                "optimizer.join-reordering-strategy": "NONE",
+                "optimizer.optimize-hash-generation": "false",
                 "task.concurrency": 1,
                 "task.max-writer-count": 1,
                 "query.remote-task.max-error-duration": "20s",
@@ -112,6 +115,8 @@ class TrinoCluster:
             },
             "catalog/iceberg.properties": {
                 "connector.name": "iceberg",
+                "iceberg.extended-statistics.enabled": "false",
+                "iceberg.table-statistics-enabled": "false",
                 "iceberg.catalog.type": "TESTING_FILE_METASTORE",
                 "hive.metastore.catalog.dir": (self.folder / "iceberg").as_uri(),
             },

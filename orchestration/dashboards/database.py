@@ -10,9 +10,9 @@ from sqlalchemy.engine import make_url
 from sqlalchemy.exc import ArgumentError
 
 from orchestration.errors import ConfigurationError, NothingYetError, WardcastError
+from orchestration.settings.warehouse import PASSWORD_VARIABLE as JOB_PASSWORD_VARIABLE
 from orchestration.site import Site
 from orchestration.warehouse.base import with_schemas
-from orchestration.warehouse.server import PASSWORD_VARIABLE as JOB_PASSWORD_VARIABLE
 
 PASSWORD_VARIABLE = "WARDCAST_DASHBOARDS_PASSWORD"
 # Superset asks for the password when it imports a URL that holds this in its place.
@@ -30,6 +30,11 @@ class Database:
 
 def database_of(site: Site, own_url: str | None) -> Database:
     """`own_url` names an account for the dashboards. Without it they use the job's."""
+    if site.engine == "trino":
+        raise ConfigurationError(
+            "The Superset dashboards read DuckDB and PostgreSQL, and not Trino. Use the morning "
+            "report, or point your own BI tool at the reporting schema."
+        )
     url = own_url or site.settings.warehouse.url
     if url is None:
         return _published_file(site)
