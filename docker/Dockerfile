@@ -1,7 +1,7 @@
 # Built from the repository's root. The targets are `wardcast` and `superset`.
 ARG PYTHON=3.11.14
 
-FROM python:${PYTHON}-bookworm AS builder
+FROM python:${PYTHON}-trixie AS builder
 # For a mirror of the package index, set both.
 ARG PIP_INDEX_URL
 ARG UV_DEFAULT_INDEX
@@ -19,7 +19,7 @@ COPY docker/superset/requirements.txt /source/superset.txt
 RUN uv venv /opt/superset \
     && uv pip install --python /opt/superset --no-deps -r /source/superset.txt
 
-FROM python:${PYTHON}-slim-bookworm AS base
+FROM python:${PYTHON}-slim-trixie AS base
 # A new volume takes the owner of the folder that it is mounted on.
 RUN groupadd --gid 10001 wardcast \
     && useradd --uid 10001 --gid 10001 --no-create-home --home-dir /tmp wardcast \
@@ -34,6 +34,12 @@ ENV PATH=/opt/superset/bin:$PATH
 WORKDIR /tmp
 
 FROM base AS wardcast
+# For `wardcast backup` and `restore`. It must be as new as the server.
+USER root
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends postgresql-client-17 \
+    && rm -rf /var/lib/apt/lists/*
+USER 10001:10001
 COPY --from=wardcast-build /opt/wardcast /opt/wardcast
 COPY --chown=10001:10001 docker/prepare.py /app/
 ENV PATH=/opt/wardcast/bin:$PATH

@@ -131,4 +131,12 @@ def _held_up() -> PassingFaultError:
     )
 
 
-_PURGES = {"duckdb": _purge_duckdb, "postgres": _purge_postgres}
+def _purge_trino(warehouse: Warehouse, say: Say) -> None:
+    """Deleted rows stay in their files, and old files in earlier snapshots."""
+    from orchestration.warehouse.trino.writer import TrinoWarehouse
+
+    assert isinstance(warehouse, TrinoWarehouse)
+    warehouse.compact(keep_days=0, below="1000GB")
+
+
+_PURGES = {"duckdb": _purge_duckdb, "postgres": _purge_postgres, "trino": _purge_trino}

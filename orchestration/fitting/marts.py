@@ -66,12 +66,10 @@ def read_history(
     columns = columns_for([*wanted, *active.values()])
     stays = warehouse.read("select admission_id, patient_id from {marts}.admission_features")
     chosen = _sample(stays, scope)
-    warehouse.execute(
-        "drop table if exists {staging}.sampled_stays;"
-        " create table {staging}.sampled_stays (admission_id text, patient_id text)"
-    )
-    warehouse.append("{staging}.sampled_stays", chosen)
-    batches = plan_batches(warehouse, "select * from {staging}.sampled_stays")
+    warehouse.execute("create temp table sampled_stays (admission_id text, patient_id text)")
+    warehouse.append("sampled_stays", chosen)
+    batches = plan_batches(warehouse, "select * from sampled_stays")
+    warehouse.execute("drop table sampled_stays")
 
     def read(table: str, names: Sequence[str], *order: str) -> pd.DataFrame:
         parts = [warehouse.read(f"select {', '.join(names)} from {table} where false")]
@@ -105,7 +103,7 @@ def read_history(
         exposures=read_exposures(
             warehouse,
             read_findings(warehouse, published.run_id),
-            "admission_id in (select admission_id from {staging}.batches)",
+            "admission_id in (select admission_id from {staging}.scoring_batches)",
         ),
         active=active,
         unsampled_admissions=len(stays) - len(chosen),

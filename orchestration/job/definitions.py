@@ -11,6 +11,7 @@ from orchestration.job.assets import RETRIES_TAG, RUN_RESOURCE, RunRequest, dail
 from orchestration.job.daemon import QUEUE_TAG, SITE_VARIABLE
 from orchestration.job.run import Run
 from orchestration.job.triggers import JOB_NAME, schedules, sensors
+from orchestration.retention import prune
 from orchestration.site import Site
 
 
@@ -25,6 +26,7 @@ def site_definitions(site: Site, run: Run | None = None) -> dg.Definitions:
             yield this_run
         finally:
             this_run.close()
+            prune(this_run.site, context.instance)
 
     return dg.Definitions(
         assets=daily_assets(site),

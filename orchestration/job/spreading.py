@@ -50,7 +50,7 @@ def scoring_job(folder: str, shares: list[str]) -> dg.JobDefinition:
 
 
 def _step(site: Site, share: Share) -> dg.OpDefinition:
-    @dg.op(name=f"share_{share.number + 1}", out={})
+    @dg.op(name=f"share_{share.number + 1}")
     def step(context: dg.OpExecutionContext) -> None:
         try:
             with connect(site, is_only_writer=False) as warehouse:

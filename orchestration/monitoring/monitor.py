@@ -127,4 +127,5 @@ def _record_verdict(
         "message": verdict.message,
         **verdict.figures,
     }
-    append_rows(warehouse, "calibration_rows", pd.DataFrame([row]), run_id)
+    rows = stored_part(warehouse, "calibration_rows", pd.DataFrame([row]))
+    append_rows(warehouse, "calibration_rows", rows, run_id)

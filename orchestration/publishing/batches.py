@@ -21,7 +21,7 @@ class Batch:
     def condition(self) -> str:
         """SQL that is true of this batch's `admission_id`s."""
         return (
-            "admission_id in (select batches.admission_id from {staging}.batches as batches"
+            "admission_id in (select batches.admission_id from {staging}.scoring_batches as batches"
             f" where batches.number = {self.number})"
         )
 
@@ -40,15 +40,17 @@ def plan_batches(warehouse: Warehouse, admissions: str, at_least: int = 1) -> li
     size = f"least({BATCH_ADMISSIONS}, ceil(count(*) over () / {at_least}.0))"
     warehouse.execute(
         f"""
-        drop table if exists {{staging}}.batches;
-        create table {{staging}}.batches as
+        drop table if exists {{staging}}.scoring_batches;
+        create table {{staging}}.scoring_batches as
         select admission_id,
-            cast(floor((rank() over (order by patient_id) - 1) / {size}) as integer) as number
+            cast(floor(
+                (rank() over (order by coalesce(patient_id, admission_id)) - 1) / {size}
+            ) as integer) as number
         from ({admissions}) as admissions
         """
     )
-    warehouse.create_index("{staging}.batches", "number")
-    warehouse.analyze("{staging}.batches")
+    warehouse.create_index("{staging}.scoring_batches", "number")
+    warehouse.analyze("{staging}.scoring_batches")
     return stored_batches(warehouse)
 
 
@@ -56,6 +58,7 @@ def stored_batches(warehouse: Warehouse) -> list[Batch]:
     return [
         Batch(warehouse, **row)
         for row in warehouse.execute(
-            "select number, count(*) as size from {staging}.batches group by number order by number"
+            "select number, count(*) as size from {staging}.scoring_batches"
+            " group by number order by number"
         )
     ]

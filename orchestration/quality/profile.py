@@ -6,6 +6,7 @@ from datetime import datetime
 import pandas as pd
 
 from orchestration.ledger.runs import Publication
+from orchestration.loading.history import LIVE_FILES
 from orchestration.loading.tables import tables_of
 from orchestration.quality.accounts import account_changes, unaccounted_rows
 from orchestration.quality.feeds import VITAL_SIGNS, Span, absent_feeds, span_of
@@ -118,11 +119,10 @@ def _empty_tables(warehouse: Warehouse) -> list[str]:
         if not table.must_exist:
             continue
         delivery = warehouse.execute(
-            """
+            f"""
             with files as (
                 select *, max(rows_read) over (partition by path) as rows_once_held
-                from {raw}.files where table_name = :name
-                    and file_id not in (select file_id from {raw}.withdrawals)
+                from ({LIVE_FILES}) as live where table_name = :name
             )
             select sum(rows_read) as rows_read, max(rows_once_held) as rows_once_held
             from files where load_id = (select max(load_id) from files)

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import pairwise
 
+import pyarrow.parquet as pq
 import pytest
 
 from orchestration.errors import BlockedError, PassingFaultError
 from orchestration.job.definitions import execute
 from orchestration.job.run import Run
-from orchestration.warehouse import connect
 from tests.orchestration.job import test_incremental as incremental
 from tests.orchestration.job import test_no_look_ahead as no_look_ahead
 from tests.orchestration.job.comparing import assert_same, contents
@@ -171,9 +171,6 @@ def test_one_build_of_everything_changes_nothing(story):
     story.site.run(SEQUENCE[-1][0], full_refresh=True)
     assert history(story.site) == story.histories[-1]
     assert_same(contents(story.site), story.days[-1])
-    with connect(story.site.site) as warehouse:
-        warehouse.compact()
-    assert history(story.site) == story.histories[-1]
 
 
 def test_a_blocked_run_shows_nothing_new(story):
@@ -182,6 +179,25 @@ def test_a_blocked_run_shows_nothing_new(story):
         story.site.run(SEQUENCE[-1][0] + timedelta(days=30))
     assert shown(story.site) == before
     assert story.site.value("select state from data_status") == "blocked"
+
+
+def test_a_forgotten_patient_is_in_no_data_file(story, cluster):
+    prefix = story.site.site.settings.warehouse.schema_prefix
+
+    def patients_in_files():
+        found = set()
+        for path in cluster.folder.glob(f"iceberg/{prefix}*/**/*.parquet"):
+            if "patient_id" in pq.read_schema(path).names:
+                found.update(pq.ParquetFile(path).read(["patient_id"])[0].to_pylist())
+        return found
+
+    patient = story.site.value("select max(patient_id) from score_history")
+    others = f"select * from score_history where patient_id != '{patient}' order by revision_id"
+    before, kept = patients_in_files(), story.site.rows(others)
+    outcome = story.site.cli("forget", patient)
+    assert outcome.status == 0, outcome.err
+    assert before - patients_in_files() == {patient}
+    assert story.site.rows(incremental.HISTORY) == kept
 
 
 def test_deleting_later_facts_changes_no_input(cluster, tmp_path):

@@ -2,13 +2,17 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import pyarrow as pa
 import pytest
 
 from orchestration.errors import ConfigurationError, PassingFaultError
+from orchestration.loading.load import load_input
+from orchestration.loading.withdrawal import withdraw_load
 from orchestration.warehouse import connect
+from tests.orchestration.job.wards import admission, rounds
 from tests.postgres_server import free_port
 from tests.sites import SiteUnderTest
 
@@ -63,7 +67,10 @@ def test_a_killed_transaction_is_rolled_back_by_the_next_writer_alone(site):
     script = """
 import os, pathlib, sys
 from orchestration.site import Site
+from orchestration.loading.load import load_input
+from orchestration.loading.withdrawal import withdraw_load
 from orchestration.warehouse import connect
+from tests.orchestration.job.wards import admission, rounds
 warehouse = connect(Site.open(pathlib.Path(sys.argv[1])))
 with warehouse.transaction():
     warehouse.insert("{raw}.things", n=1)
@@ -84,6 +91,38 @@ def test_compacting_merges_files_and_keeps_the_rows(site):
         assert warehouse.value(files) == 3
         warehouse.compact()
         assert (warehouse.value(files), things(warehouse)) == (1, [0, 1, 2])
+
+
+def test_a_statement_that_outlives_its_client_is_stopped(site, cluster):
+    endless = ", ".join(f"unnest(sequence(1, 10000)) as {name} (n)" for name in "abc")
+    with connect(site) as first, ThreadPoolExecutor(1) as thread:
+        insert = f"insert into {{raw}}.things (n) select sum(a.n % (b.n + c.n)) from {endless}"
+        running = thread.submit(first._run, first.qualify(insert))
+        while not cluster.rows(
+            "select 1 from system.runtime.queries where state = 'RUNNING' and query like 'insert%'"
+        ):
+            assert not running.done(), running.exception()
+        with connect(site) as second:
+            assert "ADMINISTRATIVELY_KILLED" in str(running.exception(timeout=60))
+            assert things(second) == [0]
+
+
+def test_snapshots_and_a_withdrawn_load_store_what_they_do_on_duckdb(cluster, tmp_path):
+    stored = []
+    for name, settings in {"duckdb": None, "trino": cluster.new_warehouse()}.items():
+        site = SiteUnderTest.create(tmp_path / name, settings, input={"snapshots": ["admissions"]})
+        days = [["a", "b", "c"], ["a", "c", "d"], ["a", "c", "d", "e"]]
+        for load_id, names in enumerate(days, start=1):
+            site.deliver(admissions=list(map(admission, names)), observations=rounds(0, 0, names))
+            with connect(site.site) as warehouse:
+                load_input(site.site, warehouse, load_id, lambda text: None)
+        with connect(site.site) as warehouse:
+            with warehouse.transaction():
+                withdraw_load(warehouse, 2, (), "for a test")
+            query = "select admission_id, status, _load_id from {raw}.admissions order by 3, 1"
+            stored.append(warehouse.execute(query))
+    assert {"admission_id": "b", "status": "cancelled", "_load_id": 3} in stored[0]
+    assert stored[1] == stored[0]
 
 
 def test_a_cluster_that_is_down_is_a_passing_fault(tmp_path):

@@ -1,4 +1,9 @@
-{{ replace_scope('owner', indexes=[{'columns': ['busy_until']}, {'columns': ['run_id']}]) }}
+{% if target.type == 'trino' %}
+    {# One statement: rows lost between a delete and an insert would drop inpatients from scope. #}
+    {{ config(materialized='incremental', incremental_strategy='merge', unique_key='owner') }}
+{% else %}
+    {{ replace_scope('owner', indexes=[{'columns': ['busy_until']}, {'columns': ['run_id']}]) }}
+{% endif %}
 
 select
     owners.owner,

@@ -1,1 +1,10 @@
-"""The Trino warehouse, over Iceberg tables. It needs the `trino` extra."""
+"""The Trino warehouse, over Iceberg tables."""
+
+from importlib.util import find_spec
+
+from orchestration.errors import ConfigurationError
+
+if not find_spec("trino"):
+    raise ConfigurationError(
+        "A Trino warehouse needs an extra. Install wardcast again, as `pip install '.[trino]'`."
+    )

@@ -7,16 +7,11 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+import trino
+
 from orchestration.errors import ConfigurationError, PassingFaultError
 from orchestration.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.site import Site
-
-try:
-    import trino
-except ImportError:
-    raise ConfigurationError(
-        "A Trino warehouse needs an extra. Install wardcast again, as `pip install '.[trino]'`."
-    ) from None
 
 # The client would announce each transaction on the terminal.
 logging.getLogger("trino").setLevel(logging.WARNING)
@@ -51,7 +46,9 @@ def cluster_address(site: Site) -> dict[str, Any]:
     }
 
 
-def connect_to_cluster(site: Site, schema: str, **options: Any) -> trino.dbapi.Connection:
+def connect_to_cluster(
+    site: Site, schema: str, source: str = "wardcast", **options: Any
+) -> trino.dbapi.Connection:
     """Names without a schema are looked for in `schema`."""
     address, password = cluster_address(site), os.environ.get(PASSWORD_VARIABLE)
     return trino.dbapi.connect(
@@ -59,7 +56,7 @@ def connect_to_cluster(site: Site, schema: str, **options: Any) -> trino.dbapi.C
         verify=address.pop("cert"),
         schema=site.settings.warehouse.schema_prefix + schema,
         auth=trino.auth.BasicAuthentication(address["user"], password) if password else None,
-        source="wardcast",
+        source=source,
         timezone="UTC",
         **address,
         **options,

@@ -23,6 +23,12 @@ _TYPES: dict[Callable[[pa.DataType], bool], tuple[pa.DataType, str]] = {
 }
 
 
+def as_sent(field: pa.Field) -> str:
+    """SQL for a column of a transfer's table, with the type that it had."""
+    name = f'"{field.name}"'
+    return f"cast({name} as timestamp(6))" if pa.types.is_timestamp(field.type) else name
+
+
 class Transfer:
     def __init__(self, site: Site, run: Callable[[str], list[Row]]) -> None:
         settings = site.settings.warehouse

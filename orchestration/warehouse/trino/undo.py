@@ -13,19 +13,28 @@ _NOTES = "undo_notes"
 
 
 class UndoLog:
-    def __init__(self, run: Callable[[str], list[Row]], exists: Callable[[str], bool]) -> None:
-        self._run, self._exists = run, exists
+    def __init__(
+        self,
+        run: Callable[[str], list[Row]],
+        exists: Callable[[str], bool],
+        stop_statements: Callable[[], None],
+    ) -> None:
+        self._run, self._exists, self._stop_statements = run, exists, stop_statements
         self._snapshots: dict[str, int | None] | None = None
+        self._may_have_notes = False
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        if self._may_have_notes:
+            self.roll_back()
         self._snapshots = {}
         try:
             yield
             if self._snapshots:
                 self._run(f"drop view {_NOTES}")
         except BaseException:
-            # If the cluster is gone, the notes are left for the next connection.
+            # If the cluster is gone, the notes are left for the next transaction or connection.
+            self._may_have_notes = True
             with suppress(Exception):
                 self.roll_back()
             raise
@@ -47,16 +56,16 @@ class UndoLog:
         )
 
     def roll_back(self) -> None:
-        if not self._exists(_NOTES):
-            return
-        for note in self._run(f"select * from {_NOTES}"):
+        self._stop_statements()
+        for note in self._run(f"select * from {_NOTES}") if self._exists(_NOTES) else ():
             table, snapshot = note["name"], note["snapshot"]
             if snapshot is None:
                 self._run(f"drop table if exists {table}")
             elif self._snapshot_of(table) not in (snapshot, None):
                 names = ", ".join(map(quoted, table.split(".")))
                 self._run(f"call system.rollback_to_snapshot({names}, {snapshot})")
-        self._run(f"drop view {_NOTES}")
+        self._run(f"drop view if exists {_NOTES}")
+        self._may_have_notes = False
 
     def _snapshot_of(self, table: str) -> int | None:
         if not self._exists(table):

@@ -1,19 +1,21 @@
 """The job's connection to Trino."""
 
 import os
-from contextlib import AbstractContextManager
+import re
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import pyarrow as pa
 from sqlglot import exp
+from trino.exceptions import TrinoUserError
 
 from orchestration.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.site import Site
-from orchestration.warehouse.base import SCHEMAS, Row
+from orchestration.warehouse.base import SCHEMAS, Row, quoted
 from orchestration.warehouse.remote import RemoteWarehouse
 from orchestration.warehouse.trino.cluster import cluster_address, connect_to_cluster, reaching
 from orchestration.warehouse.trino.dialect import statements, text_of
-from orchestration.warehouse.trino.transfer import Transfer
+from orchestration.warehouse.trino.transfer import Transfer, as_sent
 from orchestration.warehouse.trino.undo import UndoLog
 
 _ARROW_TYPES = {
@@ -24,6 +26,10 @@ _ARROW_TYPES = {
     "date": pa.date32(),
     "timestamp": pa.timestamp("us"),
 }
+# Tables without a schema are temporary, and Iceberg has no such thing, so they are kept here.
+_SCRATCH = "scratch"
+# A writer may have at most 100 partitions open.
+_PARTITIONS_AT_ONCE = 50
 _FETCH_ROWS = 50_000
 # A run adds, takes back and mostly reads the rows of one load or run.
 _PARTITION_COLUMNS = ("_load_id", "run_id")
@@ -34,12 +40,14 @@ class TrinoWarehouse(RemoteWarehouse):
     def __init__(self, site: Site, *, is_only_writer: bool) -> None:
         super().__init__(site)
         self._transfer = Transfer(site, self._run)
-        self._connection = connect_to_cluster(site, "staging")
-        self._undo = UndoLog(self._run, self._exists)
+        self._connection = connect_to_cluster(site, _SCRATCH, source=self._source)
+        self._undo = UndoLog(self._run, self._exists, self._stop_leftover_queries)
         if is_only_writer:
-            self._run(self.qualify("create schema if not exists {staging}"))
+            self._run(f"create schema if not exists {self._connection.schema}")
             self._undo.roll_back()
             self._transfer.clear()
+            for table in self._tables_in([self._connection.schema]):
+                self._run(f"drop table {table}")
 
     def execute(self, sql: str, **parameters: Any) -> list[Row]:
         rows: list[Row] = []
@@ -69,7 +77,9 @@ class TrinoWarehouse(RemoteWarehouse):
                 return
             types = {row["Column"]: row["Type"] for row in self._run(f"describe {table}")}
             names = ", ".join(f'"{name}"' for name in rows.schema.names)
-            values = ", ".join(f'cast("{name}" as {types[name]})' for name in rows.schema.names)
+            values = ", ".join(
+                f"cast({as_sent(field)} as {types[field.name]})" for field in rows.schema
+            )
             self._before_writing(table)
             self._run(f"insert into {table} ({names}) select {values} from {source}")
 
@@ -82,19 +92,19 @@ class TrinoWarehouse(RemoteWarehouse):
     def analyze(self, table: str) -> None:
         """Trino keeps its statistics as it writes."""
 
-    def compact(self, keep_days: int = 7) -> None:
-        """Each write leaves files and a snapshot, which would slow every later query."""
-        self._run(f"set session {self._catalog}.expire_snapshots_min_retention = '0d'")
-        self._run(f"set session {self._catalog}.remove_orphan_files_min_retention = '0d'")
-        schemas = ", ".join(f"'{{{name}}}'" for name in SCHEMAS)
-        for row in self.execute(
-            "select table_schema, table_name from information_schema.tables"
-            f" where table_schema in ({schemas}) and table_type = 'BASE TABLE'"
-        ):
-            alter = "alter table {table_schema}.{table_name} execute".format(**row)
-            self._run(f"{alter} optimize")
+    def compact(self, keep_days: int = 7, below: str = "100MB") -> None:
+        """Rewrite the files `below` a size, and drop the snapshots that held the old ones."""
+        for step in ("expire_snapshots", "remove_orphan_files"):
+            self._run(f"set session {self._connection.catalog}.{step}_min_retention = '0d'")
+        for table in self._tables_in([self.qualify(f"{{{name}}}") for name in SCHEMAS]):
+            for part in self._parts_of(table):
+                self._run(
+                    f"alter table {table} execute optimize(file_size_threshold => '{below}') {part}"
+                )
             for step in ("expire_snapshots", "remove_orphan_files"):
-                self._run(f"{alter} {step}(retention_threshold => '{keep_days}d')")
+                self._run(
+                    f"alter table {table} execute {step}(retention_threshold => '{keep_days}d')"
+                )
 
     def dbt_target(self) -> dict[str, Any]:
         has_password = bool(os.environ.get(PASSWORD_VARIABLE))
@@ -111,8 +121,44 @@ class TrinoWarehouse(RemoteWarehouse):
         self._connection.close()
 
     @property
-    def _catalog(self) -> str:
-        return self._connection.catalog
+    def _source(self) -> str:
+        return self.qualify("wardcast job {ledger}")
+
+    def _stop_leftover_queries(self) -> None:
+        """A statement outlives its client, and could commit after what was meant to follow it."""
+        schemas = self.qualify(f'"{self._connection.catalog}"[.]"({{staging}}|{{marts}})"')
+        while running := self._run(
+            "select query_id from system.runtime.queries where user = current_user"
+            " and state not in ('FINISHED', 'FAILED') and query not like '%system.runtime.%'"
+            f" and (source = '{self._source}'"
+            f" or source like 'dbt-trino%' and regexp_like(query, '{schemas}'))"
+        ):
+            for query in running:
+                # It may have ended meanwhile.
+                with suppress(TrinoUserError):
+                    self._run("call system.runtime.kill_query('{query_id}', '')".format(**query))
+
+    def _tables_in(self, schemas: list[str]) -> list[str]:
+        rows = self._run(
+            "select table_schema, table_name from information_schema.tables"
+            f" where table_schema in ({', '.join(map(quoted, schemas))})"
+            " and table_type = 'BASE TABLE'"
+        )
+        return ["{table_schema}.{table_name}".format(**row) for row in rows]
+
+    def _parts_of(self, table: str) -> list[str]:
+        """WHERE clauses that together cover the table, each over few enough partitions."""
+        (row,) = self._run(f"show create table {table}")
+        if not (found := re.search(r"partitioning = ARRAY\['(\w+)'\]", row["Create Table"])):
+            return [""]
+        schema, name = table.split(".")
+        (row,) = self._run(
+            f'select max(partition.{found[1]}) as last from {schema}."{name}$partitions"'
+        )
+        return [
+            f"where {found[1]} between {first} and {first + _PARTITIONS_AT_ONCE - 1}"
+            for first in range(0, (row["last"] or 0) + 1, _PARTITIONS_AT_ONCE)
+        ]
 
     def _run(self, sql: str) -> list[Row]:
         """Trino's own SQL, as it stands."""
@@ -124,7 +170,7 @@ class TrinoWarehouse(RemoteWarehouse):
 
     def _exists(self, table: str) -> bool:
         schema, _, name = table.rpartition(".")
-        return self.has_table(schema or "{staging}", name)
+        return self.has_table(schema or self._connection.schema, name)
 
     def _before_writing(self, table: str) -> None:
         # A table without a schema is scratch, and is not worth rolling back.

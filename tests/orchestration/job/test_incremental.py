@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import pytest
 
+from orchestration.job.definitions import execute
+from orchestration.job.run import Run
 from orchestration.ledger.access import writing
 from orchestration.loading.load import load_input
 from orchestration.warehouse import connect
@@ -142,3 +144,21 @@ def assert_every_inpatient_has_a_result_or_a_reason(site):
             assert is_scored or row[f"{model}_reason"]
         if row["dynamic_48h_linear_predictor"] is not None:
             assert "IL-6 not recorded" in row["dynamic_48h_assumptions"]
+
+
+def test_two_workers_score_as_one_does(replay, postgres, tmp_path):
+    daily = replay("postgres", 1)
+    site = daily.site.copy(tmp_path / "site", postgres)
+    site.edit_settings("scoring_workers = 1", "scoring_workers = 2")
+    with connect(site.site) as warehouse:
+        for table in ("score_revisions", "score_terms"):
+            warehouse.execute(f"delete from {{ledger}}.{table}")
+    said = []
+    execute(Run(site.site, said.append), str(load_sequence(1)[-1][0]), full_refresh=True)
+
+    assert "Scoring, in 2 workers" in said
+    assert_same(contents(site), daily.contents)
+    numbers = site.row(
+        "select count(*) as n, count(distinct revision_id) as ids from score_history"
+    )
+    assert numbers["n"] == numbers["ids"]
