@@ -44,11 +44,6 @@
 
 {% macro last_day(value) %}case when seconds_old < 86400 then {{ value }} end{% endmacro %}
 
-{# Aggregate over 48 hours: the last day's median less that of the day before. #}
-{% macro trend(value) -%}
-    {{ median(last_day(value)) }} - {{ median('case when seconds_old >= 86400 then ' ~ value ~ ' end') }}
-{%- endmacro %}
-
 {# At each prediction time: enough of the entries known by then to tell the state over 49 hours. #}
 {% macro lasting_at_points(concepts) -%}
     {{ at_points(
@@ -73,10 +68,10 @@
 {% macro nearness(anchor, time) %}abs({{ seconds_between(anchor, time) }} + 1e-7){% endmacro %}
 
 {#
-    For `day_summaries`: each observation once, under the point that ends its day. It may count
+    Each observation once, under the point that ends its day. It may count
     there, and at the next point as part of the day before. Repeating it would double the work.
 #}
-{% macro observations_by_day(concepts) -%}
+{% macro observations_by_day(concepts, value='facts.value') -%}
     select
         first_point_id + step as point_id,
         concept,
@@ -91,7 +86,7 @@
     from (
         select
             facts.concept,
-            facts.value,
+            {{ value }} as value,
             series.first_point_id,
             series.last_step,
             {% for time in ['observed', 'available', 'superseded'] %}
@@ -159,6 +154,10 @@
                 as {{ concept }}_trend,
         {% endfor %}
         coalesce(today.seconds_old, earlier.next_seconds_old + 86400) as vitals_seconds_old
-    from wide as today
-    full join wide as earlier on today.point_id = earlier.point_id + 1
+    from {{ beside_the_day_before('wide') }}
+{%- endmacro %}
+
+{# Joins `days`, as `today`, to itself a day `earlier`. Either may be missing. #}
+{% macro beside_the_day_before(days) -%}
+    {{ days }} as today full join {{ days }} as earlier on today.point_id = earlier.point_id + 1
 {%- endmacro %}

@@ -1,16 +1,15 @@
 """One load: what is new in the input, into the raw tables, all or nothing."""
 
 import time
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import duckdb
-import pyarrow as pa
 
 from orchestration.erasure.keeping_out import Sieve
 from orchestration.errors import InputError
+from orchestration.loading.batching import ahead, gathered
 from orchestration.loading.files import IncompleteFileError, InputFile, list_input
 from orchestration.loading.hashes import first_comparable_load
 from orchestration.loading.history import History, NewFile
@@ -22,8 +21,6 @@ from orchestration.loading.tables import tables_of
 from orchestration.site import Site
 from orchestration.warehouse import Warehouse
 
-# Enough rows for DuckDB to write several of its row groups at once.
-_WRITE_ROWS = 500_000
 _PROGRESS_ROWS = 5_000_000
 _QUIET_SECONDS = 2
 _FILE_CURE = (
@@ -126,7 +123,8 @@ def _store(
     delivery = Delivery(warehouse, bench, table, load_id, since, compare)
     for new in files:
         progress(f"Reading {new.name}")
-        with closing(_ahead(_gathered(new.read()))) as batches:
+        # The rows that a reader makes of one line stay together, to be counted once.
+        with ahead(gathered(new.read(), may_cut=not table.has_parts)) as batches:
             for batch in batches:
                 kept, forgotten = sieve.sift(new, batch)
                 new.rows_forgotten += forgotten
@@ -140,26 +138,6 @@ def _store(
         files[-1].rows_withdrawn = withdraw_absent(warehouse, bench, load_id, files[-1])
     delivery.close()
     sieve.learn_admissions()
-
-
-def _gathered(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:
-    waiting: list[pa.Table] = []
-    for batch in batches:
-        waiting.append(batch)
-        if sum(map(len, waiting)) >= _WRITE_ROWS:
-            yield pa.concat_tables(waiting)
-            waiting = []
-    if waiting:
-        yield pa.concat_tables(waiting)
-
-
-def _ahead(batches: Iterator[pa.Table]) -> Generator[pa.Table, None, None]:
-    """Read the next batch while the caller writes this one."""
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = reader.submit(next, batches, None)
-            yield batch
 
 
 def _wait_for_quiet(site: Site, files: list[InputFile]) -> None:

@@ -11,6 +11,8 @@ from orchestration.errors import PassingFaultError
 from orchestration.site import Site
 from orchestration.warehouse.base import PARAMETER, Row, Warehouse, quoted
 
+# DuckDB's row group. It writes any other size twice, the second time to merge the remnants.
+GROUP_ROWS = 122_880
 # Connections in one process share a database only if their options are equal, so dbt gets these.
 _OPTIONS: dict[str, Any] = {"autoinstall_known_extensions": False}
 
@@ -32,7 +34,7 @@ def open_duckdb(site: Site, database: str = ":memory:") -> duckdb.DuckDBPyConnec
 
 def streamed(rows: pa.Table) -> pa.RecordBatchReader:
     """Rows to be read once. DuckDB holds a registered table until the transaction ends."""
-    return pa.RecordBatchReader.from_batches(rows.schema, iter(rows.to_batches()))
+    return pa.RecordBatchReader.from_batches(rows.schema, iter(rows.to_batches(GROUP_ROWS)))
 
 
 class DuckDBWarehouse(Warehouse):

@@ -1,25 +1,19 @@
 {% set ratios = {
     'neutrophil_lymphocyte_ratio': ('neutrophils', 'lymphocytes'), 'il6_il10_ratio': ('il6', 'il10')
 } %}
+{% set value = "case when facts.concept = 'ph' and facts.specimen != 'arterial' then facts.value + 0.03 else facts.value end" %}
+{% set is_trended = 'concept in ' ~ quoted_list(trended_tests()) %}
 
-with results as (
-    select
-        point_id,
-        concept,
-        seconds_old,
-        case when concept = 'ph' and specimen != 'arterial' then value + 0.03 else value end as value
-    from ({{ observations_at_points(blood_tests(), 2880) }}) as readings
-),
-
-samples as (
+with samples as (
     select
         point_id,
         concept,
         seconds_old,
         {{ exact_mean('value') }} as value,
+        {{ exact_mean('next_value') }} as next_value,
         min(value) as lowest,
         max(value) as highest
-    from results
+    from ({{ observations_by_day(blood_tests(), value) }}) as results
     group by point_id, concept, seconds_old
 ),
 
@@ -32,8 +26,9 @@ with_ratios as (
             point_id,
             '{{ ratio }}' as concept,
             seconds_old,
-            {{ pivoted(numerator, 'value') }} / nullif({{ pivoted(denominator, 'value') }}, 0)
-                as value,
+            {% for column in ['value', 'next_value'] %}
+                {{ pivoted(numerator, column) }} / nullif({{ pivoted(denominator, column) }}, 0) as {{ column }},
+            {% endfor %}
             null as lowest,
             null as highest
         from samples
@@ -42,33 +37,52 @@ with_ratios as (
     {% endfor %}
 ),
 
-summaries as (
+days as (
     select
         point_id,
         concept,
-        {{ first_by('value', 'seconds_old') }} as latest,
-        min({{ last_day('lowest') }}) as day_min,
-        max({{ last_day('highest') }}) as day_max,
-        {{ trend('case when concept in ' ~ quoted_list(trended_tests()) ~ ' then value end') }}
-            as day_trend
+        {% for prefix in ['', 'next_'] %}
+            {{ first_by(prefix ~ 'value', 'seconds_old') }} as {{ prefix }}latest,
+            {{ median('case when ' ~ is_trended ~ ' then ' ~ prefix ~ 'value end') }} as {{ prefix }}middle,
+        {% endfor %}
+        min(lowest) as day_min,
+        max(highest) as day_max
     from with_ratios
     group by point_id, concept
+),
+
+wide as (
+    select
+        point_id,
+        {% for prefix in ['', 'next_'] %}
+            {% for test in blood_tests() + ratios | list %}
+                {{ pivoted(test, prefix ~ 'latest') }} as {{ prefix }}{{ test }},
+            {% endfor %}
+            {% for test in trended_tests() %}
+                {{ pivoted(test, prefix ~ 'middle') }} as {{ prefix }}{{ test }}_median,
+            {% endfor %}
+        {% endfor %}
+        {{ excess(135, pivoted('sodium', 'day_min')) }} as hyponatraemia,
+        {{ excess(pivoted('sodium', 'day_max'), 145) }} as hypernatraemia,
+        {{ excess(7.35, pivoted('ph', 'day_min')) }} as acidosis,
+        {{ excess(pivoted('ph', 'day_max'), 7.45) }} as alkalosis
+    from days
+    group by point_id
 )
 
 select
-    point_id,
+    today.hyponatraemia,
+    today.hypernatraemia,
+    today.acidosis,
+    today.alkalosis,
     {% for test in blood_tests() %}
-        {{ pivoted(test, 'latest') }} as {{ test }}_latest,
+        coalesce(today.{{ test }}, earlier.next_{{ test }}) as {{ test }}_latest,
     {% endfor %}
     {% for ratio in ratios %}
-        {{ round_half_up(pivoted(ratio, 'latest'), 6) }} as {{ ratio }},
+        {{ round_half_up('coalesce(today.' ~ ratio ~ ', earlier.next_' ~ ratio ~ ')', 6) }} as {{ ratio }},
     {% endfor %}
     {% for test in trended_tests() %}
-        {{ round_half_up(pivoted(test, 'day_trend'), 6) }} as {{ test }}_trend,
+        {{ round_half_up('today.' ~ test ~ '_median - earlier.next_' ~ test ~ '_median', 6) }} as {{ test }}_trend,
     {% endfor %}
-    {{ excess(135, pivoted('sodium', 'day_min')) }} as hyponatraemia,
-    {{ excess(pivoted('sodium', 'day_max'), 145) }} as hypernatraemia,
-    {{ excess(7.35, pivoted('ph', 'day_min')) }} as acidosis,
-    {{ excess(pivoted('ph', 'day_max'), 7.45) }} as alkalosis
-from summaries
-group by point_id
+    coalesce(today.point_id, earlier.point_id + 1) as point_id
+from {{ beside_the_day_before('wide') }}

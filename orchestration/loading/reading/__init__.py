@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from orchestration.errors import InputError
 from orchestration.loading import limits
+from orchestration.loading.batching import ahead
 from orchestration.loading.files import IncompleteFileError, InputFile
 from orchestration.loading.reading import delimited, ndjson, parquet, workbook
 from orchestration.loading.reading.cells import Cells
@@ -31,8 +32,8 @@ def read_file(file: InputFile, settings: InputSettings) -> Iterator[pa.Table]:
         return _FORMATS[file.suffix].read_cells(file, settings)
 
     cleaner = Cleaner(file.name, file.table, Conventions(file.name, file.table, settings, cells))
-    with opening(file):
-        yield from map(cleaner.clean, cells())
+    with opening(file), ahead(cells()) as parsed:
+        yield from map(cleaner.clean, parsed)
 
 
 def check_ending(file: InputFile, settings: InputSettings) -> None:
