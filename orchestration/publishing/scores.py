@@ -131,14 +131,17 @@ def _record_outcomes(batch: Batch, run_id: int) -> None:
             select admission_id, ended_at, outcome from {{marts}}.admission_features
             where {batch.condition}
         ),
-        shown as (
-            select admission_id, ended_at, outcome from {{reporting}}.admission_outcomes
-            where {batch.condition}
-        )
-        select :run, * from (select * from known except select * from shown) as changed
-        union all
-        select :run, admission_id, null, 'withdrawn' from shown
-        where not exists (select 1 from known where known.admission_id = shown.admission_id)
+        versions as (
+            select *, row_number() over (partition by admission_id order by run_id desc) as recency
+            from {{ledger}}.admission_outcomes where {batch.condition}
+        ),
+        shown as (select * from versions where recency = 1 and outcome is distinct from 'withdrawn')
+        select :run, coalesce(known.admission_id, shown.admission_id), known.ended_at,
+            case when known.admission_id is null then 'withdrawn' else known.outcome end
+        from known full join shown on known.admission_id = shown.admission_id
+        where known.admission_id is null or shown.admission_id is null
+            or known.ended_at is distinct from shown.ended_at
+            or known.outcome is distinct from shown.outcome
         """,
         run=run_id,
     )

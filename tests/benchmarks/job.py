@@ -8,7 +8,9 @@ Leave the machine idle. All of it takes about 40 minutes on two cores, and 40 GB
 import argparse
 import os
 import shutil
+import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 from tests.benchmarks import commands, runs, windows
@@ -41,15 +43,22 @@ def main():
     os.environ.pop("WARDCAST_CACHE", None)
     print(f"{os.cpu_count()} cores, seed {options.seed}, in {folder}", flush=True)
     bench = Bench(folder, options.seed, options.sizes, options.engines)
+    status = 0
     try:
         for measure in measures:
             for engine in bench.engines:
-                measure(bench, engine)
+                try:
+                    measure(bench, engine)
+                except Exception:
+                    # The sites took long to build, so the other measures go on.
+                    traceback.print_exc()
+                    status = 1
     finally:
         if not options.keep:
             bench.close()
             shutil.rmtree(folder)
+    return status
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,9 +1,14 @@
-with written as (
-    select distinct observed_at as time_text from {{ ref('stg_observation_text') }}
-    where observed_at is not null
+with pairs as (
+    select distinct
+        observed_at,
+        available_at
+    from {{ ref('stg_observation_text') }}
+),
+
+written as (
+    select observed_at as time_text from pairs
     union
-    select distinct available_at as time_text from {{ ref('stg_observation_text') }}
-    where available_at is not null
+    select available_at as time_text from pairs
 ),
 
 typed as (
@@ -11,6 +16,7 @@ typed as (
         time_text,
         {{ read_time('time_text') }} as read_at
     from written
+    where time_text is not null
     {{ computed_once() }}
 )
 
