@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import isotonic_regression
 
 from scoring.design import Mask, numbers
 from scoring.documents import quoted
@@ -13,11 +12,11 @@ from scoring.estimators.risk_sets import Status
 from scoring.fitting.cohort import Cohort, Exclusion
 from scoring.fitting.history import History, Training
 from scoring.fitting.options import Design, Scope
+from scoring.follow_up import KNOWN_OUTCOMES, at_horizon, too_recent
 from scoring.notes import as_text
 
 MAX_OPEN_SHARE = 0.01
 HELD_OUT_SHARE = 0.25
-_KNOWN_OUTCOMES = ("alive", "died", "ecmo_transfer")
 
 
 class OptionError(ValueError):
@@ -86,32 +85,16 @@ def _followed_to_the_end(cohort: Cohort) -> Cohort:
     )
     is_open = mart["ended_at"].isna()
     cohort = cohort.without(
-        too_recent(cohort.rows["date"], is_open.loc[cohort.rows.index]),
+        too_recent(cohort.rows["date"], is_open.loc[cohort.rows.index], MAX_OPEN_SHARE),
         f"admitted too recently for {1 - MAX_OPEN_SHARE:.0%} of stays to have ended",
     )
     for reason, rows in {
         "still in hospital": is_open,
-        "outcome unknown": ~mart["outcome"].isin(_KNOWN_OUTCOMES),
+        "outcome unknown": ~mart["outcome"].isin(KNOWN_OUTCOMES),
         "the last input came after the stay ended": mart[f"{cohort.model}_time"] > mart["ended_at"],
     }.items():
         cohort = cohort.without(rows.loc[cohort.rows.index], reason)
     return cohort
-
-
-def too_recent(
-    dates: pd.Series, is_open: pd.Series, max_open_share: float = MAX_OPEN_SHARE
-) -> Mask:
-    """Whether each stay began after the last date whose stays have nearly all ended.
-
-    The open share is made to rise with the date, by pooling neighbours. Taken alone, a recent date
-    would pass whenever its few patients all died or left quickly, which selects on outcome.
-    """
-    if not is_open.any():
-        return np.zeros(len(dates), bool)
-    day = np.unique(dates.to_numpy(), return_inverse=True)[1]
-    stays = np.bincount(day)
-    share = isotonic_regression(np.bincount(day, is_open) / stays, weights=stays).x
-    return share[day] > max_open_share + 1e-12
 
 
 def _landmarks(stays: Cohort) -> Cohort:
@@ -131,16 +114,15 @@ def _landmarks(stays: Cohort) -> Cohort:
 
 
 def _followed_to_the_horizon(cohort: Cohort, horizon: float) -> Cohort:
-    history, mart = cohort.history, cohort.history.landmarks
-    # Even where the stay has ended, since keeping only those rows would inflate the risk.
-    is_open = mart["prediction_time"] + pd.Timedelta(hours=horizon) > history.as_of
-    cohort = cohort.without(is_open.loc[cohort.rows.index], "the horizon had not passed")
+    mart = cohort.history.landmarks
     hours = numbers(mart, "hours_to_end")
-    ended = hours <= horizon
-    unknown = ended & ~mart["outcome"].isin(_KNOWN_OUTCOMES).to_numpy()
-    cohort = cohort.without(unknown[cohort.rows.index], "outcome unknown")
-    ended, hours = ended[cohort.rows.index], hours[cohort.rows.index]
-    died = ended & cohort.rows["died"].to_numpy()
+    fate = at_horizon(
+        mart["prediction_time"], hours, mart["outcome"], horizon, cohort.history.as_of
+    )
+    cohort = cohort.without(~fate.has_passed[cohort.rows.index], "the horizon had not passed")
+    cohort = cohort.without(~fate.is_known[cohort.rows.index], "outcome unknown")
+
+    ended, died, hours = (each[cohort.rows.index] for each in (fate.ended, fate.died, hours))
     status = np.select([died, ended], [Status.DIED, Status.COMPETING], Status.CENSORED)
     rows = cohort.rows.assign(died=died, status=status, hours=np.where(ended, hours, horizon))
     return replace(cohort, rows=rows)

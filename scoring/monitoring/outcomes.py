@@ -1,14 +1,10 @@
-"""Which scores can be judged yet.
-
-Deaths and discharges come at different speeds, so the outcomes known soonest are a biased sample.
-A score is therefore judged when its date is old enough, never because its own stay has ended.
-"""
+"""Which live scores can be judged yet, and whether the patient died."""
 
 from datetime import datetime
 
 import pandas as pd
 
-from scoring.fitting.eligibility import too_recent
+from scoring.follow_up import KNOWN_OUTCOMES, at_horizon, too_recent
 from scoring.release import Release
 
 SHORTEST_WAIT = pd.Timedelta(days=14)
@@ -21,16 +17,15 @@ def with_outcomes(scores: pd.DataFrame, release: Release, as_of: datetime) -> pd
 
     `scores` has prediction_time, its local `date`, linear_predictor, ended_at and outcome.
     """
-    made_at, ended_at = scores["prediction_time"], scores["ended_at"]
-    is_known = scores["outcome"].isin(["alive", "died", "ecmo_transfer"])
-    died = scores["outcome"] == "died"
+    made_at, ended_at, outcome = scores["prediction_time"], scores["ended_at"], scores["outcome"]
     if release.horizon_hours:
-        horizon = made_at + pd.Timedelta(hours=release.horizon_hours)
-        ended = ended_at <= horizon
-        is_judged, died = (horizon <= as_of) & (is_known | ~ended), died & ended
+        hours = ((ended_at - made_at) / pd.Timedelta(hours=1)).to_numpy()
+        fate = at_horizon(made_at, hours, outcome, release.horizon_hours, as_of)
+        is_mature, died = fate.has_passed & fate.is_known, fate.died
     else:
         is_recent = too_recent(scores["date"], ended_at.isna(), _MAX_OPEN_SHARE)
-        is_judged = (made_at + SHORTEST_WAIT <= as_of) & ~is_recent & is_known
+        is_mature = (made_at + SHORTEST_WAIT <= as_of) & ~is_recent & outcome.isin(KNOWN_OUTCOMES)
+        died = outcome == "died"
     has_result = scores["linear_predictor"].notna()
-    is_judged &= has_result
-    return scores.assign(has_result=has_result, is_judged=is_judged, died=died & is_judged)
+    is_judged = has_result & is_mature
+    return scores.assign(has_result=has_result, is_judged=is_judged, died=is_judged & died)

@@ -8,10 +8,11 @@ import pytest
 from scoring.estimators.errors import FitError
 from scoring.faults import Fault
 from scoring.fitting.candidates import find_candidates
-from scoring.fitting.eligibility import OptionError, eligible, split, too_recent, unseen
+from scoring.fitting.eligibility import OptionError, eligible, split, unseen
 from scoring.fitting.history import Training
 from scoring.fitting.options import FitOptions
 from scoring.fitting.resampling import folds_by_patient
+from scoring.follow_up import too_recent
 from tests.scoring.fitting.histories import admission_history, dynamic_history, edited
 
 DEFAULTS = FitOptions()
@@ -50,7 +51,7 @@ def test_every_admission_is_used_or_counted_once(history):
 def test_a_recent_date_whose_patients_all_died_quickly_is_not_used():
     dates = pd.Series(pd.to_datetime(["2024-01-01"] * 200 + ["2024-01-02"] * 4 + ["2024-01-03"]))
     is_open = pd.Series([True] + [False] * 199 + [True, True, False, False] + [False])
-    assert too_recent(dates, is_open).tolist() == [False] * 200 + [True] * 5
+    assert too_recent(dates, is_open, 0.01).tolist() == [False] * 200 + [True] * 5
 
 
 def test_follow_up_does_not_select_on_outcome(history):
@@ -90,7 +91,7 @@ def test_a_landmark_needs_its_whole_horizon_even_if_the_patient_died():
 
 def test_deaths_are_counted_once_and_late_landmarks_can_be_left_out():
     history = dynamic_history(30)
-    rows = history.landmarks.assign(hours_to_end=20.0)
+    rows = history.landmarks.assign(hours_to_end=20.0, outcome="died")
     history = edited(replace(history, landmarks=rows), slice(None), outcome="died")
     cohort = eligible(history, "dynamic_48h", DEFAULTS, 48, first_landmarks=2)
     assert cohort.deaths == 30 < cohort.died.sum() == (rows["landmark_number"] < 2).sum()
