@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from types import MappingProxyType
 
 import numpy as np
@@ -87,7 +86,7 @@ def score(
     """Apply a model to rows of `landmark_features`, which have a `kind`, or `admission_features`.
 
     `release` is None for NEWS2 and 4C, and for a model that has no release. `day_4` also needs
-    `trajectories`. `withheld` holds the faults by feed name. A row's result does not depend, in
+    `trajectories`. `withheld` holds the absent feeds by name. A row's result does not depend, in
     any bit, on the other rows. Without `explain`, `inputs` is left empty.
     """
     at_landmarks = "kind" in features.columns
@@ -163,22 +162,10 @@ def _ineligible_reasons(model: str, features: pd.DataFrame, at_landmarks: bool) 
 def _faults(calculation: Calculation, withheld: Mapping[str, Fault], times: pd.Series) -> Notes:
     notes = Notes(calculation.length)
     for feed, fault in sorted(withheld.items()):
-        affected = np.zeros(calculation.length, bool)
-        for variable, values in calculation.values.items():
-            if fault.absent:
-                affected |= feed in variable.feeds and variable not in calculation.optional
-            elif feed in variable.feeds + variable.optional_feeds:
-                affected |= ~np.isnan(values)
-        if fault.since is not None:
-            affected &= (times >= _naive_utc(fault.since)).to_numpy()
-        if fault.until is not None:
-            affected &= (times < _naive_utc(fault.until)).to_numpy()
-        notes.add(fault.reason or f"the {feed} feed cannot be used", affected)
+        if any(feed in each.feeds for each in calculation.values.keys() - calculation.optional):
+            before = (times < fault.until).to_numpy() if fault.until else calculation.everywhere()
+            notes.add(fault.reason, before)
     return notes
-
-
-def _naive_utc(time: datetime) -> pd.Timestamp:
-    return pd.to_datetime(time, utc=True).tz_localize(None)
 
 
 def _first_that_applies(**reasons: pd.Series) -> tuple[pd.Series, pd.Series]:

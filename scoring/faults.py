@@ -1,4 +1,4 @@
-"""A feed that cannot be trusted, or that a site has never had."""
+"""A feed that a site lacks. `scoring.withholding` covers a passing fault in one that it has."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,13 +6,10 @@ from datetime import datetime
 
 @dataclass(frozen=True)
 class Fault:
-    """What is wrong with a feed, for prediction times in [since, until). Naive times are UTC.
+    """Withholds each model that has no rule for doing without the feed.
 
-    An absent feed withholds a model that has no rule for doing without it. A faulty feed
-    withholds each row that used a recorded value from it.
+    With `until`, in UTC, it covers only earlier prediction times.
     """
 
     reason: str
-    absent: bool = False
-    since: datetime | None = None
     until: datetime | None = None

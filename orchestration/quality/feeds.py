@@ -34,14 +34,11 @@ def span_of(feeds: Mapping[str, Span | None], names: tuple[str, ...]) -> Span | 
 def absent_feeds(feeds: Mapping[str, Span | None]) -> dict[str, Fault]:
     spans = {**feeds, **{feed: span_of(feeds, names) for feed, names in COMBINED.items()}}
     faults = {
-        feed: Fault(f"this site has no {feed} feed", absent=True)
-        for feed, span in spans.items()
-        if span is None
+        feed: Fault(f"this site has no {feed} feed") for feed, span in spans.items() if span is None
     }
     if oxygen := spans["oxygen"]:
         faults["oxygen"] = Fault(
             "this site had no oxygen feed then",
-            absent=True,
             until=oxygen.first_at - _OXYGEN_SILENCE,
         )
     return faults

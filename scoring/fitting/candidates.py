@@ -111,11 +111,7 @@ def find_candidates(cohort: Cohort, options: FitOptions) -> Candidates:
             "No admission is left to fit to; the cohort's flow says where they went. "
             "Use a longer period, or hold out less."
         )
-    absent = {
-        feed
-        for feed, fault in cohort.history.faults.items()
-        if fault.absent and fault.since is None and fault.until is None
-    }
+    absent = {feed for feed, fault in cohort.history.faults.items() if fault.until is None}
     reasons = {}
     for variable, values in values_by_variable(cohort, placeholder(model, terms)).items():
         if set(_aliases(variable)) & set(options.without):

@@ -1,24 +1,34 @@
 """Which rows get a result, the reasons given for the rest, and what a result assumed."""
 
-from datetime import timedelta, timezone
+from datetime import timedelta
 
+import pandas as pd
 import pytest
 
 from scoring.apply import Fault, score
 from scoring.release import bundled_releases
+from scoring.withholding import EXPOSURE_COLUMNS, withhold
 from tests.scoring import invented_releases as invented
 from tests.scoring.patients import NO_SET, NOON, admission, frame, isaric, landmark, trajectory
 
 RELEASES = {release.model: release for release in invented.all_releases()}
 NO_INDEX_SET = "no complete set of vital signs within 24 hours of admission"
-ABSENT, FAULTY = Fault("never sent", absent=True), Fault("wrong unit")
+ABSENT, FAULTY = "never sent", "wrong unit"
 
 
-def scored(model, row, release="invented", tests=None, **withheld):
+def scored(model, row, release="invented", tests=None, **faults):
     """The one score of one row, checked to carry no number that its status forbids."""
     release = RELEASES.get(model) if release == "invented" else release
     trajectories = frame(*trajectory(**tests or {}))
-    result = score(model, frame(row), release, trajectories=trajectories, withheld=withheld)
+    absent = {feed: Fault(ABSENT) for feed, fault in faults.items() if fault == ABSENT}
+    wrong = [
+        (row["admission_id"], feed, False, FAULTY, NOON - timedelta(days=9), NOON)
+        for feed in faults.keys() - absent.keys()
+    ]
+    result = score(model, frame(row), release, trajectories=trajectories, withheld=absent)
+    result = withhold(
+        result, model, frame(row), release, pd.DataFrame(wrong, columns=EXPOSURE_COLUMNS)
+    )
     [outcome] = result.scores.astype(object).where(result.scores.notna(), None).itertuples()
     if outcome.status != "scored":
         assert outcome.reason
@@ -146,7 +156,7 @@ def test_a_covid_release_only_ranks_other_patients(model, row, origin):
 )
 def test_a_fault_withholds_only_what_needs_the_feed(model, row, feed, fault, is_withheld):
     outcome = scored(model, row, **{feed: fault})
-    expected = ("withheld", fault.reason) if is_withheld else ("scored", None)
+    expected = ("withheld", fault) if is_withheld else ("scored", None)
     assert (outcome.status, outcome.reason) == expected
 
 
@@ -155,15 +165,11 @@ def test_a_site_without_il6_still_gets_the_published_ranking():
     assert outcome.linear_predictor == pytest.approx(-3.922035)
 
 
-@pytest.mark.parametrize(
-    "since", [NOON, NOON.replace(hour=14, tzinfo=timezone(timedelta(hours=2)))]
-)
-def test_a_fault_covers_its_start_and_not_its_end(since):
-    features = frame(*(landmark(prediction_time=NOON + timedelta(hours=h)) for h in (-1, 0, 1, 2)))
-    fault = Fault("wrong unit", since=since, until=since + timedelta(hours=2))
-    result = score("news2", features, None, withheld={"temperature": fault})
-    assert list(result.scores.status) == ["scored", "withheld", "withheld", "scored"]
-    assert set(result.inputs.row) == {0, 3}
+def test_a_feed_that_began_later_withholds_only_the_scores_before_it():
+    features = frame(*(landmark(prediction_time=NOON + timedelta(hours=h)) for h in (-1, 0, 1)))
+    result = score("news2", features, None, withheld={"oxygen": Fault(ABSENT, until=NOON)})
+    assert list(result.scores.status) == ["withheld", "scored", "scored"]
+    assert set(result.inputs.row) == {1, 2}
 
 
 @pytest.mark.parametrize(

@@ -171,11 +171,16 @@ def test_predictors_never_recorded_are_dropped_and_rows_that_lack_others_are_cou
 
 
 def test_rows_that_the_job_would_withhold_do_not_enter(history):
-    faults = {
-        "albumin": Fault("albumin is in the wrong unit", since=datetime(2024, 12, 1)),
-        "oxygen": Fault("no oxygen feed then", absent=True, until=datetime(2024, 2, 1)),
-    }
-    found, times = candidates(replace(history, faults=faults)), history.admissions["carm_nb_time"]
+    faults = {"oxygen": Fault("no oxygen feed then", until=datetime(2024, 2, 1))}
+    exposures = history.admissions[["admission_id"]].assign(
+        feed="albumin",
+        loses_values=False,
+        reason="albumin is in the wrong unit",
+        since=datetime(2024, 12, 1),
+        until=history.as_of,
+    )
+    found = candidates(replace(history, faults=faults, exposures=exposures))
+    times = history.admissions["carm_nb_time"]
     assert reasons(found.cohort) == {
         "withheld: albumin is in the wrong unit": (times >= "2024-12-01").sum(),
         "withheld: no oxygen feed then": (times < "2024-02-01").sum(),
