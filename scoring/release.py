@@ -23,7 +23,14 @@ from pydantic import (
 from scoring import documents
 from scoring.catalogue import TERMS, terms_named, variables_of
 from scoring.documents import FrozenDict, nearest, quoted
-from scoring.parameters import PARAMETERS, Day4Parameters, Number, Parameters, Section
+from scoring.parameters import (
+    PARAMETERS,
+    Day4Parameters,
+    DynamicParameters,
+    Number,
+    Parameters,
+    Section,
+)
 
 FORMAT_VERSION = 1
 MAX_DOCUMENT_BYTES = 5_000_000
@@ -133,6 +140,12 @@ class Release(Section):
     def horizon_hours(self) -> float | None:
         """None for a model of death at any time in the stay."""
         return getattr(self.parameters, "horizon_hours", None)
+
+    @property
+    def gives_risks(self) -> bool:
+        """Without a baseline hazard, a release of `dynamic_48h` only ranks."""
+        parameters = self.parameters
+        return not isinstance(parameters, DynamicParameters) or bool(parameters.baseline_hazard)
 
     def __hash__(self) -> int:
         return hash(self.release_id)

@@ -17,7 +17,7 @@ from scoring.release import Release
 EXPOSURE_COLUMNS = ["admission_id", "feed", "loses_values", "reason", "since", "until"]
 # How long a value stays in a window: 48 hours for a trend or a blood result, and 12 for a set of
 # vital signs, each with an hour for the items that are paired with it.
-_WINDOW_HOURS = {"dynamic_48h": 49, "news2": 13}
+WINDOW_HOURS = {"dynamic_48h": 49, "news2": 13}
 _RESULTS = ("risk", "linear_predictor", "points", "band", "assumptions")
 
 
@@ -55,7 +55,7 @@ def withhold(
         reached = pairs["prediction_time"] >= pairs["since"]
         # A score made once for an admission rests on values from its first days, for good.
         if "kind" in features.columns:
-            window = pd.Timedelta(hours=_WINDOW_HOURS[model])
+            window = pd.Timedelta(hours=WINDOW_HOURS[model])
             reached &= pairs["prediction_time"] - window < pairs["until"]
         notes.add(reason, depends & scores.index.isin(pairs.loc[reached, "row"]))
     withheld = notes.rows()

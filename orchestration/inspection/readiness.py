@@ -1,18 +1,17 @@
 """Which models an input can feed, and what each lacks."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.resources import files
 
 from orchestration.loading.seeds import seed_rows
 from orchestration.quality.feeds import Span, absent_feeds
+from orchestration.settings.checks import TABLE_FEEDS
 from orchestration.times import now
 from orchestration.warehouse import Warehouse
 from scoring.catalogue import ITEMS, MODELS, TERMS, terms_named, variables_of
-from scoring.terms import Form, Interaction, Variable
-
-_TABLES = ("ward_stays", "diagnoses", "medications", "interventions")
+from scoring.design import optional_variables
+from scoring.release import bundled_releases
+from scoring.terms import Variable
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Readiness:
 
 def readiness(warehouse: Warehouse) -> list[Readiness]:
     present = _present(warehouse)
-    feeds = [row["stored_as"] for row in seed_rows("concepts")] + [*_TABLES, "age", "sex"]
+    feeds = [row["stored_as"] for row in seed_rows("concepts")] + [*TABLE_FEEDS, "age", "sex"]
     spans = {feed: Span(now(), now()) if feed in present else None for feed in feeds}
     absent = {feed for feed, fault in absent_feeds(spans).items() if not fault.until}
     found = []
@@ -44,7 +43,7 @@ def _present(warehouse: Warehouse) -> set[str]:
     used = "disposition = 'used'"
     queries = [
         f"select concept from {{staging}}.stg_observations where {used}",
-        *(f"select '{table}' from {{staging}}.stg_{table} where {used}" for table in _TABLES),
+        *(f"select '{table}' from {{staging}}.stg_{table} where {used}" for table in TABLE_FEEDS),
         f"select 'sex' from {{staging}}.stg_patients where {used} and male is not null",
         f"select 'age' from {{staging}}.stg_patients where {used} and birth_date is not null",
         f"select 'age' from {{staging}}.stg_admissions where {used} and age is not null",
@@ -59,18 +58,11 @@ def _variables(model: str) -> tuple[list[Variable], list[Variable]]:
         return items, items
     terms = list(TERMS[model].values())
     candidates = variables_of(terms)
-    bundled = files("scoring").joinpath(f"bundled/{model}.json")
-    if bundled.is_file():
-        terms = terms_named(model, json.loads(bundled.read_text(encoding="utf-8"))["terms"])
-    spared = {
-        term.variable
-        for term in terms
-        if not isinstance(term, Interaction) and term.form is Form.NOT_RECORDED
-    }
-    essential = [
-        each for each in variables_of(terms) if not (each in spared or each.may_be_missing)
-    ]
-    return essential, candidates
+    for release in bundled_releases():
+        if release.model == model:
+            terms = terms_named(model, release.terms)
+    optional = optional_variables(terms)
+    return [each for each in variables_of(terms) if each not in optional], candidates
 
 
 def _feeds(variables: Iterable[Variable]) -> set[str]:

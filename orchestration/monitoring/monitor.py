@@ -36,7 +36,7 @@ def record_monitoring(warehouse: Warehouse, run_id: int, as_of: datetime) -> Non
         _record_month(warehouse, run_id, as_of, month, month in with_new_scores)
     for model in TERMS:
         release, verdict = active_release(warehouse, model), no_risks(model)
-        if release and getattr(release.parameters, "baseline_hazard", True):
+        if release and release.gives_risks:
             scores = read_scores(warehouse, release, today - LOOKS_BACK, today + timedelta(days=1))
             verdict = judge(model, with_outcomes(scores, release, as_of))
         _record_verdict(warehouse, run_id, model, release, verdict)

@@ -15,9 +15,10 @@ from orchestration.quality.tracking import track
 from orchestration.times import shown
 from orchestration.warehouse import Warehouse
 from scoring.faults import Fault
+from scoring.withholding import WINDOW_HOURS
 
 # A fault is reported for as long after its end as a score's window can hold it.
-_REPORTED_HOURS = 49
+_REPORTED_HOURS = max(WINDOW_HOURS.values())
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logit
 
+from scoring.disclosure import SMALLEST_CELL
 from scoring.estimators.clusters import sum_covariance
 from scoring.estimators.design import Floats, Ints
 from scoring.estimators.errors import FitError
@@ -16,8 +17,6 @@ from scoring.evaluation.intervals import Estimate, log_wald, wald, wilson
 
 RISK_GRID = np.arange(201) / 200
 TENTHS = np.arange(11) / 10
-# A figure that rests on fewer rows than this would come close to showing one patient.
-MIN_ROWS = 10
 _RISK_FLOOR = 1e-12
 _POOLS_PER_LOGIT = 200
 
@@ -32,10 +31,8 @@ class SmoothCalibration:
 
 @dataclass(frozen=True)
 class BinnedCalibration:
-    """One entry per bin. All but the edges and `rows` are NaN in a bin of under `MIN_ROWS`."""
+    """One entry per bin. All but `rows` are NaN in a bin of under `SMALLEST_CELL`."""
 
-    lower_edge: Floats
-    upper_edge: Floats
     rows: Ints
     predicted: Floats
     observed: Floats
@@ -99,11 +96,9 @@ def binned_calibration(
     died, risks = risked(outcome, risk, both_classes=False)
     limits = as_risks(edges)
     rows = np.histogram(risks, limits)[0]
-    shown = np.where(rows >= MIN_ROWS, rows, nan)
+    shown = np.where(rows >= SMALLEST_CELL, rows, nan)
     predicted, observed = (np.histogram(risks, limits, weights=w)[0] / shown for w in (risks, died))
-    return BinnedCalibration(
-        limits[:-1], limits[1:], rows, predicted, observed, *wilson(observed, shown)
-    )
+    return BinnedCalibration(rows, predicted, observed, *wilson(observed, shown))
 
 
 def smooth_calibration(
@@ -113,7 +108,7 @@ def smooth_calibration(
 
     As in R's default, it is locally quadratic, with tricube weights on the nearest `span` of the
     rows. Rows whose odds are within 0.5% are pooled first, so only that pass depends on their
-    number. The curve stops `MIN_ROWS` rows short of each end of the risks.
+    number. The curve stops `SMALLEST_CELL` rows short of each end of the risks.
     """
     if not 0 < span <= 1:
         raise ValueError(f"The span must be above 0 and at most 1, got {span}.")
@@ -124,7 +119,7 @@ def smooth_calibration(
     centres, mortality = np.bincount(pool, risks) / rows, np.bincount(pool, died) / rows
     ordered = np.sort(risks)
     above = len(risks) - np.searchsorted(ordered, points)
-    covered = np.minimum(np.searchsorted(ordered, points, side="right"), above) >= MIN_ROWS
+    covered = np.minimum(np.searchsorted(ordered, points, side="right"), above) >= SMALLEST_CELL
 
     observed = np.full(len(points), nan)
     for i in np.flatnonzero(covered):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scoring.disclosure import SMALLEST_CELL
 from scoring.estimators.design import Floats, as_matrix, as_outcome, as_vector
-from scoring.evaluation.calibration import MIN_ROWS
 from scoring.evaluation.inputs import UndefinedMeasureError, require_both_classes
 
 Predictor = Callable[[Floats], Floats]
@@ -44,7 +44,7 @@ def accumulated_local_effects(
     """Accumulate a column's effect on `risk` (Apley and Zhu, JRSS B 2020;82:1059).
 
     The grid is the two values of a flag, or else quantiles rounded to three significant figures,
-    short of the outer 2.5% and `MIN_ROWS` rows at each end. At most `max_rows` rows are used.
+    short of the outer 2.5% and `SMALLEST_CELL` rows at each end. It uses up to `max_rows` rows.
     """
     matrix = np.asarray(x, dtype=np.float64)
     values = as_vector(matrix[:, column], "values")
@@ -61,12 +61,12 @@ def accumulated_local_effects(
 
 
 def _grid(values: Floats, steps: int) -> Floats:
-    if len(values) <= 2 * MIN_ROWS:
-        raise UndefinedMeasureError(f"Local effects need more than {2 * MIN_ROWS} rows.")
+    if len(values) <= 2 * SMALLEST_CELL:
+        raise UndefinedMeasureError(f"Local effects need more than {2 * SMALLEST_CELL} rows.")
     if np.isin(values, (0, 1)).all():
         grid = np.unique(values)
     else:
-        tail = max(0.025, MIN_ROWS / len(values))
+        tail = max(0.025, SMALLEST_CELL / len(values))
         quantiles = np.quantile(values, np.linspace(tail, 1 - tail, steps + 1))
         grid = np.unique([float(f"{quantile:.3g}") for quantile in quantiles])
     if len(grid) < 2:

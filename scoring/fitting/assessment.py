@@ -72,16 +72,11 @@ class Assessment:
     curves: RiskCurves | None = None
 
 
-def result_column(release: Release) -> str:
-    ranks_only = getattr(release.parameters, "baseline_hazard", 1) is None
-    return "linear_predictor" if ranks_only else "risk"
-
-
 def assess(
     cohort: Cohort, release: Release, result: Floats, seed: int, forest: Floats | None = None
 ) -> Assessment:
-    """`result` holds the release's `result_column` for each row of the cohort."""
-    is_risk = result_column(release) == "risk"
+    """`result` holds each row's risk or, if the release only ranks, its linear predictor."""
+    is_risk = release.gives_risks
     died, patients = cohort.died, cohort.patients
 
     def performance(rows: Mask, seed: int | None = None) -> Performance:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from scoring.disclosure import counted
 from scoring.evaluation.intervals import Estimate
 from scoring.evaluation.sample_size import SampleSize, max_r_squared, riley_sample_size
-from scoring.fitting.assessment import ACTIVE, Assessment, Rival, result_column
+from scoring.fitting.assessment import ACTIVE, Assessment, Rival
 from scoring.release import Release
 
 DEVELOPMENT_SIZE, TEST_SIZE = "Development sample", "Test sample"
@@ -63,7 +63,7 @@ def judge(release: Release, assessment: Assessment, development: Check | None) -
         checks.append(
             Check("Discrimination", auroc.value >= least, finding, f"at least {least:.2f}")
         )
-        if result_column(release) == "risk":
+        if release.gives_risks:
             checks += [
                 _calibration(
                     "Observed over expected deaths", measures.get("observed_over_expected")

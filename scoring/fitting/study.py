@@ -15,7 +15,7 @@ from scoring.disclosure import SMALLEST_CELL, counted, unless_small
 from scoring.estimators.errors import FitError, NoEventsError, TooFewRowsError
 from scoring.evaluation.summary import headline_measures
 from scoring.fitting import admission, day_4, dynamic, gate, recalibration
-from scoring.fitting.assessment import assess, result_column
+from scoring.fitting.assessment import assess
 from scoring.fitting.benchmark import Benchmark
 from scoring.fitting.candidates import Candidates, find_candidates, values_by_variable
 from scoring.fitting.cohort import Cohort
@@ -196,7 +196,8 @@ def _test(
     benchmark: Benchmark | None = None,
 ) -> Findings:
     say("testing on held-out patients")
-    cohort, scores = cohort.scored_by(release, column := result_column(release))
+    column = "risk" if release.gives_risks else "linear_predictor"
+    cohort, scores = cohort.scored_by(release, column)
     forest = benchmark.forest_risk(cohort) if benchmark else None
     assessment = assess(cohort, release, scores[column].to_numpy(), findings.options.seed, forest)
     return replace(

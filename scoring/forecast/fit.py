@@ -7,7 +7,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from scoring.estimators.errors import TooFewRowsError
-from scoring.forecast.census import DAY, Census, days_of, local_times
+from scoring.forecast.census import DAY, NO_WARD, Census, days_of, local_times
 from scoring.forecast.departures import fit_departures, rounded, terms, ward_turnover
 from scoring.forecast.flows import fit_flows, weekday_factors
 from scoring.forecast.predict import predict
@@ -116,7 +116,7 @@ def _dispersion(
         ratio = (means["error"] / means["variance"].where(means["variance"] > 0)).fillna(1)
         shrunk = (len(times) * ratio + _PRIOR_DAYS) / (len(times) + _PRIOR_DAYS)
         *wards, hospital = rounded(
-            shrunk[[*((False, ward) for ward in release.wards), (True, "")]].to_numpy()
+            shrunk[[*((False, ward) for ward in release.wards), (True, NO_WARD)]].to_numpy()
         )
         found.append(Dispersion(hospital=hospital, wards=tuple(wards)))
     return found

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from scoring.estimators.design import Floats
-from scoring.forecast.census import Census, days_of
+from scoring.forecast.census import NO_WARD, Census, days_of
 from scoring.forecast.departures import chances, terms
 from scoring.forecast.flows import arrival_levels, transfer_matrix
 from scoring.forecast.release import HORIZONS, ForecastRelease
@@ -78,7 +78,7 @@ def _as_rows(columns: dict[str, Floats], wards: pd.Index) -> pd.DataFrame:
         {
             "origin": np.repeat(np.arange(times), places),
             "is_whole_hospital": np.tile(np.arange(places) == len(wards), times),
-            "ward": np.tile([*wards, ""], times),
+            "ward": np.tile([*wards, NO_WARD], times),
             **{name: values.ravel() for name, values in columns.items()},
         }
     )

@@ -1,6 +1,5 @@
 """What a study comes to, in plain words."""
 
-from scoring.fitting.assessment import result_column
 from scoring.fitting.findings import Findings
 from scoring.fitting.gate import DEVELOPMENT_SIZE, TEST_SIZE
 
@@ -44,7 +43,7 @@ def advice(findings: Findings) -> list[str]:
 def cautions(findings: Findings) -> list[str]:
     """What a reader should know that no limit judges."""
     found, release, test = [*findings.cautions], findings.release, findings.test
-    if release and result_column(release) != "risk":
+    if release and not release.gives_risks:
         found.append("The release only ranks. `wardcast recalibrate` would give it a risk.")
     if release and test and test.flow.rows:
         lost = sum(exclusion.rows for exclusion in test.flow.exclusions if exclusion.is_unscored)
