@@ -15,7 +15,6 @@ from scoring.estimators.clusters import bootstrap_weights
 from scoring.estimators.design import Flags, Floats, Ints
 from scoring.estimators.errors import FitError, NothingSelectedError, SeparationError
 from scoring.estimators.logistic import (
-    LogisticFit,
     LogisticModel,
     LogisticProblem,
     fit_intercept,
@@ -50,10 +49,8 @@ class ShrunkSelection:
 
     model: LogisticModel
     selected: tuple[int, ...]
-    unshrunk: LogisticFit  # on the selected columns only
     shrinkage: float
     retention: Floats  # the share of usable samples that kept each column
-    samples: int
     failed_samples: int
     empty_samples: int
 
@@ -104,10 +101,8 @@ def select_and_shrink(
     return ShrunkSelection(
         model=shrink(matrix, outcome, coefficients, shrinkage),
         selected=tuple(selected.tolist()),
-        unshrunk=unshrunk,
         shrinkage=shrinkage,
         retention=retention,
-        samples=samples,
         failed_samples=failed,
         empty_samples=samples - failed - usable,
     )

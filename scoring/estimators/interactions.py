@@ -14,7 +14,7 @@ from scipy.special import chdtrc, log_ndtr
 
 from scoring.estimators.design import Floats, chunks, label, weighted_gram
 from scoring.estimators.errors import ConvergenceError, SeparationError
-from scoring.estimators.logistic import LogisticFit, LogisticModel, LogisticProblem, fit_logistic
+from scoring.estimators.logistic import LogisticFit, LogisticProblem, fit_logistic
 
 # A pair is refitted if its score statistic, times this, would beat the best pair so far...
 _SCREEN_MARGIN = 1.5
@@ -65,7 +65,6 @@ def search_interactions(
     *,
     weights: ArrayLike | None = None,
     alpha: float = 0.001,
-    start: LogisticModel | None = None,
     names: Sequence[str] | None = None,
 ) -> InteractionSearch:
     """Add the pair of variables with the smallest p-value for as long as that is below `alpha`.
@@ -75,15 +74,13 @@ def search_interactions(
 
     Args:
         variables: The columns of each variable that may interact. A categorical one has several.
-        start: A main-effects model to start from. The rest are as in `fit_logistic`.
+        weights, names: As in `fit_logistic`.
 
     Raises:
         FitError: The main effects cannot be fitted.
     """
     problem = LogisticProblem.prepare(x, outcome, weights, names=names)
-    search = _Search(
-        problem, variables, *problem.maximise(problem.values, problem.start(start), names)
-    )
+    search = _Search(problem, variables, *problem.maximise(problem.values, problem.start(), names))
     found: list[Interaction] = []
     while term := search.add_best(alpha):
         found.append(term)

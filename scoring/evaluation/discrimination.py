@@ -27,16 +27,12 @@ class Comparison:
 
 @dataclass(frozen=True)
 class DiscriminationCurve:
-    """The ROC and precision-recall curves, at the highest cut-off to reach each sensitivity.
-
-    `area` is the average precision over all cut-offs, without interpolation.
-    """
+    """The ROC and precision-recall curves, at the highest cut-off to reach each sensitivity."""
 
     sensitivity: Floats
     specificity: Floats
     precision: Floats
     number_needed_to_evaluate: Floats
-    area: float
 
 
 class Ranking:
@@ -132,5 +128,4 @@ def discrimination_curve(outcome: ArrayLike, score: ArrayLike) -> Discrimination
         specificity=1 - false[cut] / false[-1],
         precision=precision,
         number_needed_to_evaluate=1 / precision,
-        area=average_precision(deaths, survivors),
     )

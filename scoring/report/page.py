@@ -5,7 +5,6 @@ import re
 from markupsafe import Markup, escape
 
 from scoring import disclosure
-from scoring.fitting import gate
 from scoring.fitting.findings import Findings
 from scoring.report import people, plots, results, verdict
 from scoring.report.papers import PAPERS
@@ -24,7 +23,6 @@ def render(findings: Findings, *, as_of: str, made_at: str) -> str:
         made_at=made_at,
         chosen=findings.options.model_dump(mode="json", exclude_defaults=True, exclude={"seed"}),
         disclosure=disclosure,
-        gate=gate,
         people=people,
         plots=plots,
         results=results,

@@ -67,8 +67,6 @@ def performance_charts(model: str, assessment: Assessment) -> list[Chart]:
 
 def effect_charts(effects: list[Effect]) -> list[Chart]:
     """All on one scale, so that the inputs can be compared."""
-    if not effects:
-        return []
     points = 100 * np.concatenate([e.effect for each in effects for e in (each.model, each.forest)])
     y = Axis("Change in risk, points", points.min() - 0.1, points.max() + 0.1)
     return [

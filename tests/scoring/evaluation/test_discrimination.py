@@ -7,6 +7,7 @@ from sklearn.metrics import average_precision_score
 
 from scoring.evaluation.discrimination import auroc, compare_auroc, discrimination_curve
 from scoring.evaluation.inputs import UndefinedMeasureError
+from scoring.evaluation.summary import ranking_measures
 from tests.reference_r.programs import stored_answers, stored_table
 
 FRAME, PROC = stored_table("performance")[1], stored_answers("performance")
@@ -48,8 +49,8 @@ def test_curve_by_hand():
 
 @pytest.mark.parametrize("score", ["risk", "points"])
 def test_area_agrees_with_scikit_learn(score):
-    curve = discrimination_curve(FRAME["died"], FRAME[score])
-    assert curve.area == pytest.approx(average_precision_score(FRAME["died"], FRAME[score]))
+    area = ranking_measures(FRAME["died"], FRAME[score])["average_precision"].value
+    assert area == pytest.approx(average_precision_score(FRAME["died"], FRAME[score]))
 
 
 def test_small_samples():
