@@ -121,7 +121,9 @@ def as_array(values: Sequence[Any]) -> pa.Array:
 
 def _text(value: Any) -> str:
     if isinstance(value, Decimal):
-        return format(value.normalize(), "f")
+        # Decimal.normalize would round to 28 digits, and a column can hold longer ids.
+        text = format(value, "f")
+        return text.rstrip("0").removesuffix(".") if "." in text else text
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return value.hex() if isinstance(value, bytes) else str(value)

@@ -1,5 +1,6 @@
 import sqlite3
 import struct
+from decimal import Decimal
 from types import SimpleNamespace
 
 import psycopg
@@ -207,6 +208,13 @@ def test_sql_server_datetimeoffset_becomes_utc():
         "2025-03-03 02:30:00Z",
         None,
     ]
+
+
+def test_a_decimal_keeps_every_digit_and_drops_its_padding():
+    long_id = "1234567890123456789012345678901234567"
+    sent = [long_id, f"{long_id}.00", "100", "100.0", "7.350", "0.000", "1E+3"]
+    read = engines.as_array([Decimal(text) for text in sent]).to_pylist()
+    assert read == [long_id, long_id, "100", "100", "7.35", "0", "1000"]
 
 
 @pytest.mark.parametrize(
