@@ -280,6 +280,7 @@ def test_a_first_run_that_failed_gives_only_the_warning(new_warehouse, tmp_path)
     text = write_morning_report(site.site).read_text(encoding="utf-8")
     assert "The last run failed. Nothing has been published yet." in text
     assert "No &lt;files&gt;." in text
+    assert "It is not a certified medical device." in text
     assert "<table" not in text
     assert "Synthetic data" not in text
 
