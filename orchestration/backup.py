@@ -91,7 +91,7 @@ def restore(
         register.save(site.erasures_file)
     with holding(site) as warehouse:
         migrate(warehouse)
-        if not finish_erasures(warehouse, say):
+        if not finish_erasures(warehouse, say, must_purge=True):
             refresh_reader_file(warehouse, afresh=True)
             for schema in (f"{{{name}}}" for name in SCHEMAS):
                 for table in columns_by_table(warehouse, schema):

@@ -51,6 +51,11 @@ class Site:
         return self.folder / "state"
 
     @property
+    def unpurged_mark(self) -> Path:
+        """Exists while an erasure's deleted rows are still on the warehouse's disk."""
+        return self.state_folder / "unpurged"
+
+    @property
     def engine(self) -> str:
         """duckdb, postgres or trino, which are also the names of dbt's adapters."""
         url = self.settings.warehouse.url

@@ -1,9 +1,13 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 
+from orchestration.cli import GC_THRESHOLDS
 from tests.postgres_server import PostgresServer
+
+gc.set_threshold(*GC_THRESHOLDS)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -20,6 +20,7 @@ PROBLEMS = {
     "overdue": "Nothing was published by the deadline.",
     "late": "The data is out of date.",
     "never_run": "This site has not run yet.",
+    "unpurged": "A forgotten patient's rows are still on disk. Repeat `wardcast forget`.",
     "unsent_alerts": "An alert could not be sent.",
 }
 _DEFAULT_ALLOWANCE = timedelta(minutes=90)
@@ -94,6 +95,8 @@ def health_of(site: Site, record: Record, status: Row | None) -> Health:
         found["overdue"] = deadline
     if status.get("is_late"):
         found["late"] = status["late_at"]
+    if site.unpurged_mark.exists():
+        found["unpurged"] = clock
     if record.unsent:
         found["unsent_alerts"] = clock
     problems = {name: found[name] for name in PROBLEMS if name in found}

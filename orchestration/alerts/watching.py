@@ -15,6 +15,7 @@ _ALERTED_AS = {
     "failed": "failed",
     "blocked": "blocked",
     "overdue": "overdue",
+    "late": "late",
 }
 _QUIET = timedelta(hours=12)
 _KEPT_PER_DESTINATION = 20
@@ -45,7 +46,7 @@ def _next_alert(site: Site, record: Record) -> Alert | None:
     if not destinations(site):
         return None
     if _note_new_problems(record, health):
-        reasons = [name for name in health.problems if name in (*_ALERTED_AS, "unreachable")]
+        reasons = [name for name in health.problems if name in (*_due(health), "unreachable")]
     elif was_alerted and not record.alerted:
         reasons = ["recovered"]
     else:
@@ -53,8 +54,17 @@ def _next_alert(site: Site, record: Record) -> Alert | None:
     return Alert(reasons=reasons, raised_at=now(), published_at=health.published_at)
 
 
+def _due(health: Health) -> list[str]:
+    """Data that has aged since it was published is left to the deadline."""
+    return [
+        name
+        for name, arose_at in health.problems.items()
+        if name in _ALERTED_AS and (name != "late" or arose_at <= (health.published_at or arose_at))
+    ]
+
+
 def _note_new_problems(record: Record, health: Health) -> bool:
-    arisen = {_ALERTED_AS[name]: at for name, at in health.problems.items() if name in _ALERTED_AS}
+    arisen = {_ALERTED_AS[name]: health.problems[name] for name in _due(health)}
     new = {
         name: at
         for name, at in arisen.items()

@@ -11,6 +11,9 @@ import click
 
 from orchestration.errors import WardcastError
 
+# dbt and Dagster keep millions of objects, which the collector would walk again and again.
+GC_THRESHOLDS = (200_000, 20, 100)
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
@@ -40,8 +43,7 @@ for module in pkgutil.iter_modules(__path__, f"{__name__}."):
 def main() -> None:
     # Everything that wardcast writes may hold patient data.
     os.umask(0o077)
-    # dbt and Dagster keep millions of objects, which the collector would walk again and again.
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(*GC_THRESHOLDS)
     try:
         wardcast()
     except WardcastError as error:

@@ -18,17 +18,12 @@ def command() -> None:
 @click.option("--last", type=click.IntRange(1), default=10, show_default=True, metavar="N")
 def list_(last: int) -> None:
     """List the newest loads, table by table. A load has the number of its run."""
-    from orchestration.ledger.access import lock_site
+    from orchestration.ledger.access import holding
     from orchestration.loading.withdrawal import list_loads
-    from orchestration.warehouse import connect
 
     site = current_site()
-    lock = lock_site(site)
-    try:
-        with connect(site) as warehouse:
-            loads = list_loads(warehouse)
-    finally:
-        lock.release()
+    with holding(site) as warehouse:
+        loads = list_loads(warehouse)
     if not loads:
         raise NothingYetError
     newest = sorted({row["load_id"] for row in loads})[-last:]

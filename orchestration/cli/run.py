@@ -32,7 +32,9 @@ def command(as_of: str | None, full_refresh: bool) -> None:
         run_and_summarise(site, as_of, full_refresh)
     except Exception as error:
         # A wrong as-of time is a slip in the command, which whoever typed it is told of.
-        if not (as_of and isinstance(error, ConfigurationError)):
+        is_slip = as_of and isinstance(error, ConfigurationError)
+        # A run that was refused because another is under way leaves nothing undone.
+        if not (is_slip or ((other := unfinished_run(site)) and other.is_alive)):
             failure = Failure(started_at=started_at, ended_at=now(), message=safe_cause(error))
         raise
     finally:

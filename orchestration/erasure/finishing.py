@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from orchestration.alerts.health import PROBLEMS
 from orchestration.erasure.files import remove_scratch
 from orchestration.erasure.finding import find_traces
 from orchestration.erasure.purge import Say, purge
@@ -19,8 +20,13 @@ from orchestration.loading.history import create_history_tables
 from orchestration.warehouse import Warehouse
 
 
-def finish_erasures(warehouse: Warehouse, say: Say = lambda text: None) -> bool:
-    """Call with the site's lock, after `migrate`. Returns whether there was anything to do."""
+def finish_erasures(
+    warehouse: Warehouse, say: Say = lambda text: None, *, must_purge: bool = False
+) -> bool:
+    """Call with the site's lock, after `migrate`. Returns whether there was anything to do.
+
+    Bytes that cannot be purged yet are no reason to stop scoring, unless `must_purge`.
+    """
     site, register = warehouse.site, open_register(warehouse)
     if register is None:
         return False
@@ -38,18 +44,26 @@ def finish_erasures(warehouse: Warehouse, say: Say = lambda text: None) -> bool:
         register.save(site.erasures_file)
     if not warehouse.execute("select 1 from {ledger}.erasures where not is_purged"):
         return False
-    _clear_files(warehouse, say)
+    site.unpurged_mark.touch()
+    # What people read comes first, since the rest may be slow or held up.
+    _renew_readers_files(warehouse, say)
+    try:
+        say("Rewriting the warehouse without the erased rows")
+        purge(warehouse, say)
+    except Exception:
+        if must_purge:
+            raise
+        say(f"Warning: {PROBLEMS['unpurged']}")
+        return True
+    remove_scratch(warehouse.site)
     warehouse.execute("update {ledger}.erasures set is_purged = true where not is_purged")
+    site.unpurged_mark.unlink(missing_ok=True)
     return True
 
 
-def _clear_files(warehouse: Warehouse, say: Say) -> None:
+def _renew_readers_files(warehouse: Warehouse, say: Say) -> None:
     from orchestration.reports.morning import write_morning_report
 
-    # What people read comes first, since the rest may be slow or held up.
     say("Writing the readers' files and the morning report anew")
     refresh_reader_file(warehouse, afresh=True)
     write_morning_report(warehouse.site)
-    say("Rewriting the warehouse without the erased rows")
-    purge(warehouse, say)
-    remove_scratch(warehouse.site)

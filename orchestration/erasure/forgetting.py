@@ -32,7 +32,7 @@ def forget(site: Site, patient_id: str, in_advance: bool, say: Say) -> tuple[Row
                 )
             # From here on, whichever command writes next completes the erasure.
             register.save(site.erasures_file)
-        finish_erasures(warehouse, say)
+        finish_erasures(warehouse, say, must_purge=True)
         digest = register.digest("patient", patient_id)
         made_at = next(entry.made_at for entry in register.entries if entry.digest == digest)
         (record,) = warehouse.execute(

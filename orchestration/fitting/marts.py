@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import TypeAdapter
 
+from orchestration.erasure.finishing import finish_erasures
 from orchestration.errors import NothingYetError, WardcastError
-from orchestration.ledger.access import lock_site
+from orchestration.ledger.access import holding
 from orchestration.ledger.releases import active_release, refuse_changed_nature
 from orchestration.ledger.runs import last_publication, marts_are_published
 from orchestration.ledger.schema import migrate
@@ -18,7 +19,7 @@ from orchestration.publishing.batches import plan_batches
 from orchestration.quality.exposures import read_exposures
 from orchestration.quality.history import read_findings
 from orchestration.site import Site
-from orchestration.warehouse import Warehouse, connect
+from orchestration.warehouse import Warehouse
 from scoring.apply import ADMISSIONS, LANDMARKS, TRAJECTORIES
 from scoring.blup import TRAJECTORY_COLUMNS
 from scoring.faults import Fault
@@ -39,22 +40,19 @@ _LANDMARKS_WITH_OUTCOMES = (
 @contextmanager
 def settled_marts(site: Site) -> Iterator[Warehouse]:
     """The warehouse, with no run able to change it, if its marts are those that were published."""
-    lock = lock_site(site)
-    try:
-        with connect(site) as warehouse:
-            migrate(warehouse)
-            started = warehouse.value("select max(run_id) from {ledger}.run_starts")
-            if started is None:
-                raise NothingYetError
-            if not marts_are_published(warehouse):
-                raise WardcastError(
-                    f"Run {started} did not publish, so the marts may hold data that failed its "
-                    "checks. See `wardcast status`, put that right, and `wardcast run` first."
-                )
-            refuse_changed_nature(warehouse)
-            yield warehouse
-    finally:
-        lock.release()
+    with holding(site) as warehouse:
+        migrate(warehouse)
+        finish_erasures(warehouse)
+        started = warehouse.value("select max(run_id) from {ledger}.run_starts")
+        if started is None:
+            raise NothingYetError
+        if not marts_are_published(warehouse):
+            raise WardcastError(
+                f"Run {started} did not publish, so the marts may hold data that failed its "
+                "checks. See `wardcast status`, put that right, and `wardcast run` first."
+            )
+        refuse_changed_nature(warehouse)
+        yield warehouse
 
 
 def read_history(

@@ -26,7 +26,10 @@ def site_definitions(site: Site, run: Run | None = None) -> dg.Definitions:
             yield this_run
         finally:
             this_run.close()
-            prune(this_run.site, context.instance)
+            try:
+                prune(this_run.site, context.instance)
+            except OSError as error:
+                this_run.say(f"Warning: old logs and reports were not deleted: {error.strerror}.")
 
     return dg.Definitions(
         assets=daily_assets(site),

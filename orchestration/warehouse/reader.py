@@ -103,9 +103,9 @@ class _PostgresReader(Reader):
 
         super().__init__(site)
         self._connection = connect_to_server(site)
-        self._connection.execute(
-            with_schemas("set search_path = {reporting}, {marts}; set jit = off", site)
-        )
+        # A monitor must not hang behind a run that is itself waiting for a lock.
+        settings = "set search_path = {reporting}, {marts}; set jit = off; set lock_timeout = '60s'"
+        self._connection.execute(with_schemas(settings, site))
         self._connection.execute(_BEGIN)
         if not self.rows("select to_regclass('{reporting}.runs') as found")[0]["found"]:
             self.close()

@@ -1,5 +1,6 @@
 """Where a process and its children reach, from their system calls, whatever library makes them."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -26,7 +27,7 @@ class Traced:
     def reached(self):
         """Each address as HOST:PORT, each local socket, and the hosts file if it was opened."""
         if not self.log.exists():
-            pytest.skip("strace is not installed")
+            pytest.skip("strace is not installed, or may not trace here")
         reached = set()
         for line in self.log.read_text().splitlines():
             if f'"{HOSTS_FILE}"' in line:
@@ -43,8 +44,10 @@ class Traced:
 
 def traced(command, log, **options):
     tracer = ["strace", "-f", "--seccomp-bpf", "-qq", "-s0", f"--trace={_CALLS}", "-o", log]
+    probe = ["strace", "-o", os.devnull, "true"]
+    can_trace = shutil.which("strace") and not subprocess.run(probe, capture_output=True).returncode
     ended = subprocess.run(
-        [*tracer, *command] if shutil.which("strace") else command,
+        [*tracer, *command] if can_trace else command,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

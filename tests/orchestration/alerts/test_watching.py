@@ -15,7 +15,7 @@ from orchestration.alerts.health import last_deadline
 from orchestration.site import parse_settings
 from orchestration.times import now
 from tests.orchestration.job.serving import deliver_recent_patient, wait_for
-from tests.orchestration.job.wards import admission, day, observation
+from tests.orchestration.job.wards import admission, day, observation, rounds
 from tests.sites import SiteUnderTest
 
 
@@ -77,6 +77,14 @@ def test_each_problem_is_alerted_once_and_so_is_the_recovery(tmp_path, hook):
     assert "planted" in site.cli("run").err
     assert monitor(site)["problems"] == ["failed"]
     assert new_alerts() == [["interrupted"]]
+
+
+def test_publishing_old_data_is_alerted_once(tmp_path, hook):
+    site = SiteUnderTest.create(tmp_path, None, alerts={"webhook": True})
+    site.deliver(admissions=[admission("a")], observations=rounds(0, 0, ["a"]))
+    assert site.cli("run", "--as-of", "latest").status == 0
+    assert site.cli("alerts", "check").status == 0
+    assert hook.reasons == [["late"]]
 
 
 def test_a_run_that_cannot_reach_its_warehouse_alerts_twice_a_day_at_most(tmp_path, hook):

@@ -1,11 +1,13 @@
 """Real processes that say which step they are in, so that a fault can be timed, and a reader."""
 
+import gc
 import multiprocessing
 import sys
 import threading
 import time
 from contextlib import contextmanager
 
+from orchestration.cli import GC_THRESHOLDS
 from orchestration.errors import PassingFaultError, QueryError, WardcastError
 from orchestration.job.definitions import execute
 from orchestration.job.run import Run
@@ -23,6 +25,7 @@ def _promote_and_run(folder, releases, as_of, pipe):
             pipe.send(name)
             return super()._step(name)
 
+    gc.set_threshold(*GC_THRESHOLDS)
     site = SiteUnderTest(folder)
     try:
         if releases:

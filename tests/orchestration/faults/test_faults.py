@@ -26,7 +26,7 @@ from tests.sites import SiteUnderTest
 
 (FIRST_DAY, FIRST_TABLES), (AS_OF, TABLES) = load_sequence(1)[:2]
 RELEASES = [invented_releases.dynamic_48h()]
-STEPS = ["build", "publish", "load", "score", "promotion", "build", "check", "analyse"]
+STEPS = ["score", "publish", "promotion", "build", "load", "build", "check", "analyse"]
 _RANDOM = random.Random(7)
 POINTS = [(STEPS[number % len(STEPS)], round(_RANDOM.random(), 3)) for number in range(50)]
 QUICK_POINTS = 3
@@ -98,6 +98,8 @@ def test_a_killed_process(site, undisturbed, step, share):
         time.sleep(share * undisturbed.seconds[step])
         job.process.kill()
         job.finish()
+        # On a busy machine, a kill that is meant for the last moments may come too late.
+        assert job.process.exitcode == -signal.SIGKILL or step in ("analyse", "publish")
 
 
 @pytest.mark.parametrize("step", ["build", *map(slow, ["load", "check", "score", "publish"])])

@@ -87,9 +87,10 @@ def first_release(tmp_path_factory):
     return run
 
 
-@pytest.mark.slow
-def test_what_the_first_release_stored_opens_whole(first_release, tmp_path, new_warehouse):
-    site, url, exported = SiteUnderTest(tmp_path / "site"), new_warehouse(), tmp_path / "old.json"
+@pytest.mark.parametrize("on_server", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_what_the_first_release_stored_opens_whole(first_release, tmp_path, on_server, request):
+    url = request.getfixturevalue("postgres").new_database() if on_server else None
+    site, exported = SiteUnderTest(tmp_path / "site"), tmp_path / "old.json"
     site.input.mkdir(parents=True)
     options = ["--input", site.input, "--timezone", "UTC", "--population", "all_adults"]
     first_release("init", site.folder, *options, *["--warehouse", url] * bool(url))

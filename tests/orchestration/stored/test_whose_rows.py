@@ -11,6 +11,7 @@ import pytest
 
 from orchestration.erasure import purge
 from orchestration.errors import WardcastError
+from orchestration.ledger.access import writing
 from tests.orchestration.stored.loads import assert_files_add_up, bed, forget, load, result, stay
 from tests.orchestration.stored.searching import stored, traces
 from tests.sites import SiteUnderTest
@@ -206,10 +207,14 @@ def test_an_open_transaction_cannot_keep_the_rows_unnoticed(postgres, tmp_path, 
         with monkeypatch.context() as patch:
             patch.setattr(purge, "WAIT_SECONDS", 0.2)
             outcome = site.cli("forget", GONE)
-        assert outcome.status == 1 and "open transaction" in outcome.err
+            assert outcome.status == 1 and "open transaction" in outcome.err
+            # Other commands go on, and monitors hear of it.
+            with writing(site.site):
+                assert "unpurged" in site.cli("status", "--json").out
         ending = threading.Timer(1, analyst.rollback)
         ending.start()
         assert "vacuum full pg_statistic" in forget(site, GONE).err
+        assert "unpurged" not in site.cli("status", "--json").out
         ending.join()
         analyst.execute("vacuum full pg_statistic")
     site.edit_settings(job, url)
