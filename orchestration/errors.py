@@ -34,3 +34,8 @@ class NothingYetError(WardcastError):
 
 class PassingFaultError(WardcastError):
     """A fault that may clear by itself, such as a database restart, and so is worth a retry."""
+
+
+def connection_cause(error: object) -> str:
+    """Why a driver could not connect, without its account of each address that it tried."""
+    return str(error).strip().partition("\n")[0].rpartition("failed: ")[2]

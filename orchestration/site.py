@@ -74,6 +74,10 @@ class Site:
         """What readers of a DuckDB site open."""
         return self.folder / "published"
 
+    @property
+    def published_file(self) -> Path:
+        return self.published_folder / "wardcast.duckdb"
+
 
 def read_settings(path: Path) -> Settings:
     try:

@@ -9,7 +9,12 @@ import psycopg
 from sqlalchemy.engine import make_url
 from sqlalchemy.exc import ArgumentError
 
-from orchestration.errors import ConfigurationError, NothingYetError, WardcastError
+from orchestration.errors import (
+    ConfigurationError,
+    NothingYetError,
+    WardcastError,
+    connection_cause,
+)
 from orchestration.settings.warehouse import PASSWORD_VARIABLE as JOB_PASSWORD_VARIABLE
 from orchestration.site import Site
 from orchestration.warehouse.base import with_schemas
@@ -73,7 +78,7 @@ def require_readable(site: Site, database: Database) -> None:
     except psycopg.errors.UndefinedTable:
         raise NothingYetError from None
     except psycopg.Error as error:
-        cause = str(error).splitlines()[0].rpartition("failed: ")[2]
+        cause = connection_cause(error)
         raise WardcastError(
             f"The dashboards cannot read the warehouse: {cause}. Check the server, the account's "
             "password, and its right to read the reporting views."
@@ -84,4 +89,4 @@ def _published_file(site: Site) -> Database:
     if "?" in str(site.folder):
         raise ConfigurationError("Superset cannot open a path with a ? in it. Rename the folder.")
     # Only another Superset uses these arguments: superset_config.py opens the file in its own way.
-    return Database(f"duckdb:///{site.published_folder / 'wardcast.duckdb'}", {"read_only": True})
+    return Database(f"duckdb:///{site.published_file}", {"read_only": True})

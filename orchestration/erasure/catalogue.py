@@ -11,6 +11,7 @@ from orchestration.loading.input_table import ABSENT, InputTable
 from orchestration.loading.mapping.document import MAPPING_FILE
 from orchestration.loading.tables import TABLES, tables_of
 from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import identifier
 
 
 def columns_by_table(warehouse: Warehouse, schema: str) -> dict[str, list[str]]:
@@ -29,7 +30,7 @@ def columns_by_table(warehouse: Warehouse, schema: str) -> dict[str, list[str]]:
 
 
 def relation(schema: str, name: str) -> str:
-    return schema + '."' + name.replace('"', '""') + '"'
+    return f"{schema}.{identifier(name)}"
 
 
 def stored_tables(warehouse: Warehouse) -> list[InputTable]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from orchestration.job.dbt import DbtError, DbtProject
 from orchestration.job.failures import explained
-from orchestration.loading.codes import read_codes
+from orchestration.loading.codes import read_codes, store_codes
 from orchestration.loading.load import load_input
 from orchestration.site import Site
 from orchestration.times import now
@@ -37,11 +37,7 @@ def staged(site: Site, say: Callable[[str], None]) -> Iterator[Warehouse]:
         with connect(trial) as warehouse:
             try:
                 load_input(site, warehouse, 1, say)
-                warehouse.execute(
-                    "create table {raw}.site_codes"
-                    " (code text, concept text, unit text, specimen text)"
-                )
-                warehouse.append("{raw}.site_codes", read_codes(site))
+                store_codes(warehouse, read_codes(site))
                 say("Staging the rows")
                 variables = {
                     "timezone": settings.timezone,

@@ -12,7 +12,7 @@ import pyarrow as pa
 from orchestration.errors import ConfigurationError
 from orchestration.job.dbt import project_digest
 from orchestration.ledger import runs
-from orchestration.loading.codes import read_codes
+from orchestration.loading.codes import read_codes, store_codes
 from orchestration.loading.identity import source_identity
 from orchestration.times import now, shown, to_utc
 from orchestration.warehouse import Warehouse
@@ -79,7 +79,7 @@ def plan_run(warehouse: Warehouse, run_id: int, timing: Timing, full_refresh: bo
     with warehouse.transaction():
         runs.record_plan(warehouse, run_id, fingerprint, rebuilds_everyone=not keeps_marts)
         if not keeps_marts:
-            _store_codes(warehouse, codes)
+            store_codes(warehouse, codes)
     variables = feature_settings | {
         "run_id": run_id,
         "clock": timing.clock,
@@ -101,12 +101,3 @@ def _fingerprint(warehouse: Warehouse, feature_settings: dict[str, Any], codes: 
         codes.to_pylist(),
     ]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-
-
-def _store_codes(warehouse: Warehouse, codes: pa.Table) -> None:
-    warehouse.execute(
-        "create table if not exists {raw}.site_codes"
-        " (code text, concept text, unit text, specimen text)"
-    )
-    warehouse.execute("delete from {raw}.site_codes")
-    warehouse.append("{raw}.site_codes", codes)

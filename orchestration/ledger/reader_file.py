@@ -199,7 +199,7 @@ def _write_reader_file(site: Site, folder: Path, contents: Contents) -> None:
         reader.commit()
     # A tool that opens the public file for writing locks it, so wardcast reads a copy of its own.
     shutil.copyfile(draft, draft.with_suffix(".copy")).replace(own_reader_file(site))
-    draft.replace(site.published_folder / "wardcast.duckdb")
+    draft.replace(site.published_file)
 
 
 def _read_contents(folder: Path) -> Contents:

@@ -8,6 +8,7 @@ from orchestration.loading.input_table import InputTable
 from orchestration.loading.reading import read_file
 from orchestration.loading.seeds import seed_rows
 from orchestration.site import Site
+from orchestration.warehouse import Warehouse
 
 IGNORE = "ignore"
 _CODES = InputTable(
@@ -59,3 +60,12 @@ def _meaning(row: dict[str, str]) -> list[str]:
 
 def _concept_names() -> set[str]:
     return {row["concept"] for row in seed_rows("concepts")} | {IGNORE}
+
+
+def store_codes(warehouse: Warehouse, codes: pa.Table) -> None:
+    warehouse.execute(
+        "create table if not exists {raw}.site_codes"
+        " (code text, concept text, unit text, specimen text)"
+    )
+    warehouse.execute("delete from {raw}.site_codes")
+    warehouse.append("{raw}.site_codes", codes)

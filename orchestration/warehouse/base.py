@@ -32,6 +32,10 @@ def quoted(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 class Warehouse(ABC):
     """One writing connection. SQL names schemas as `{raw}` and parameters as `:name`."""
 

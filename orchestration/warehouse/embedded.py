@@ -47,7 +47,7 @@ class DuckDBWarehouse(Warehouse):
                 raise
             raise PassingFaultError(
                 f"Another program has {site.duckdb_file} open. Close it there, and read "
-                f"{site.published_folder / 'wardcast.duckdb'} instead, which never blocks a run."
+                f"{site.published_file} instead, which never blocks a run."
             ) from None
 
     def _native(self, sql: str, parameters: dict[str, Any]) -> str:

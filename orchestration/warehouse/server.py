@@ -7,7 +7,7 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from orchestration.errors import ConfigurationError, PassingFaultError
+from orchestration.errors import ConfigurationError, PassingFaultError, connection_cause
 from orchestration.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.site import Site
 
@@ -42,7 +42,7 @@ def connect_to_server(site: Site) -> psycopg.Connection[Any]:
             **options,
         )
     except psycopg.OperationalError as error:
-        cause = str(error).splitlines()[0].rpartition("failed: ")[2]
+        cause = connection_cause(error)
         raise PassingFaultError(
             f"PostgreSQL cannot be reached: {cause}. Check that the server is up, and check "
             f"warehouse.url in wardcast.toml and the password in {PASSWORD_VARIABLE}."

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import sqlalchemy as sa
 
-from orchestration.errors import ConfigurationError, InputError, PassingFaultError
+from orchestration.errors import ConfigurationError, InputError, PassingFaultError, connection_cause
 from orchestration.settings.input import IN_WAREHOUSE
 from orchestration.site import Site
 
@@ -38,7 +38,7 @@ def reading_connection(site: Site) -> Iterator[sa.Connection]:
     try:
         connection = engine.connect()
     except sa.exc.DBAPIError as error:
-        cause = str(error.orig).strip().partition("\n")[0].rpartition("failed: ")[2]
+        cause = connection_cause(error.orig)
         if password := os.environ.get(PASSWORD_VARIABLE):
             cause = cause.replace(password, "…")
         raise PassingFaultError(

@@ -15,6 +15,7 @@ from orchestration.loading.database.changes import ChangeColumn, Tally
 from orchestration.loading.database.connection import explaining, reading_connection
 from orchestration.settings.input import IN_WAREHOUSE
 from orchestration.site import Site
+from orchestration.warehouse.base import identifier
 from orchestration.warehouse.embedded import open_duckdb
 
 BATCH_ROWS = 50_000
@@ -130,4 +131,4 @@ def _text(value: Any) -> str:
 
 
 def _quoted(*names: str | None) -> str:
-    return ".".join('"' + str(name).replace('"', '""') + '"' for name in names)
+    return ".".join(identifier(str(name)) for name in names)

@@ -38,7 +38,7 @@ class Cleaner:
         faults = nothing
         for name in self._table.ids:
             self._refuse_rounded_ids(name, columns[name], cells)
-            too_long = pc.greater(pc.binary_length(columns[name]), limits.ID_CHARACTERS)
+            too_long = pc.greater(pc.binary_length(columns[name]), limits.ID_BYTES)
             if too_long.true_count:
                 too_long = too_long.fill_null(False)
                 faults = pc.if_else(too_long, "id_too_long", faults)
