@@ -1,5 +1,6 @@
 """The `wardcast` command. Commands import what they need late, so that each starts quickly."""
 
+import atexit
 import gc
 import importlib
 import os
@@ -44,6 +45,8 @@ def main() -> None:
     # Everything that wardcast writes may hold patient data.
     os.umask(0o077)
     gc.set_threshold(*GC_THRESHOLDS)
+    # Nor need it walk them once more on the way out.
+    atexit.register(gc.freeze)
     try:
         wardcast()
     except WardcastError as error:

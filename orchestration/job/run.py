@@ -21,7 +21,7 @@ from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.schema import migrate
 from orchestration.loading.load import LoadSummary, load_input
 from orchestration.publishing.scores import Share, score_admissions, score_share
-from orchestration.quality.checking import Checked, check_run
+from orchestration.quality.checking import Checked, check_run, import_checks_meanwhile
 from orchestration.quality.feeds import faults_as_text
 from orchestration.quality.results import CheckResult, dbt_test_result, record_results
 from orchestration.reports.morning import write_morning_report
@@ -87,6 +87,7 @@ class Run:
                 else ["--exclude-resource-type", "seed"]
             )
             self.say("Building the marts")
+            import_checks_meanwhile()
             results = DbtProject(self.site).run(
                 warehouse, arguments, self._plan.variables, self._show_build_progress
             )

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from importlib import import_module
+from threading import Thread
 
 from orchestration.ledger.runs import Publication
 from orchestration.quality import history
@@ -32,6 +34,11 @@ class Checked:
     rules: str
 
 
+def import_checks_meanwhile() -> None:
+    """Great Expectations takes seconds to import, which can pass while the warehouse works."""
+    Thread(target=import_module, args=["orchestration.quality.data_docs"]).start()
+
+
 def check_run(
     warehouse: Warehouse,
     run_id: int,
@@ -41,7 +48,6 @@ def check_run(
     absent_tables: tuple[str, ...],
     clock: datetime | None,
 ) -> Checked:
-    # Importing Great Expectations takes seconds, which listing the assets need not wait for.
     from orchestration.quality.data_docs import write_data_docs
     from orchestration.quality.suites import judge
 

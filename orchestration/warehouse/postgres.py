@@ -38,7 +38,7 @@ class PostgresWarehouse(RemoteWarehouse):
         # Compiling a query takes longer than running it, and a day's rows are in cache.
         self._driver.execute(
             "set jit = off; set random_page_cost = 1.1; set work_mem = '64MB';"
-            " set maintenance_work_mem = '256MB'"
+            " set maintenance_work_mem = '256MB'; set default_statistics_target = 20"
         )
         self._connection = sqlalchemy.create_engine(
             "postgresql+psycopg://",
