@@ -21,7 +21,10 @@ def spread(site: Site, shares: list[Share]) -> None:
     job = dg.build_reconstructable_job(
         __name__,
         scoring_job.__name__,
-        (str(site.folder), [share.model_dump_json() for share in shares]),
+        reconstructable_kwargs={
+            "folder": str(site.folder),
+            "shares": [share.model_dump_json() for share in shares],
+        },
         reconstructor_working_directory=str(site.folder),
     )
     quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}

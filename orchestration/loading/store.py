@@ -97,9 +97,15 @@ class Delivery:
         """Store each key's rows where they differ from its last delivery. Counts them by file."""
         if not self._compare:
             return self._added
-        slices = sum(self._added.values()) // SLICE_ROWS + 1
+        incoming = sum(self._added.values())
+        stored = self._warehouse.value(
+            "select sum(rows_stored) from {raw}.files where table_name = :name",
+            name=self._table.name,
+        )
+        is_most = 2 * incoming > (stored or 0)
+        slices = incoming // SLICE_ROWS + 1
         for low, high in pairwise(2**63 * step // slices for step in range(slices + 1)):
-            self._find_changes(f"_key_hash between {low} and {high - 1}")
+            self._find_changes(f"_key_hash between {low} and {high - 1}", is_most)
         changed_rows = f"""(
             from incoming semi join changed
                 on key = _key_hash and delivery = {delivery_column(self._table)})"""
@@ -115,9 +121,15 @@ class Delivery:
         query = f"select * exclude (_text) from {rows}"
         self._warehouse.append_query(raw_relation(self._table), self._bench, query)
 
-    def _find_changes(self, in_slice: str) -> None:
-        delivery = delivery_column(self._table)
-        hashes = f"_key_hash, {delivery}, _row_hash"
+    def _stored_hashes(self, in_slice: str, is_most: bool) -> pa.Table:
+        """Those of the incoming keys. When most keys come again, it is quicker to take them all."""
+        query = (
+            f"select _key_hash, _row_hash, _load_id, _file_id, _line"
+            f" from {raw_relation(self._table)} where {in_slice} and {IS_LIVE}"
+            f" and _load_id between {self._since} and {self._load_id}"
+        )
+        if is_most:
+            return self._warehouse.read(query)
         self._warehouse.execute("create temp table incoming_keys (_key_hash bigint)")
         self._warehouse.append_query(
             "incoming_keys",
@@ -126,13 +138,15 @@ class Delivery:
         )
         self._warehouse.analyze("incoming_keys")
         stored = self._warehouse.read(
-            f"select _key_hash, _row_hash, _load_id, _file_id, _line"
-            f" from {raw_relation(self._table)} where {in_slice} and {IS_LIVE}"
-            f" and _load_id between {self._since} and {self._load_id}"
-            " and _key_hash in (select _key_hash from incoming_keys)"
+            f"{query} and _key_hash in (select _key_hash from incoming_keys)"
         )
         self._warehouse.execute("drop table incoming_keys")
-        self._bench.register("stored", stored)
+        return stored
+
+    def _find_changes(self, in_slice: str, is_most: bool) -> None:
+        delivery = delivery_column(self._table)
+        hashes = f"_key_hash, {delivery}, _row_hash"
+        self._bench.register("stored", self._stored_hashes(in_slice, is_most))
         self._bench.execute(f"""
             insert into changed
             with distinct_rows as (

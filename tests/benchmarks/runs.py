@@ -142,7 +142,8 @@ def full_extracts(bench, engine):
     whole = deliver_and_run(site, files).seconds
     parts = bench.daily_run(engine, size) + read_as_text(bench, engine, files)
     stored = "select rows_stored from runs where run_id = 2"
-    assert site.value(stored) <= bench.first_run(engine, size)[0].value(stored)
+    # A result that is corrected today comes with its earlier version, and both are stored.
+    assert site.value(stored) < 1.05 * bench.first_run(engine, size)[0].value(stored)
     report(f"{engine}, full extract of {size:,} / reading it and a day's changes", whole, parts)
 
 

@@ -12,6 +12,7 @@
 {% set facts = 'patient_id, admission_id, hospital, ward, feed, hour_number, weight, level,
     is_rejected' %}
 {% set tables = {'diagnoses': 'recorded_at', 'interventions': 'started_at', 'medications': 'given_at'} %}
+{% set round_signs = ['heart_rate', 'respiratory_rate', 'spo2', 'systolic_bp', 'temperature'] %}
 {% set scope = in_scope('patient_id') %}
 
 with spells as (
@@ -20,13 +21,19 @@ with spells as (
 ),
 
 sources as (
-    select concept, kind, concept as feed from {{ ref('concepts') }}
-    union all
-    select concept, 'round' as kind, 'vital_signs' as feed from {{ ref('concepts') }}
-    where concept in ('heart_rate', 'respiratory_rate', 'spo2', 'systolic_bp', 'temperature')
-    union all
-    select concept, 'delay' as kind, 'report_delay' as feed from {{ ref('concepts') }}
-    where kind = 'blood'
+    {% for kind, feed, condition in [
+        ('kind', 'concept', 'true'),
+        ("'round'", "'vital_signs'", 'concept in ' ~ quoted_list(round_signs)),
+        ("'delay'", "'report_delay'", "concepts.kind = 'blood'"),
+    ] %}
+        {{ 'union all' if not loop.first }}
+        select
+            concept,
+            {{ kind }} as kind,
+            {{ feed }} as feed
+        from {{ ref('concepts') }} as concepts
+        where {{ condition }}
+    {% endfor %}
     {% for table in tables %}
         union all
         select null as concept, null as kind, '{{ table }}' as feed
@@ -104,6 +111,13 @@ hours as (
     group by series, hour_number
 ),
 
+names as (
+    select distinct
+        feed,
+        feed_number
+    from feeds
+),
+
 fresh as (
     select
         admissions.patient_id,
@@ -116,8 +130,7 @@ fresh as (
         coalesce(admissions.hospital, '') as hospital,
         coalesce(spells.ward, '') as ward
     from hours
-    inner join (select distinct feed, feed_number from feeds) as names
-        on hours.series % 1000 = names.feed_number
+    inner join names on hours.series % 1000 = names.feed_number
     inner join {{ ref('int_admissions') }} as admissions
         on (hours.series - hours.series % 1000) = admissions.stay_number * 1000
     left join spells
