@@ -159,7 +159,7 @@ def test_sql_reads_only_reporting_and_marts(story, query):
 
 
 def test_a_load_is_read_without_reading_the_others(story, cluster):
-    observations = story.site.site.settings.warehouse.schema_prefix + "raw.observations"
+    observations = f"iceberg.{story.site.site.settings.warehouse.schema_prefix}raw.observations"
     query = f"select max(value), count(*) from {observations} where _load_id > 4"
     ((_, rows),) = cluster.rows(query)
     ((plan,),) = cluster.rows(f"explain analyze {query}")
