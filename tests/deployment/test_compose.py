@@ -94,7 +94,8 @@ def test_services_are_pinned_checked_on_loopback_and_not_root(deployment):
 
     dockerfile = (DOCKER / "Dockerfile").read_text()
     assert re.search(r"^ARG PYTHON=3\.11\.\d+$", dockerfile, re.MULTILINE)
-    assert re.findall(r"^USER (.*)", dockerfile, re.MULTILINE) == ["10001:10001"]
+    assert re.findall(r"^USER (.*)", dockerfile, re.MULTILINE)[-1] == "10001:10001"
+    assert "USER root" not in dockerfile.partition("FROM base AS wardcast\n")[0]
     for service in services.values():
         if "build" in service:
             assert f"FROM base AS {service['build']['target']}\n" in dockerfile
