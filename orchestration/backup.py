@@ -16,6 +16,7 @@ from orchestration.errors import ConfigurationError, NothingYetError, WardcastEr
 from orchestration.ledger.access import holding
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.schema import migrate
+from orchestration.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.site import ERASURES_FILE, SETTINGS_FILE, Site, parse_settings, read_settings
 from orchestration.warehouse.base import SCHEMAS
 
@@ -127,7 +128,7 @@ def _refuse_other_engines(site: Site) -> None:
 def _run_client(site: Site, program: str, *arguments: str) -> None:
     from psycopg.conninfo import make_conninfo
 
-    from orchestration.warehouse.server import PASSWORD_VARIABLE, server_address
+    from orchestration.warehouse.server import server_address
 
     if not shutil.which(program):
         raise ConfigurationError(

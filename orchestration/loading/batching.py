@@ -34,7 +34,7 @@ def gathered(batches: Iterator[pa.Table], may_cut: bool) -> Iterator[pa.Table]:
         waiting.append(batch)
         if sum(map(len, waiting)) >= _WRITE_ROWS:
             rows = pa.concat_tables(waiting)
-            size = len(rows) - len(rows) % GROUP_ROWS * may_cut
+            size = len(rows) // GROUP_ROWS * GROUP_ROWS if may_cut else len(rows)
             waiting = [rows[size:]] if size < len(rows) else []
             yield rows[:size].combine_chunks()
     if waiting:
