@@ -34,9 +34,8 @@ with known as (
 end_of_life as (
     select
         stay_number,
-        min(known_at) as started_at
-    from {{ ref('stg_interventions') }}
-    where disposition = 'used' and kind = 'end_of_life_care'
+        min(started_at) as started_at
+    from {{ ref('int_end_of_life_care') }}
     group by stay_number
 ),
 

@@ -10,7 +10,6 @@ points as (
         admissions.patient_id,
         admissions.admitted_at,
         admissions.age,
-        admissions.end_of_life_at,
         steps.first_point_id + steps.step as point_id,
         steps.anchor_at + steps.step * interval '24' hour as prediction_time,
         case when steps.kind = 'landmark' then steps.step end as landmark_number
@@ -32,6 +31,15 @@ covid as (
     group by points.point_id
 ),
 
+end_of_life as (
+    select distinct points.point_id
+    from points
+    inner join {{ ref('int_end_of_life_care') }} as care
+        on
+            points.stay_number = care.stay_number
+            and points.prediction_time >= care.started_at and points.prediction_time < care.ended_at
+),
+
 judged as (
     select
         points.point_id,
@@ -42,9 +50,10 @@ judged as (
         points.prediction_time,
         points.landmark_number,
         {{ flag('covid.in_this_stay and not covid.in_earlier_stay') }} as has_covid,
+        {{ flag('end_of_life.point_id is not null') }} as end_of_life_care,
         case
             when points.age < 18 then 'under 18'
-            when points.end_of_life_at <= points.prediction_time then 'on end-of-life care'
+            when end_of_life.point_id is not null then 'on end-of-life care'
             {% if var('population') == 'covid' %}
                 when not coalesce(covid.in_this_stay, false) then 'no positive test or diagnosis of COVID-19'
                 when covid.in_earlier_stay then 'not the first stay with COVID-19'
@@ -54,6 +63,7 @@ judged as (
         end as ineligible_reason
     from points
     left join covid on points.point_id = covid.point_id
+    left join end_of_life on points.point_id = end_of_life.point_id
 )
 
 select *

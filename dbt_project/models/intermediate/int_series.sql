@@ -3,7 +3,7 @@ with anchored as (
         admissions.stay_number,
         admissions.point_id,
         admissions.as_of,
-        {{ least_of(['admissions.ended_at', 'admissions.end_of_life_at', end_of_time()]) }} as stops_at,
+        coalesce(admissions.ended_at, {{ end_of_time() }}) as stops_at,
         {% if var('population') == 'covid' %}
             case when covid.is_nosocomial = 1 then covid.first_known_at end as nosocomial_at,
         {% else %}

@@ -7,6 +7,9 @@ models:
     data_tests:
       - grain: {arguments: {key: [stay_number]}}
 
+  - name: int_end_of_life_care
+    description: One row per accepted entry of end-of-life care, with when it starts and ends.
+
   - name: int_observations
     description: >-
       One row per accepted version of an observation. It is in force from `available_at` until

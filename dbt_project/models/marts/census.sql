@@ -18,6 +18,11 @@ moves as (
         stay_number,
         ended_at as moved_at
     from ward_stays
+    union all
+    select
+        stay_number,
+        ended_at as moved_at
+    from {{ ref('int_end_of_life_care') }}
 ),
 
 -- Cutting each stay at every move leaves no gap, so that time on no ward has a row too.
@@ -35,6 +40,17 @@ cuts as (
     where
         moves.moved_at > admissions.admitted_at
         and coalesce(moves.moved_at < admissions.ended_at, moves.moved_at <= admissions.as_of)
+),
+
+end_of_life as (
+    select
+        cuts.stay_number,
+        cuts.from_at,
+        min(care.started_at) as started_at
+    from cuts
+    inner join {{ ref('int_end_of_life_care') }} as care
+        on cuts.stay_number = care.stay_number and cuts.from_at < care.ended_at
+    group by cuts.stay_number, cuts.from_at
 )
 
 select
@@ -53,9 +69,10 @@ select
     admissions.age,
     admissions.admission_type,
     admissions.specialty,
-    admissions.end_of_life_at
+    case when end_of_life.started_at <= admissions.as_of then end_of_life.started_at end as end_of_life_at
 from cuts
 inner join admissions on cuts.stay_number = admissions.stay_number
+left join end_of_life on cuts.stay_number = end_of_life.stay_number and cuts.from_at = end_of_life.from_at
 left join ward_stays
     on
         cuts.stay_number = ward_stays.stay_number

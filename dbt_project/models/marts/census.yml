@@ -35,4 +35,4 @@ models:
       - name: specialty
         description: medical, surgical, other or null.
       - name: end_of_life_at
-        description: When end-of-life care was known to have begun (UTC).
+        description: When end-of-life care was known to have begun (UTC). Its end starts a new spell.

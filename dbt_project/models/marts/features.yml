@@ -301,5 +301,5 @@ models:
       - {name: level_of_care, description: ward or icu.}
       - {name: admitted_at, description: Presentation (UTC).}
       - {name: expected_discharge_at, description: "Planned discharge, if within a year (UTC)."}
-      - {name: end_of_life_care, description: 1 if end-of-life care has begun.}
+      - {name: end_of_life_care, description: 1 if on end-of-life care at the as-of time.}
       - {name: set_aside_reason, description: "Why the admission cannot be scored, if so."}

@@ -49,9 +49,11 @@ select
         when admissions.expected_discharge_at < admissions.as_of + interval '365' day
             then admissions.expected_discharge_at
     end as expected_discharge_at,
-    {{ flag('admissions.end_of_life_at is not null') }} as end_of_life_care,
+    points.end_of_life_care,
     cast(null as varchar) as set_aside_reason
 from {{ ref('int_admissions') }} as admissions
+inner join {{ ref('int_points') }} as points
+    on admissions.stay_number = points.stay_number and points.kind = 'current'
 left join last_wards on admissions.stay_number = last_wards.stay_number and last_wards.place = 1
 where admissions.ended_at is null
 

@@ -136,8 +136,18 @@ OUTCOMES = [
         "end-of-life care, reversed",
         stay(admitted_at=-60),
         row("interventions", kind="end_of_life_care", started_at=-30, ended_at=-20),
-        landmark_times=[at(-54)],
+        landmark_times=[at(-54), at(-6)],
+        now={"ineligible_reason": None},
+        inpatient={"end_of_life_care": 0},
+    ),
+    case(
+        "end-of-life care, begun again",
+        stay(admitted_at=-60),
+        row("interventions", kind="end_of_life_care", started_at=-56, ended_at=-40),
+        row("interventions", kind="end_of_life_care", started_at=-10, ended_at=5),
+        landmark_times=[at(-30)],
         now={"ineligible_reason": "on end-of-life care"},
+        inpatient={"end_of_life_care": 1},
     ),
 ]
 

@@ -78,11 +78,18 @@ def end_of_life_at(stay, time):
     return min((start for start in starts if start <= time), default=None)
 
 
+def is_on_end_of_life_care(stay, time):
+    return any(
+        row["started_at"] <= time and not (row["ended_at"] and row["ended_at"] <= time)
+        for row in interventions(stay, "end_of_life_care")
+    )
+
+
 def is_eligible(stay, time, population):
     return (
         (stay.age is None or stay.age >= 18)
         and time >= stay.admitted_at + 6 * HOUR
-        and not end_of_life_at(stay, time)
+        and not is_on_end_of_life_care(stay, time)
         and (population == "all_adults" or has_covid(stay, time))
     )
 
