@@ -11,8 +11,11 @@ from orchestration.times import shown
 @click.command("forget")
 @click.argument("patient_id")
 @click.option("--in-advance", is_flag=True, help="Accept an id that no stored row has.")
+@click.option(
+    "--even-if-inpatient", is_flag=True, help="Erase a patient who is still on the ward board."
+)
 @click.option("--yes", is_flag=True, help="At a terminal, do not ask first.")
-def command(patient_id: str, in_advance: bool, yes: bool) -> None:
+def command(patient_id: str, in_advance: bool, even_if_inpatient: bool, yes: bool) -> None:
     """Erase a patient for good, and keep them out of later loads."""
     from orchestration.erasure.forgetting import forget
 
@@ -20,10 +23,10 @@ def command(patient_id: str, in_advance: bool, yes: bool) -> None:
     if sys.stdin.isatty() and not yes:
         click.confirm(
             "This erases the patient's records and scores, and they will never be scored or shown "
-            "again, even as an inpatient. It cannot be undone. Go on?",
+            "again, even if readmitted. It cannot be undone. Go on?",
             abort=True,
         )
-    record, was_asked_before = forget(site, patient_id, in_advance, progress())
+    record, was_asked_before = forget(site, patient_id, in_advance, progress(), even_if_inpatient)
     if was_asked_before:
         when = shown(record["made_at"], site.settings.zone)
         click.echo(f"{plain(record['made_by'])} had already asked for this, at {when}.")

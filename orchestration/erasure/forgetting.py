@@ -1,7 +1,7 @@
 """A person's request to forget a patient."""
 
 from orchestration.erasure.catalogue import refuse_hidden_patients, stored_tables
-from orchestration.erasure.finding import stored_ids
+from orchestration.erasure.finding import Traces, find_traces, stored_ids
 from orchestration.erasure.finishing import finish_erasures
 from orchestration.erasure.purge import Say
 from orchestration.erasure.register import Register, Request, open_register
@@ -14,7 +14,9 @@ from orchestration.site import Site
 from orchestration.warehouse.base import Row, Warehouse
 
 
-def forget(site: Site, patient_id: str, in_advance: bool, say: Say) -> tuple[Row, bool]:
+def forget(
+    site: Site, patient_id: str, in_advance: bool, say: Say, even_if_inpatient: bool = False
+) -> tuple[Row, bool]:
     """Returns the record of the erasure, and whether it had been asked for before."""
     if not (patient_id := patient_id.strip()):
         raise ConfigurationError("Give the patient_id of the patient to forget.")
@@ -22,7 +24,7 @@ def forget(site: Site, patient_id: str, in_advance: bool, say: Say) -> tuple[Row
         migrate(warehouse)
         request = Request.made_now()
         register = open_register(warehouse) or Register.begin(site.settings.id, request)
-        if is_new := bool(register.add("patient", [patient_id], request)):
+        if added := register.add("patient", [patient_id], request):
             _refuse_untraceable(warehouse)
             if not in_advance and patient_id not in stored_ids(warehouse, "patient"):
                 raise WardcastError(
@@ -30,6 +32,10 @@ def forget(site: Site, patient_id: str, in_advance: bool, say: Say) -> tuple[Row
                     "exactly, and a display_id or admission_id will not do. To keep out a patient "
                     "who has not been loaded yet, add --in-advance."
                 )
+            if not even_if_inpatient:
+                with warehouse.transaction():
+                    traces = find_traces(warehouse, register, added)
+                _refuse_inpatient(warehouse, traces)
             # From here on, whichever command writes next completes the erasure.
             register.save(site.erasures_file)
         finish_erasures(warehouse, say, must_purge=True)
@@ -38,7 +44,26 @@ def forget(site: Site, patient_id: str, in_advance: bool, say: Say) -> tuple[Row
         (record,) = warehouse.execute(
             "select * from {ledger}.erasures where made_at = :made_at", made_at=made_at
         )
-    return record, not is_new
+    return record, not added
+
+
+def _refuse_inpatient(warehouse: Warehouse, traces: Traces) -> None:
+    """Refuse a patient who is on the published board, or in hospital in a later, blocked build."""
+    inpatients = warehouse.execute(
+        "select patient_id, admission_id from {ledger}.board_rows where run_id ="
+        " (select max(run_id) from {ledger}.run_ends where status = 'published')"
+    )
+    if warehouse.has_table("{marts}", "inpatients"):
+        inpatients += warehouse.execute("select patient_id, admission_id from {marts}.inpatients")
+    if any(
+        row["patient_id"] in traces.patients or row["admission_id"] in traces.admissions
+        for row in inpatients
+    ):
+        raise WardcastError(
+            "That patient was in hospital at the last run, so nothing was erased. Forgetting them "
+            "takes them off the ward board for good, however ill they become. Wait for their "
+            "discharge or, once the ward knows, add --even-if-inpatient."
+        )
 
 
 def _refuse_untraceable(warehouse: Warehouse) -> None:

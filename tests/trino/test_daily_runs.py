@@ -194,7 +194,7 @@ def test_a_forgotten_patient_is_in_no_data_file(story, cluster):
     patient = story.site.value("select max(patient_id) from score_history")
     others = f"select * from score_history where patient_id != '{patient}' order by revision_id"
     before, kept = patients_in_files(), story.site.rows(others)
-    outcome = story.site.cli("forget", patient)
+    outcome = story.site.cli("forget", "--even-if-inpatient", patient)
     assert outcome.status == 0, outcome.err
     assert before - patients_in_files() == {patient}
     assert story.site.rows(incremental.HISTORY) == kept

@@ -39,7 +39,7 @@ def assert_files_add_up(site):
 
 
 def forget(site, patient, *options):
-    outcome = site.cli("forget", patient, *options)
+    outcome = site.cli("forget", "--even-if-inpatient", patient, *options)
     assert outcome.status == 0, outcome.err
     assert patient not in outcome.out + outcome.err or patient.isdigit()
     return outcome
