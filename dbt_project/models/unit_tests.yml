@@ -6,7 +6,7 @@ unit_tests:
       - input: ref('stg_observation_readings')
         format: csv
         rows: |
-          key_hash,observation_id,value,available_at,is_reported,is_cancelled,is_coded,_load_id,_line
+          key_hash,observation_id,value,available_at,is_reported,is_cancelled,is_coded,_file_id,_line
           1,a,6.8,2025-01-01 07:00:00,true,false,false,1,1
           1,a,4,2025-01-01 10:00:00,true,false,false,1,2
           1,a,5,2025-01-01 10:00:00,true,false,false,1,3

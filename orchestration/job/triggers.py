@@ -98,7 +98,7 @@ def extract_sensor(site: Site) -> dg.SensorDefinition:
             table.name
             for table in required
             if table.name not in signatures
-            or (table.pools_files and table in unchanged and not caught_up)
+            or (table.holds_observations and table in unchanged and not caught_up)
         ]
         if awaited:
             return dg.SkipReason(f"Waiting for new {' and '.join(awaited)}.")
@@ -112,7 +112,7 @@ def extract_sensor(site: Site) -> dg.SensorDefinition:
         if cut := [file.name for file in fresh if not is_whole(site, file)]:
             return dg.SkipReason(f"{cut[0]} has not arrived whole.")
         newest = max(file.ctime_ns for file in files)
-        behind = [table.name for table in unchanged if not table.pools_files]
+        behind = [table.name for table in unchanged if not table.holds_observations]
         context.update_cursor(
             json.dumps(seen | {"ran": signatures, "newest": newest, "behind": behind})
         )

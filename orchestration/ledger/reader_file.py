@@ -47,6 +47,10 @@ class Contents:
     """With `last_run`, tells the exported history from that of a restored or new warehouse."""
     marts_run: int = 0
 
+    @property
+    def files(self) -> set[str]:
+        return {segment.file for segments in self.segments.values() for segment in segments}
+
 
 def refresh_reader_file(
     warehouse: Warehouse, *, with_marts: bool = False, afresh: bool = False
@@ -62,7 +66,8 @@ def refresh_reader_file(
     folder.mkdir(parents=True, exist_ok=True)
     contents = Contents() if afresh else _read_contents(folder)
     with_marts = with_marts or (afresh and warehouse.has_table("{staging}", "builds"))
-    if contents.last_start != _start_of(warehouse, contents.last_run):
+    is_whole = all((folder / name).exists() for name in contents.files)
+    if not is_whole or contents.last_start != _start_of(warehouse, contents.last_run):
         contents = Contents(retired=contents.retired)
     last_run = warehouse.value("select coalesce(max(run_id), 0) from {ledger}.run_ends")
     contents.last_run, contents.last_start = last_run, _start_of(warehouse, last_run)
@@ -215,11 +220,9 @@ def _read_contents(folder: Path) -> Contents:
 
 
 def _retire_unused(folder: Path, contents: Contents, grace_seconds: float) -> None:
-    used = {segment.file for segments in contents.segments.values() for segment in segments}
-    unused = {
-        path.name for kind in ("parquet", "draft", "copy") for path in folder.glob(f"*.{kind}")
-    }
-    contents.retired = {name: contents.retired.get(name, time.time()) for name in unused - used}
+    kinds = ("parquet", "draft", "copy")
+    unused = {path.name for kind in kinds for path in folder.glob(f"*.{kind}")} - contents.files
+    contents.retired = {name: contents.retired.get(name, time.time()) for name in unused}
     draft = folder / "contents.tmp"
     draft.write_text(json.dumps(asdict(contents)), encoding="utf-8")
     draft.replace(folder / "contents.json")

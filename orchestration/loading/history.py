@@ -27,13 +27,17 @@ _DEFINITIONS = (
     """create table if not exists {raw}.sightings (
         load_id integer not null, table_name text not null, path text not null,
         content_hash text not null, size bigint not null,
-        mtime_ns bigint not null, ctime_ns bigint not null)""",
+        mtime_ns bigint not null, ctime_ns bigint not null, is_delivery boolean)""",
     """create table if not exists {raw}.withdrawals (
         file_id integer not null, reason text not null, withdrawn_by text not null,
         withdrawn_at timestamp not null)""",
     """create table if not exists {raw}.repeats (
         file_id integer not null, of_file_id integer not null,
         first_line bigint not null, last_line bigint not null)""",
+)
+_ADDED_COLUMNS = (
+    ("{raw}.files", "rows_forgotten", "bigint default 0"),
+    ("{raw}.sightings", "is_delivery", "boolean"),
 )
 
 
@@ -68,8 +72,9 @@ def create_history_tables(warehouse: Warehouse) -> None:
     """They come with the first load and not with the ledger, so they are kept up to date here."""
     for statement in _DEFINITIONS:
         warehouse.execute(statement)
-    if "rows_forgotten" not in warehouse.read("select * from {raw}.files limit 0").column_names:
-        warehouse.execute("alter table {raw}.files add column rows_forgotten bigint default 0")
+    for table, column, kind in _ADDED_COLUMNS:
+        if column not in warehouse.read(f"select * from {table} limit 0").column_names:
+            warehouse.execute(f"alter table {table} add column {column} {kind}")
 
 
 def withdrawn_files(warehouse: Warehouse) -> list[int]:
@@ -89,7 +94,7 @@ class History:
         self._series_end: dict[str, str] = {}
         create_history_tables(warehouse)
         for row in warehouse.read("select * from {raw}.sightings order by load_id").to_pylist():
-            del row["load_id"]
+            del row["load_id"], row["is_delivery"]
             self._remember(Sighting(**row))
         self._last_loaded: dict[tuple[str, str], int] = {
             (row["table_name"], row["content_hash"]): row["file_id"]

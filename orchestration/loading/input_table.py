@@ -37,8 +37,8 @@ class InputTable:
     """The column that staging looks rows up by. Raw holds '' in place of its nulls."""
     row_id: str | None = None
     """A column that, when filled, is the whole key."""
-    pools_files: bool = False
-    """Whether a load's files count as one delivery. Otherwise the later file name wins."""
+    holds_observations: bool = False
+    """Such a table has new rows every day, so an empty or unchanged delivery is a fault."""
     must_exist: bool = False
     raw_prefix: str = ""
     times: tuple[str, ...] = ()

@@ -15,7 +15,7 @@ Store = Callable[[int, int, list[NewFile]], None]
 def layout_of(table: InputTable) -> str:
     """All that decides what is stored of a file."""
     roles = (table.columns, table.key, table.owners, table.times, table.clocks, table.numbers)
-    return json.dumps([*map(sorted, (*roles, table.keeps_na)), table.pools_files])
+    return json.dumps([*map(sorted, (*roles, table.keeps_na)), table.holds_observations])
 
 
 def adopt_layout(

@@ -119,25 +119,34 @@ def _store(
     has_earlier_rows = warehouse.value(
         f"select 1 from {raw_relation(table)} where _load_id between {since} and {load_id} limit 1"
     )
-    compare = bool(is_snapshot or has_earlier_rows or (len(files) > 1 and not table.pools_files))
-    delivery = Delivery(warehouse, bench, table, load_id, since, compare)
-    for new in files:
-        progress(f"Reading {new.name}")
-        # The rows that a reader makes of one line stay together, to be counted once.
-        with ahead(gathered(new.read(), may_cut=not table.has_parts)) as batches:
-            for batch in batches:
-                kept, forgotten = sieve.sift(new, batch)
-                new.rows_forgotten += forgotten
-                new.rows_read += delivery.add(new.file_id, kept) + forgotten
-                if new.rows_read % _PROGRESS_ROWS < len(batch) < new.rows_read:
-                    progress(f"Reading {new.name}: {new.rows_read:,} rows")
-    stored = delivery.store_changes()
-    for new in files:
-        new.rows_stored = stored.get(new.file_id, 0)
-    if is_snapshot:
-        files[-1].rows_withdrawn = withdraw_absent(warehouse, bench, load_id, files[-1])
-    delivery.close()
+    compare = bool(is_snapshot or has_earlier_rows or len(files) > 1)
+    # Each snapshot is compared with the one before it, as if it had a run of its own.
+    for group in [[file] for file in files] if is_snapshot else [files]:
+        delivery = Delivery(warehouse, bench, table, load_id, since, compare)
+        for new in group:
+            _read_into(delivery, sieve, new, progress)
+        stored = delivery.store_changes()
+        for new in group:
+            new.rows_stored = stored.get(new.file_id, 0)
+            if is_snapshot:
+                is_newest = new is files[-1]
+                new.rows_withdrawn = withdraw_absent(warehouse, bench, load_id, new, is_newest)
+        delivery.close()
     sieve.learn_admissions()
+
+
+def _read_into(
+    delivery: Delivery, sieve: Sieve, new: NewFile, progress: Callable[[str], None]
+) -> None:
+    progress(f"Reading {new.name}")
+    # The rows that a reader makes of one line stay together, to be counted once.
+    with ahead(gathered(new.read(), may_cut=not new.table.has_parts)) as batches:
+        for batch in batches:
+            kept, forgotten = sieve.sift(new, batch)
+            new.rows_forgotten += forgotten
+            new.rows_read += delivery.add(new.file_id, kept) + forgotten
+            if new.rows_read % _PROGRESS_ROWS < len(batch) < new.rows_read:
+                progress(f"Reading {new.name}: {new.rows_read:,} rows")
 
 
 def _wait_for_quiet(site: Site, files: list[InputFile]) -> None:

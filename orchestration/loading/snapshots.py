@@ -7,7 +7,7 @@ from orchestration.loading import limits
 from orchestration.loading.hashes import key_hash, row_hash
 from orchestration.loading.history import NewFile
 from orchestration.loading.input_table import InputTable
-from orchestration.loading.store import IS_LIVE, delivery_column, raw_relation
+from orchestration.loading.store import IS_LIVE, raw_relation
 from orchestration.warehouse import Warehouse
 
 
@@ -21,16 +21,21 @@ def check_snapshot_names(names: tuple[str, ...], tables: tuple[InputTable, ...])
 
 
 def withdraw_absent(
-    warehouse: Warehouse, bench: duckdb.DuckDBPyConnection, load_id: int, newest: NewFile
+    warehouse: Warehouse,
+    bench: duckdb.DuckDBPyConnection,
+    load_id: int,
+    file: NewFile,
+    is_newest: bool,
 ) -> int:
-    """Add a cancelled copy of each live row whose key the newest file lacks, and count them.
+    """Add a cancelled copy of each live row whose key the file lacks, and count them.
 
     The copies have negative line numbers. The file's rows must be in the workbench's `incoming`
-    table, and already stored.
+    table, and already stored. A file that lacks too many is refused, unless a newer one has
+    followed it, and then it withdraws nothing.
     """
-    table = newest.table
-    raw, delivery = raw_relation(table), delivery_column(table)
-    in_file = f"from incoming where _file_id = {newest.file_id}"
+    table = file.table
+    raw = raw_relation(table)
+    in_file = f"from incoming where _file_id = {file.file_id}"
     warehouse.execute("create temp table present_keys (_key_hash bigint)")
     warehouse.append_query("present_keys", bench, f"select distinct _key_hash {in_file}")
     warehouse.analyze("present_keys")
@@ -49,7 +54,7 @@ def withdraw_absent(
             from (select *, null::varchar as _text from unmatched)
         ), absent as (
             from rekeyed anti join ({in_file}) as present using (_key_hash)
-            qualify {delivery} = max({delivery}) over (partition by _key_hash)
+            qualify _file_id = max(_file_id) over (partition by _key_hash)
         )
         select distinct * exclude (_load_id, _file_id, _line, _row_hash)
             replace ('cancelled' as {table.absence})
@@ -63,8 +68,11 @@ def withdraw_absent(
     share = warehouse.site.settings.input.snapshot_loss_share
     allowed = max(limits.SNAPSHOT_FREE_KEYS, share * (present + keys))
     if keys > (allowed if present else 0):
+        bench.unregister("unmatched")
+        if not is_newest:
+            return 0
         raise InputError(
-            f"{newest.name} is a full snapshot, but lacks {keys:,} rows of {table.name} and "
+            f"{file.name} is a full snapshot, but lacks {keys:,} rows of {table.name} and "
             f"holds {present:,}. Too many would be withdrawn at once, so nothing was loaded. "
             "Deliver the whole table. If the rows really have gone, raise "
             "input.snapshot_loss_share in wardcast.toml for one run."
@@ -72,7 +80,7 @@ def withdraw_absent(
     warehouse.append_query(
         raw,
         bench,
-        f"""select * exclude (_text), {load_id} as _load_id, {newest.file_id} as _file_id,
+        f"""select * exclude (_text), {load_id} as _load_id, {file.file_id} as _file_id,
             -row_number() over (order by _key_hash) as _line, {row_hash(table)} as _row_hash
             from ({copies})""",
     )

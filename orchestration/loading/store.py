@@ -20,10 +20,6 @@ def raw_relation(table: InputTable) -> str:
     return "{raw}." + table.raw_name
 
 
-def delivery_column(table: InputTable) -> str:
-    return "_load_id" if table.pools_files else "_file_id"
-
-
 def row_count(table: InputTable) -> str:
     """A line counts once, however many rows the reader has made of it."""
     return "count(distinct _line)" if table.has_parts else "count(*)"
@@ -70,7 +66,7 @@ class Delivery:
         self._since = since
         self._added: dict[int, int] = {}
         bench.execute(f"create temp table incoming ({_raw_columns(table)}, _text text)")
-        bench.execute("create temp table changed (key bigint, delivery integer)")
+        bench.execute("create temp table changed (key bigint, file_id integer)")
         bench.execute("create temp table repeated (file_id int, of_file_id int, line bigint)")
 
     def add(self, file_id: int, batch: pa.Table) -> int:
@@ -94,7 +90,7 @@ class Delivery:
         return read
 
     def store_changes(self) -> dict[int, int]:
-        """Store each key's rows where they differ from its last delivery. Counts them by file."""
+        """Store each key's rows where they differ from those of its last file. Counts them."""
         if not self._compare:
             return self._added
         incoming = sum(self._added.values())
@@ -106,9 +102,8 @@ class Delivery:
         slices = incoming // SLICE_ROWS + 1
         for low, high in pairwise(2**63 * step // slices for step in range(slices + 1)):
             self._find_changes(f"_key_hash between {low} and {high - 1}", is_most)
-        changed_rows = f"""(
-            from incoming semi join changed
-                on key = _key_hash and delivery = {delivery_column(self._table)})"""
+        changed_rows = """(
+            from incoming semi join changed on key = _key_hash and file_id = _file_id)"""
         self._append(changed_rows)
         self._record_repeats()
         counts = f"select _file_id, {row_count(self._table)} from {changed_rows} group by all"
@@ -124,7 +119,7 @@ class Delivery:
     def _stored_hashes(self, in_slice: str, is_most: bool) -> pa.Table:
         """Those of the incoming keys. When most keys come again, it is quicker to take them all."""
         query = (
-            f"select _key_hash, _row_hash, _load_id, _file_id, _line"
+            f"select _key_hash, _row_hash, _file_id, _line"
             f" from {raw_relation(self._table)} where {in_slice} and {IS_LIVE}"
             f" and _load_id between {self._since} and {self._load_id}"
         )
@@ -144,8 +139,7 @@ class Delivery:
         return stored
 
     def _find_changes(self, in_slice: str, is_most: bool) -> None:
-        delivery = delivery_column(self._table)
-        hashes = f"_key_hash, {delivery}, _row_hash"
+        hashes = "_key_hash, _file_id, _row_hash"
         self._bench.register("stored", self._stored_hashes(in_slice, is_most))
         self._bench.execute(f"""
             insert into changed
@@ -154,18 +148,17 @@ class Delivery:
                 union
                 select {hashes}, true from incoming where {in_slice}
             ), sets as (
-                select _key_hash, {delivery}, is_incoming, sum(_row_hash) as digest
+                select _key_hash, _file_id, is_incoming, sum(_row_hash) as digest
                 from distinct_rows group by all
             )
-            select _key_hash, {delivery} from sets
+            select _key_hash, _file_id from sets
             qualify is_incoming and digest is distinct from
-                lag(digest) over (partition by _key_hash order by {delivery})""")
-        first_file = min(self._added, default=0) if self._table.pools_files else "min(_file_id)"
+                lag(digest) over (partition by _key_hash order by _file_id)""")
         self._bench.execute(f"""
             insert into repeated
             select distinct firsts.file_id, stored._file_id, stored._line
             from stored join (
-                select _key_hash, {first_file} as file_id from incoming where {in_slice}
+                select _key_hash, min(_file_id) as file_id from incoming where {in_slice}
                 group by _key_hash
             ) as firsts using (_key_hash)""")
         self._bench.unregister("stored")

@@ -2,11 +2,12 @@
 
 import getpass
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from orchestration.errors import ConfigurationError
-from orchestration.loading.history import LIVE_FILES
+from orchestration.loading.history import LIVE_FILES, create_history_tables
 from orchestration.loading.input_table import InputTable
-from orchestration.loading.store import IS_LIVE, delivery_column, raw_relation
+from orchestration.loading.store import IS_LIVE, raw_relation
 from orchestration.loading.tables import tables_of
 from orchestration.times import now
 from orchestration.warehouse import Warehouse
@@ -51,8 +52,8 @@ def withdraw_load(
             f"The tables of load {load_id} that can be withdrawn are: "
             f"{', '.join(standing) or 'none'}. `wardcast loads list` shows the loads."
         )
+    create_history_tables(warehouse)
     done = Withdrawal()
-    tables = {table.name: table for table in tables_of(warehouse.site)}
     for name in dict.fromkeys(table_names or standing):
         files = warehouse.execute(
             f"{LIVE_FILES} and load_id = :load and table_name = :name", load=load_id, name=name
@@ -60,19 +61,29 @@ def withdraw_load(
         if not table_names and all(_came_again(warehouse, file) for file in files):
             done.kept_tables.append(name)
             continue
-        if name in tables:
-            for load, count in _hand_on(warehouse, tables[name], load_id).items():
-                done.rows_kept[load] = done.rows_kept.get(load, 0) + count
-        for file in files:
-            warehouse.insert(
-                "{raw}.withdrawals",
-                file_id=file["file_id"],
-                reason=reason.strip(),
-                withdrawn_by=getpass.getuser(),
-                withdrawn_at=now(),
-            )
+        kept = withdraw_files(warehouse, files, reason.strip(), getpass.getuser(), now())
+        for load, count in kept.items():
+            done.rows_kept[load] = done.rows_kept.get(load, 0) + count
         done.files += files
     return done
+
+
+def withdraw_files(
+    warehouse: Warehouse, files: list[Row], reason: str, user: str, time: datetime
+) -> dict[int, int]:
+    """Withdraw all of one load's files of one table. Returns `Withdrawal.rows_kept`."""
+    tables = {table.name: table for table in tables_of(warehouse.site)}
+    table = tables.get(files[0]["table_name"])
+    kept = _hand_on(warehouse, table, files[0]["load_id"]) if table else {}
+    for file in files:
+        warehouse.insert(
+            "{raw}.withdrawals",
+            file_id=file["file_id"],
+            reason=reason,
+            withdrawn_by=user,
+            withdrawn_at=time,
+        )
+    return kept
 
 
 def _came_again(warehouse: Warehouse, file: Row) -> bool:
@@ -81,7 +92,7 @@ def _came_again(warehouse: Warehouse, file: Row) -> bool:
         warehouse.value(
             """
             select count(*) from {raw}.sightings as later
-            where content_hash = :content and load_id > :load
+            where content_hash = :content and load_id > :load and coalesce(is_delivery, true)
                 and mtime_ns not in (select mtime_ns from {raw}.sightings
                     where content_hash = :content and load_id <= :load)
                 and load_id not in (select load_id from {raw}.files where content_hash = :content)
@@ -98,14 +109,14 @@ def _hand_on(warehouse: Warehouse, table: InputTable, load_id: int) -> dict[int,
     A key that came again before it was next stored must have come unchanged. So must a row's
     absence from a snapshot. The copies have negative line numbers.
     """
-    raw, delivery = raw_relation(table), delivery_column(table)
+    raw = raw_relation(table)
     columns = ", ".join(f'"{name}"' for name in (*table.stored_columns, "_fault", "_key_hash"))
     is_snapshot = table.name in warehouse.site.settings.input.snapshots
     warehouse.execute(f"""
         create temp table handed_on as
         with ranked as (
-            select *, rank() over (partition by _key_hash order by {delivery} desc) as recency,
-                row_number() over (partition by _key_hash, {delivery}, _row_hash
+            select *, rank() over (partition by _key_hash order by _file_id desc) as recency,
+                row_number() over (partition by _key_hash, _file_id, _row_hash
                     order by _file_id, _line) as copy_number
             from {raw} where _load_id = {load_id}
         ), bad as (
@@ -131,7 +142,7 @@ def _hand_on(warehouse: Warehouse, table: InputTable, load_id: int) -> dict[int,
             where not exists (
                 select 1 from versions
                 where versions._key_hash = firsts._key_hash and _load_id > {load_id} and {IS_LIVE}
-                    and {delivery} <= later_files.{delivery[1:]})
+                    and _file_id <= later_files.file_id)
         )
         select {columns}, _row_hash, file_id, load_id, {table.is_absence} as is_absence,
             dense_rank() over (partition by file_id order by _file_id, _line) as place

@@ -130,6 +130,6 @@ def _empty_tables(warehouse: Warehouse) -> list[str]:
             name=table.name,
         )[0]
         # A new file of admissions may be empty on a quiet day; an emptied one is a fault.
-        if not delivery["rows_read"] and (table.pools_files or delivery["rows_once_held"]):
+        if not delivery["rows_read"] and (table.holds_observations or delivery["rows_once_held"]):
             empty.append(table.name)
     return empty

@@ -12,7 +12,6 @@ keyed as (
         readings.value,
         readings.observation_id,
         readings.is_coded,
-        readings._load_id,
         {{ joined([
             'readings.patient_id', "'|'", 'readings.concept', "'|'", 'readings.specimen', "'|'",
             'readings.observed_at'
@@ -31,17 +30,17 @@ identified as (
     from keyed
 ),
 
--- What carries no report time applies backwards: a cancellation to every version loaded so far,
+-- What carries no report time applies backwards: a cancellation to every version delivered so far,
 -- and an edit to the others that have none.
 standing as (
     select
         *,
-        _load_id > coalesce(
-            max(case when is_cancelled and not is_reported then _load_id end) over same_result, -1
+        _file_id > coalesce(
+            max(case when is_cancelled and not is_reported then _file_id end) over same_result, -1
         )
         and (
             is_reported
-            or _load_id = max(case when not is_reported then _load_id end) over same_result
+            or _file_id = max(case when not is_reported then _file_id end) over same_result
         ) as stands
     from identified
     window same_result as (partition by result_key)
@@ -51,8 +50,8 @@ timeline as (
     select
         result_key,
         available_at,
-        max(_load_id) as winning_load_id,
-        max(case when is_cancelled then _load_id end) as cancelling_load_id,
+        max(_file_id) as winning_file_id,
+        max(case when is_cancelled then _file_id end) as cancelling_file_id,
         lead(available_at) over (partition by result_key order by available_at) as superseded_at
     from standing
     where stands
@@ -65,8 +64,8 @@ judged as (
         timeline.superseded_at,
         coalesce(
             standing.stands and standing.has_value
-            and standing._load_id = timeline.winning_load_id
-            and timeline.cancelling_load_id is distinct from timeline.winning_load_id,
+            and standing._file_id = timeline.winning_file_id
+            and timeline.cancelling_file_id is distinct from timeline.winning_file_id,
             false
         ) as is_in_force
     from standing

@@ -126,7 +126,7 @@ class _Origin:
             other_owners=owners[1:],
             other_ids=tuple(name for name in self._with("id") if "time" not in self._roles[name]),
             lookups=self._with("declared_key")[:1],
-            pools_files="observations" in self._feeds,
+            holds_observations="observations" in self._feeds,
             must_exist=self._name in (mapping.admissions[0].table, mapping.observations[0].table),
             raw_prefix="mapped_",
             times=self._with("time"),

@@ -50,7 +50,7 @@ FHIR = (
         " unit specimen no_value_because observed_at issued_at",
         lookups=("id", "result_id"),
         has_parts=True,
-        pools_files=True,
+        holds_observations=True,
         must_exist=True,
     ),
     _fhir("condition", "patient_id encounter_id status icd_10 labels recorded_at"),

@@ -61,7 +61,7 @@ MIMIC_IV = (
         "comments",
         "labevent_id",
         lookups=("labevent_id",),
-        pools_files=True,
+        holds_observations=True,
         must_exist=True,
     ),
     _mimic(
@@ -69,7 +69,7 @@ MIMIC_IV = (
         "chartdate result_name result_value",
         "",
         "subject_id chartdate result_name",
-        pools_files=True,
+        holds_observations=True,
     ),
     _mimic(
         "emar",
@@ -92,7 +92,7 @@ MIMIC_IV = (
         "hadm_id charttime itemid value valuenum valueuom",
         "storetime",
         "subject_id charttime itemid",
-        pools_files=True,
+        holds_observations=True,
         must_exist=True,
     ),
     _mimic(
@@ -105,12 +105,12 @@ MIMIC_IV = (
     ),
     _mimic("procedureevents", "hadm_id orderid itemid starttime endtime", "", "hadm_id orderid"),
     _mimic("edstays", "hadm_id stay_id intime", "", "stay_id", counted_by=None),
-    _mimic("triage", f"stay_id {_MIMIC_VITAL_SIGNS}", "", "stay_id", pools_files=True),
+    _mimic("triage", f"stay_id {_MIMIC_VITAL_SIGNS}", "", "stay_id", holds_observations=True),
     _mimic(
         "vitalsign",
         f"stay_id charttime {_MIMIC_VITAL_SIGNS}",
         "",
         "stay_id charttime",
-        pools_files=True,
+        holds_observations=True,
     ),
 )

@@ -73,7 +73,7 @@ OMOP = (
         f"measurement_datetime measurement_time measurement_source_value operator_concept_id"
         f" {_RESULT}",
         clocks=("measurement_time",),
-        pools_files=True,
+        holds_observations=True,
         must_exist=True,
     ),
     _omop(
@@ -81,7 +81,7 @@ OMOP = (
         "observation_id person_id observation_concept_id observation_date",
         f"observation_datetime observation_source_value value_as_string {_RESULT}",
         namesakes=("observation_period",),
-        pools_files=True,
+        holds_observations=True,
     ),
     _omop(
         "condition_occurrence",

@@ -70,7 +70,7 @@ def test_unchanged_files_are_not_opened_again(hospital, monkeypatch):
 
 def test_a_key_is_stored_whole_when_its_set_of_rows_changes(hospital):
     hospital.load(observations=results(("P1", 5), ("P2", 1)))
-    hospital.load(observations_a=results(("P2", 1), ("P1", 5)), observations_b=results(("P1", 7)))
+    hospital.load(observations_a=results(("P2", 1), ("P1", 5), ("P1", 7)))
     hospital.load(observations_c=results(("P1", 7), ("P1", 5), ("P1", 5)))
     hospital.load(observations_d=results(("P1", 5)))
     assert hospital.raw("observations", "_load_id, value") == [

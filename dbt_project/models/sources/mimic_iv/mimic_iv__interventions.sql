@@ -37,7 +37,7 @@ select
     case
         when lower(coalesce(charted.value, '')) not like 'comfort measures%' then 'not_comfort_care'
         when
-            charted._load_id < max(charted._load_id)
+            charted._file_id < max(charted._file_id)
             over (partition by charted.subject_id, charted.charttime, charted.itemid)
             then 'earlier_version'
     end as _unused
