@@ -41,6 +41,10 @@ class Site:
         return self.folder / "codes.csv"
 
     @property
+    def words_file(self) -> Path:
+        return self.folder / "words.csv"
+
+    @property
     def erasures_file(self) -> Path:
         """Who has been forgotten, as keyed hashes, and their key."""
         return self.folder / ERASURES_FILE

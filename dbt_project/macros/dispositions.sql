@@ -35,12 +35,15 @@
         'ward_stays': 'admission', 'diagnoses': 'patient', 'medications': 'admission',
         'interventions': 'patient', 'wards': none,
     } -%}
+    {% set naming_words = ['observations', 'diagnoses', 'medications'] -%}
     {% for table, kind in owners.items() %}
         select
             '{{ table }}' as table_name,
             '{{ kind or "wards" }}:' as owner_kind,
             {{ kind ~ '_id' if kind else "''" }} as owner_id,
             {{ 'code' if table == 'observations' else 'cast(null as varchar)' }} as code,
+            {{ 'failed_subject' if table in naming_words else no_text() }} as failed_subject,
+            {{ 'failed_word' if table in naming_words else no_text() }} as failed_word,
             disposition,
             reason,
             _file_id,

@@ -57,7 +57,7 @@
 
 {% macro observation_columns() -%}
     patient_id, stay_number, code, concept, specimen, value, observed_at, available_at,
-    superseded_at, is_reported, _file_id, _line, disposition, reason
+    superseded_at, is_reported, _file_id, _line, disposition, reason, failed_subject, failed_word
 {%- endmacro %}
 
 {# What a reading keeps when it is revised, and what its new fate is worked out from. #}
@@ -65,6 +65,6 @@
     {% for column in [
         'key_hash', 'patient_id', 'stay_number', 'code', 'concept', 'specimen', 'observed_at',
         'available_at', 'is_reported', 'is_borrowed', 'is_cancelled', 'spans_stays',
-        'lacks_its_stay', 'unused', 'problem', 'remark', '_file_id', '_line',
+        'lacks_its_stay', 'unused', 'problem', 'remark', 'failed_subject', 'failed_word', '_file_id', '_line',
     ] %}{{ rows }}.{{ column }}{{ ', ' if not loop.last }}{% endfor %}
 {%- endmacro %}

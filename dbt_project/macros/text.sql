@@ -3,21 +3,14 @@
     replace(replace(lower({{ text }}), ' ', '_'), '-', '_')
 {%- endmacro %}
 
-{# What a coded value means, by the spellings seed; null if it is not there. #}
-{% macro meaning_of(subject, text) -%}
-    (
-        select spellings.meaning from {{ ref('spellings') }} as spellings
-        where spellings.subject = '{{ subject }}' and spellings.spelling = {{ spelling_key(text) }}
-    )
-{%- endmacro %}
-
-{# The name of a coded observation's level, from the severity that stands for it. #}
-{% macro level_of(concept, severity) -%}
-    (
-        select spellings.meaning from {{ ref('spellings') }} as spellings
-        where spellings.subject = '{{ concept }}' and spellings.severity = {{ severity }}
-            and spellings.spelling = spellings.meaning
-    )
+{# Full-width letters, digits and signs as ASCII. DuckDB has no NFKC, and its `translate` is slow. #}
+{% macro half_width(text) -%}
+    {% set wide = 'ＡＢＣＤＥＦＧＨＩＪＫＬＭＮＯＰＱＲＳＴＵＶＷＸＹＺａｂｃｄｅｆｇｈｉｊｋｌｍｎｏｐｑｒｓｔｕｖｗｘｙｚ０１２３４５６７８９！％（）＊＋，－．／：；＜＝＞？＿\u3000' -%}
+    {% set narrow = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789!%()*+,-./:;<=>?_ ' -%}
+    case
+        when {{ matches(text, '[\u3000\uff01-\uff5e]') }} then translate({{ text }}, '{{ wide }}', '{{ narrow }}')
+        else {{ text }}
+    end
 {%- endmacro %}
 
 {# x10^9/L, 10*9/L and 10⁹/l all become 109/l; µmol/L and mcmol/L become umol/l. #}

@@ -5,6 +5,7 @@ sources:
     tables:
       - {name: files, description: Every file that has been loaded.}
       - {name: site_codes, description: The site's codes.csv.}
+      - {name: site_words, description: The site's words.csv.}
       - {name: patients}
       - {name: admissions}
       - {name: observations}

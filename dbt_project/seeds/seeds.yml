@@ -22,8 +22,16 @@ seeds:
     description: >
       Accepted spellings of coded values. A coded observation is stored as its severity, so the
       worst of several is the greatest.
-    config:
+    config: &spellings
       column_types: {spelling: varchar, meaning: varchar, severity: double precision}
+  - name: status_spellings
+    description: >
+      Statuses of rows, after FHIR R4 and HL7 v2 tables 0085 and 0322. The subject `status` is for
+      every table, and one such as `observation_status` for its own.
+    config: *spellings
+  - name: stay_spellings
+    description: Words for patients, admissions, ward stays and interventions.
+    config: *spellings
   - name: ethnicity_words
     description: Words that place a recorded ethnicity in a group. The lowest precedence wins.
   - name: oxygen_flows

@@ -10,6 +10,7 @@ from orchestration.job.dbt import DbtError, DbtProject
 from orchestration.job.failures import explained
 from orchestration.loading.codes import read_codes, store_codes
 from orchestration.loading.load import load_input
+from orchestration.loading.words import read_words, store_words
 from orchestration.site import Site
 from orchestration.times import now
 from orchestration.warehouse import Warehouse, connect
@@ -38,6 +39,7 @@ def staged(site: Site, say: Callable[[str], None]) -> Iterator[Warehouse]:
             try:
                 load_input(site, warehouse, 1, say)
                 store_codes(warehouse, read_codes(site))
+                store_words(warehouse, read_words(site))
                 say("Staging the rows")
                 variables = {
                     "timezone": settings.timezone,

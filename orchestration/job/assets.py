@@ -58,6 +58,7 @@ def _load_assets(site: Site) -> dg.AssetsDefinition:
     names = [
         "files",
         "site_codes",
+        "site_words",
         *(table.raw_name for table in tables_of(site)),
     ]
 

@@ -14,6 +14,7 @@ from orchestration.job.dbt import project_digest
 from orchestration.ledger import runs
 from orchestration.loading.codes import read_codes, store_codes
 from orchestration.loading.identity import source_identity
+from orchestration.loading.words import read_words, store_words
 from orchestration.times import now, shown, to_utc
 from orchestration.warehouse import Warehouse
 
@@ -65,14 +66,14 @@ def run_timing(warehouse: Warehouse, as_of: str | None) -> Timing:
 
 def plan_run(warehouse: Warehouse, run_id: int, timing: Timing, full_refresh: bool) -> Plan:
     settings, published = warehouse.site.settings, timing.published
-    codes = read_codes(warehouse.site)
+    codes, words = read_codes(warehouse.site), read_words(warehouse.site)
     feature_settings = {
         "timezone": settings.timezone,
         "population": settings.population,
         "laboratory_delay_minutes": settings.input.laboratory_delay_minutes,
         "code_lists": settings.code_lists,
     }
-    fingerprint = _fingerprint(warehouse, feature_settings, codes)
+    fingerprint = _fingerprint(warehouse, feature_settings, codes, words)
     keeps_marts = bool(
         published and not full_refresh and runs.marts_can_be_kept(warehouse, published, fingerprint)
     )
@@ -80,6 +81,7 @@ def plan_run(warehouse: Warehouse, run_id: int, timing: Timing, full_refresh: bo
         runs.record_plan(warehouse, run_id, fingerprint, rebuilds_everyone=not keeps_marts)
         if not keeps_marts:
             store_codes(warehouse, codes)
+            store_words(warehouse, words)
     variables = feature_settings | {
         "run_id": run_id,
         "clock": timing.clock,
@@ -91,13 +93,13 @@ def plan_run(warehouse: Warehouse, run_id: int, timing: Timing, full_refresh: bo
     return Plan(not keeps_marts, variables)
 
 
-def _fingerprint(warehouse: Warehouse, feature_settings: dict[str, Any], codes: pa.Table) -> str:
+def _fingerprint(warehouse: Warehouse, feature_settings: dict[str, Any], *tables: pa.Table) -> str:
     """Changes with anything but new input that could change a mart or a score."""
     parts = [
         version("wardcast"),
         project_digest(),
         source_identity(warehouse),
         feature_settings,
-        codes.to_pylist(),
+        [table.to_pylist() for table in tables],
     ]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

@@ -73,7 +73,8 @@ def list_input(site: Site) -> list[InputFile]:
 def data_files(site: Site) -> list[tuple[str, Path]]:
     """Every file in a format that the source reads, with its name from the input folder."""
     root = site.input_folder
-    own = (site.state_folder, site.published_folder, site.codes_file, site.folder / CODES_DRAFT)
+    edited = (site.codes_file, site.words_file, site.folder / CODES_DRAFT)
+    own = (site.state_folder, site.published_folder, *edited)
     found = []
     for folder, below, names in os.walk(root, onerror=_refuse_folder):
         below[:] = [

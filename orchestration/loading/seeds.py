@@ -1,6 +1,7 @@
 """The dbt project's seeds, for the Python that must agree with them."""
 
 import csv
+from collections import defaultdict
 from functools import cache
 from importlib.resources import files
 
@@ -9,3 +10,16 @@ from importlib.resources import files
 def seed_rows(name: str) -> tuple[dict[str, str], ...]:
     text = files("dbt_project").joinpath(f"seeds/{name}.csv").read_text(encoding="utf-8")
     return tuple(csv.DictReader(text.splitlines()))
+
+
+@cache
+def meanings() -> dict[str, set[str]]:
+    """Return each subject with the meanings that its words can have."""
+    found = defaultdict(set)
+    for seed in ("spellings", "status_spellings", "stay_spellings"):
+        for row in seed_rows(seed):
+            found[row["subject"]].add(row["meaning"])
+    return {
+        subject: found["status"] if subject.endswith("_status") else own
+        for subject, own in found.items()
+    }

@@ -7,6 +7,8 @@ models:
       - {name: file, description: "The file, within the input folder."}
       - {name: line, description: The line in that file.}
       - {name: code, description: "An observation's code."}
+      - {name: subject, description: "What could not be read: `value`, or a subject of words.csv such as `unit`."}
+      - {name: word, description: "The text that could not be read, up to 200 characters. Bars separate a coding's labels."}
       - {name: advice, description: What to do about it.}
       - &owner {name: owner, description: The patient or admission that the rows are rebuilt with.}
 

@@ -6,6 +6,8 @@ select
     files.path as file,
     staged._line as line,
     staged.code,
+    staged.failed_subject as subject,
+    substr(staged.failed_word, 1, 200) as word,
     coalesce(advice.advice, 'Correct the row in the source system.') as advice,
     staged.owner_kind || staged.owner_id as owner
 from ({{ staged_rows() }}) as staged

@@ -1,4 +1,9 @@
 models:
+  - name: stg_words
+    description: >-
+      One row per subject, word and meaning, from the seeds and the site's words.csv, with the word
+      reduced as the `word_key` macro reduces it.
+
   - name: stg_patients
     description: One row per raw patient row in scope, with its disposition and reason.
 
@@ -18,7 +23,7 @@ models:
     description: One row per raw observation row of the patients in scope, as text.
 
   - name: stg_observation_entries
-    description: One row per code, unit, specimen and value seen, as text.
+    description: One row per code, unit, specimen, value and status seen, as text.
 
   - name: stg_observation_times
     description: One row per time seen, with its meaning in UTC.

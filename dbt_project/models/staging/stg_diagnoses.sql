@@ -9,7 +9,8 @@ with typed as (
         recorded_at as recorded_text,
         upper(replace(replace(code, '.', ''), ' ', '')) as code,
         {{ read_time('recorded_at') }} as recorded_at,
-        {{ is_cancelled('status') }} as is_cancelled
+        status as status_text,
+        {{ status_of('diagnosis', 'source.status') }} as status
     from {{ contract_table('diagnoses') }} as source
     where {{ in_scope('patient_id') }}
     {{ computed_once() }}
@@ -18,6 +19,7 @@ with typed as (
 checked as (
     select
         typed.*,
+        coalesce(typed.status != 'stands', false) as is_cancelled,
         coalesce(named.stay_number, catchment.stay_number) as stay_number,
         coalesce(
             {{ known_from('typed.recorded_text', 'typed.recorded_at') }}, named.ended_at
@@ -27,7 +29,8 @@ checked as (
             when typed.patient_id = '' then 'missing_id'
             when typed.code is null then 'missing_value'
             when not {{ matches('typed.code', '^[A-Z][0-9][0-9A-Z]') }} then 'not_icd_10'
-            when typed.is_cancelled then null
+            when typed.status is null then 'unknown_status'
+            when typed.status != 'stands' then null
             when typed.recorded_text is not null and typed.recorded_at is null
                 then 'unreadable_time'
             when {{ beyond_clock('typed.recorded_at') }} then 'future_time'
@@ -39,8 +42,15 @@ checked as (
         end as remark
     from typed
     {{ join_stay('typed', 'typed.recorded_at') }}
+),
+
+explained as (
+    select
+        *,
+        {{ failed_word({'unknown_status': ["'status'", 'status_text'], 'not_icd_10': ["'value'", 'code']}) }}
+    from checked
 )
 
 {{ with_disposition(
-    'checked', 'patient_id, admission_id, code', 'is_cancelled desc, known_at nulls last, _line'
+    'explained', 'patient_id, admission_id, code', 'is_cancelled desc, known_at nulls last, _line'
 ) }}

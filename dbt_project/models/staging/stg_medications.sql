@@ -39,6 +39,13 @@ treating as (
     end
 ),
 
+statuses as (
+    select
+        seen.status_text,
+        {{ status_of('medication', 'seen.status_text') }} as status
+    from (select distinct coalesce(status, '') as status_text from source) as seen
+),
+
 milligrams as (
     select
         spellings.spelling,
@@ -55,6 +62,7 @@ typed as (
         source._line,
         source._fault,
         source.given_at as given_text,
+        concat_ws(' ', source.dose, source.unit) as dose_text,
         treating.ingredient,
         treating.treatment,
         treating.threshold_mg,
@@ -67,12 +75,11 @@ typed as (
         {{ read_time('source.given_at') }} as given_at,
         {{ try_number('source.dose') }} as dose,
         {{ try_number('source.dose') }} * milligrams.factor as dose_mg,
-        {{ is_cancelled('source.status') }} or coalesce(
-            {{ spelling_key('source.status') }}
-            in ('held', 'withheld', 'omitted', 'refused', 'missed', 'not_given', 'not_done'),
-            false
-        ) as is_cancelled
+        source.status as status_text,
+        statuses.status,
+        coalesce(statuses.status != 'stands', false) as is_cancelled
     from source
+    left join statuses on coalesce(source.status, '') = statuses.status_text
     left join treating
         on
             source.drug = treating.drug
@@ -93,6 +100,7 @@ checked as (
             when typed._fault is not null then typed._fault
             when typed.admission_id = '' then 'missing_id'
             when typed.given_at is null then 'unreadable_time'
+            when typed.status is null then 'unknown_status'
             when typed.is_cancelled then null
             when {{ beyond_clock('typed.given_at') }} then 'future_time'
             when typed.dose < 0 or (typed.threshold_mg > 0 and typed.dose_mg is null)
@@ -103,6 +111,15 @@ checked as (
             when {{ at_clock_change('typed.given_text', 'typed.given_at') }} then 'clock_change'
         end as remark
     from typed
+),
+
+explained as (
+    select
+        *,
+        {{ failed_word({
+            'unknown_status': ["'status'", 'status_text'], 'unreadable_dose': ["'value'", 'dose_text'],
+        }) }}
+    from checked
 )
 
-{{ with_disposition('checked', 'admission_id, drug, route, given_at') }}
+{{ with_disposition('explained', 'admission_id, drug, route, given_at') }}

@@ -2,5 +2,6 @@ select distinct
     coalesce(code, '') as code,
     coalesce(unit, '') as unit,
     coalesce(specimen, '') as specimen,
-    coalesce(value, '') as value_text
+    coalesce(value, '') as value_text,
+    coalesce(status, '') as status_text
 from {{ ref('stg_observation_text') }}

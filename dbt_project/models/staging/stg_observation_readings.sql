@@ -18,7 +18,9 @@ with looked_up as (
         entries.is_coded,
         entries.problem as value_problem,
         observed.read_at as observed_at,
-        {{ is_cancelled('source.status') }} as is_cancelled,
+        entries.is_cancelled,
+        entries.failed_subject,
+        entries.failed_word,
         coalesce(source._unused, entries.unused) as unused,
         reported.read_at is not null as is_reported,
         case
@@ -32,7 +34,7 @@ with looked_up as (
             when source.available_at is not null and reported.read_at is null then 'unreadable_time'
             when {{ beyond_clock('observed.read_at') }} or {{ beyond_clock('reported.read_at') }}
                 then 'future_time'
-            when source.observation_id is not null and {{ is_cancelled('source.status') }} then null
+            when source.observation_id is not null and entries.is_cancelled then null
             when source.patient_id = '' then 'missing_id'
             when observed.read_at is null then 'unreadable_time'
         end as key_problem,
@@ -47,6 +49,7 @@ with looked_up as (
             and coalesce(source.unit, '') = entries.unit
             and coalesce(source.specimen, '') = entries.specimen
             and coalesce(source.value, '') = entries.value_text
+            and coalesce(source.status, '') = entries.status_text
     left join {{ ref('stg_observation_times') }} as observed on source.observed_at = observed.time_text
     left join {{ ref('stg_observation_times') }} as reported on source.available_at = reported.time_text
 ),
@@ -94,6 +97,8 @@ select
     unused,
     problem,
     remark,
+    case when key_problem is null then failed_subject end as failed_subject,
+    case when key_problem is null then failed_word end as failed_word,
     case
         when problem is not null or lacks_its_stay or concept = 'diastolic_bp' then code
     end as code

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from orchestration.loading.input_table import InputTable
 from orchestration.loading.mapping.document import MAPPING_FILE, SQL_FOLDER, Mapping, Part
-from orchestration.loading.seeds import seed_rows
+from orchestration.loading.seeds import meanings
 from orchestration.loading.sources.native import NATIVE
 from orchestration.site import Site
 
@@ -55,15 +55,14 @@ def _in_part(part: Part, contract: InputTable, site_sql: dict[str, str]) -> Iter
             yield f"gives {name} a date and time, but it is not a time"
         if name == contract.owner and not column.column:
             yield f"must take {name} from a column"
-        meanings = _meanings(name)
+        allowed = _meanings(name)
         for target in filter(None, [*column.values.values(), column.otherwise, column.constant]):
-            if meanings and target not in meanings:
-                yield f'makes {name} "{target}". Use "" or one of {", ".join(sorted(meanings))}'
+            if allowed and target not in allowed:
+                yield f'makes {name} "{target}". Use "" or one of {", ".join(sorted(allowed))}'
 
 
 def _meanings(column: str) -> set[str]:
     if column == "status":
-        return {"cancelled"}
+        return meanings()["status"] | {"cancelled"}
     # Any other specimen is allowed, and not used.
-    subject = None if column == "specimen" else _SUBJECTS.get(column, column)
-    return {row["meaning"] for row in seed_rows("spellings") if row["subject"] == subject}
+    return set() if column == "specimen" else meanings().get(_SUBJECTS.get(column, column), set())
