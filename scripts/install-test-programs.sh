@@ -45,6 +45,7 @@ for program in chromium faketime strace; do
     command -v $program >/dev/null || missing="$missing $program"
 done
 command -v setfacl >/dev/null || missing="$missing acl"
+PATH="$PATH:/usr/sbin" command -v pgbouncer >/dev/null || missing="$missing pgbouncer"
 [ -n "$missing" ] || exit 0
 
 as_root=""

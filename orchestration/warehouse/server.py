@@ -11,6 +11,8 @@ from orchestration.errors import ConfigurationError, PassingFaultError, connecti
 from orchestration.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.site import Site
 
+_POOLER_PROBES = 5
+
 
 def server_address(site: Site) -> dict[str, Any]:
     if site.engine == "trino":
@@ -33,6 +35,39 @@ def server_address(site: Site) -> dict[str, Any]:
 
 
 def connect_to_server(site: Site) -> psycopg.Connection[Any]:
+    connection = _connect(site)
+    try:
+        if _shares_its_session(site, connection):
+            raise ConfigurationError(
+                "warehouse.url leads to a connection pooler, such as PgBouncer, in transaction or "
+                "statement mode. wardcast's lock, settings and temporary tables need a session of "
+                "their own. Give the address of PostgreSQL itself, or of a pool in session mode."
+            )
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _shares_its_session(site: Site, connection: psycopg.Connection[Any]) -> bool:
+    """Whether a pooler moves this client between server processes, or lends its process out."""
+    # A pooler greets its clients with a process id of its own making.
+    if _server_process(connection) == connection.info.backend_pid:
+        return False
+    own, others = set(), set()
+    with _connect(site) as other:
+        for _ in range(_POOLER_PROBES):
+            # Twice, or a pool that takes two processes in turn would give each client the same one.
+            own |= {_server_process(connection), _server_process(connection)}
+            others.add(_server_process(other))
+    return len(own) > 1 or not own.isdisjoint(others)
+
+
+def _server_process(connection: psycopg.Connection[Any]) -> int:
+    return next(connection.execute("select pg_backend_pid()", prepare=False))[0]
+
+
+def _connect(site: Site) -> psycopg.Connection[Any]:
     options = {"connect_timeout": 10, "application_name": "wardcast", **server_address(site)}
     try:
         connection = psycopg.connect(

@@ -4,8 +4,12 @@ The highest value seen would miss a row that commits late with a lower one. So t
 tallies the whole column in buckets, and a bucket is read when its tally is not what it was.
 """
 
+from datetime import timedelta
+
 import sqlalchemy as sa
 from sqlalchemy.dialects import mssql
+
+from orchestration.times import now
 
 Tally = dict[int, str]
 _MOST_BUCKETS = 1000
@@ -17,6 +21,7 @@ class ChangeColumn:
     def __init__(self, column: sa.ColumnElement, kind: sa.types.TypeEngine) -> None:
         self._column = column
         self.is_counter = isinstance(kind, sa.Integer | sa.Numeric | mssql.TIMESTAMP)
+        self._is_date = isinstance(kind, sa.Date)
         self.width = 0
 
     def extent_query(self) -> sa.Select:
@@ -29,16 +34,20 @@ class ChangeColumn:
     def tally_query(self) -> sa.Select:
         if self.is_counter:
             within = self._counter % _number(self.width)
+        elif self._is_date:
+            within = _number(0)
         else:
             within = self._parts(hour=3600, minute=60, second=1)
         return sa.select(
             self._bucket, sa.func.count(), sa.func.sum(sa.cast(within, sa.BigInteger))
         ).group_by(self._bucket)
 
-    def condition(self, before: Tally, now: Tally) -> sa.ColumnElement[bool]:
+    def condition(self, before: Tally, after: Tally) -> sa.ColumnElement[bool]:
         """The newest buckets are always read, since a clock may not tick between two writes."""
-        changed = {bucket for bucket, tally in now.items() if before.get(bucket) != tally}
-        changed |= {max(tally) for tally in (before, now) if tally}
+        changed = {bucket for bucket, tally in after.items() if before.get(bucket) != tally}
+        changed |= {max(tally) for tally in (before, after) if tally}
+        if self._is_date:
+            changed.update(_last_days(before))
         if not before or len(changed) > _MOST_BUCKETS:
             return sa.true()
         return self._bucket.in_(list(map(_number, sorted(changed)))) | self._bucket.is_(None)
@@ -58,6 +67,12 @@ class ChangeColumn:
             sa.extract(part, self._column) * _number(weight) for part, weight in weights.items()
         )
         return first + second + third
+
+
+def _last_days(tally: Tally) -> list[int]:
+    """The days that may not have been over at a tally. An edit within a day changes no date."""
+    tomorrow = int(f"{now() + timedelta(days=1):%Y%m%d}")
+    return sorted(day for day in tally if day <= tomorrow)[-2:]
 
 
 def _number(value: int) -> sa.ColumnElement[int]:

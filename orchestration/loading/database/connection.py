@@ -15,6 +15,8 @@ from orchestration.site import Site
 
 PASSWORD_VARIABLE = "WARDCAST_SOURCE_PASSWORD"
 _SECRET = re.compile(r"\b(password|passwd|pwd)\s*=", re.IGNORECASE)
+# OpenSSL's words, which libpq and Microsoft's ODBC driver both pass on.
+_UNTRUSTED = re.compile("certificate verify failed")
 
 
 def source_url(site: Site) -> sa.URL:
@@ -41,6 +43,12 @@ def reading_connection(site: Site) -> Iterator[sa.Connection]:
         cause = connection_cause(error.orig)
         if password := os.environ.get(PASSWORD_VARIABLE):
             cause = cause.replace(password, "…")
+        if _UNTRUSTED.search(str(error.orig)):
+            raise ConfigurationError(
+                f"The input's database has a certificate that is not trusted here: {cause}. "
+                "Install the certificate of its authority, and use the host name that it bears. "
+                'See "Certificates" in docs/databases.md.'
+            ) from None
         raise PassingFaultError(
             f"The input's database cannot be reached: {cause}. Check that it is up, and check "
             f"input.path in wardcast.toml and the password in {PASSWORD_VARIABLE}."
@@ -51,12 +59,14 @@ def reading_connection(site: Site) -> Iterator[sa.Connection]:
             connection.execution_options(
                 isolation_level="REPEATABLE READ", postgresql_readonly=True
             )
-            connection.exec_driver_sql("set timezone = 'UTC'")
+            connection.exec_driver_sql("set local timezone = 'UTC'")
         yield connection
 
 
 @contextmanager
-def explaining(table_name: str) -> Iterator[None]:
+def explaining(
+    table_name: str, to_check: str = "the account can select every row of it"
+) -> Iterator[None]:
     """A driver's message can quote a row, so only the kind of error is passed on."""
     try:
         yield
@@ -65,7 +75,7 @@ def explaining(table_name: str) -> Iterator[None]:
         passing = getattr(error, "connection_invalidated", False)
         raise (PassingFaultError if passing else InputError)(
             f"{table_name} cannot be read from the input's database ({kind}), so nothing was "
-            "loaded. Check that the account can select every row of it, and run again."
+            f"loaded. Check that {to_check}, and run again."
         ) from None
 
 
@@ -91,6 +101,9 @@ def _engine(site: Site) -> sa.Engine:
     elif url.username:
         url = url.set(password=os.environ.get(PASSWORD_VARIABLE))
     try:
+        if url.get_driver_name() == "psycopg":
+            # Behind a pooler, a prepared statement would stay in a session that others then use.
+            options["connect_args"] = {"prepare_threshold": None}
         return sa.create_engine(url, **options)
     except sa.exc.NoSuchModuleError:
         raise ConfigurationError(

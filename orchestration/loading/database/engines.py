@@ -49,7 +49,8 @@ class ServerTables:
 
     def tally(self, relation: Relation, heading: str) -> tuple[ChangeColumn, Tally]:
         change = ChangeColumn(sa.column(heading), self.columns(relation)[heading])
-        with explaining(f"The change column of {relation}"):
+        to_check = f"{heading} holds times, dates or whole numbers, and the account can select it"
+        with explaining(f"The change column of {relation}", to_check):
             if change.is_counter:
                 extent = self._select(change.extent_query(), relation).one()
                 change.fit(extent[0], extent[1])

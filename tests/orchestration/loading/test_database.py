@@ -85,6 +85,29 @@ def test_a_change_column_misses_no_late_row_or_update(source, column):
     assert ("4", "5") in source.values()
 
 
+def test_a_date_as_change_column_misses_no_edit_made_later_that_day(source):
+    settings = {"change_columns": {"observations": "changed_on"}}
+    for number in range(1, 11):
+        source.insert(number, 5, day=1)
+    source.connection.execute("alter table observations add column changed_on date")
+    for number in range(1, 11):
+        day = "9999-12-31" if number == 10 else f"2025-03-{number:02}"
+        source.connection.execute(
+            f"update observations set changed_on = '{day}' where observation_id = {number}"
+        )
+    assert source.load(**settings).rows_read == 10
+    source.connection.execute("update observations set value = 7 where observation_id = 9")
+    assert source.load(**settings).rows_read == 3
+    assert source.values()[10:] == [("9", "7")]
+
+
+def test_a_change_column_of_another_type_is_named(postgres, tmp_path):
+    with psycopg.connect(url := postgres.new_database(), autocommit=True) as connection:
+        source = Source(tmp_path, url, connection)
+        with pytest.raises(InputError, match="name holds times, dates or whole numbers"):
+            source.load(change_columns={"observations": "name"})
+
+
 def test_a_transaction_that_commits_after_a_run_is_read_by_the_next(postgres, tmp_path):
     url, settings = postgres.new_database(), {"change_columns": {"observations": "changed_at"}}
     with psycopg.connect(url, autocommit=True) as quick, psycopg.connect(url) as slow:
