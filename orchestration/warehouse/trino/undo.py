@@ -7,6 +7,8 @@ view that is still there names what to roll back, now or when the next writer co
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from trino.exceptions import TrinoUserError
+
 from orchestration.warehouse.base import Row, quoted
 
 _NOTES = "undo_notes"
@@ -62,10 +64,19 @@ class UndoLog:
             if snapshot is None:
                 self._run(f"drop table if exists {table}")
             elif self._snapshot_of(table) not in (snapshot, None):
-                names = ", ".join(map(quoted, table.split(".")))
-                self._run(f"call system.rollback_to_snapshot({names}, {snapshot})")
+                self._restore(table, snapshot)
         self._run(f"drop view if exists {_NOTES}")
         self._may_have_notes = False
+
+    def _restore(self, table: str, snapshot: int) -> None:
+        try:
+            self._run(f"alter table {table} execute rollback_to_snapshot({snapshot})")
+        except TrinoUserError as error:
+            if error.error_name != "PROCEDURE_NOT_FOUND":
+                raise
+            # Before Trino 469 there is only the procedure that 469 deprecated.
+            names = ", ".join(map(quoted, table.split(".")))
+            self._run(f"call system.rollback_to_snapshot({names}, {snapshot})")
 
     def _snapshot_of(self, table: str) -> int | None:
         if not self._exists(table):
