@@ -40,5 +40,5 @@ programs: install
 
 # Moves the pins to suit pyproject.toml. Add UPGRADE=--upgrade to take the newest versions.
 pin:
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate \
-		--no-header $(UPGRADE) --output-file requirements.txt pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --extra sqlserver \
+		--no-annotate --no-header $(UPGRADE) --output-file requirements.txt pyproject.toml

@@ -6,13 +6,20 @@ FROM python:${PYTHON}-trixie AS builder
 ARG PIP_INDEX_URL
 ARG UV_DEFAULT_INDEX
 ENV UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 UV_PYTHON_DOWNLOADS=never
+# A mirror may have a certificate from the hospital's own authority.
+COPY docker/additions /usr/local/share/ca-certificates/additions
+RUN update-ca-certificates
+ENV PIP_CERT=/etc/ssl/certs/ca-certificates.crt SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt
 COPY requirements.txt /source/
 RUN pip install --no-cache-dir -c /source/requirements.txt uv
 
 FROM builder AS wardcast-build
+# Any of `sqlserver` and `trino`, with a comma between them.
+ARG WARDCAST_EXTRAS
 COPY . /source
 RUN uv venv /opt/wardcast \
-    && uv pip install --python /opt/wardcast -c /source/requirements.txt '/source[deploy]'
+    && uv pip install --python /opt/wardcast -c /source/requirements.txt \
+        "/source[deploy${WARDCAST_EXTRAS:+,$WARDCAST_EXTRAS}]"
 
 FROM builder AS superset-build
 COPY docker/superset/requirements.txt /source/superset.txt
@@ -34,11 +41,19 @@ ENV PATH=/opt/superset/bin:$PATH
 WORKDIR /tmp
 
 FROM base AS wardcast
-# For `wardcast backup` and `restore`. It must be as new as the server.
+# Microsoft's ODBC driver installs only if this is Y, which accepts its licence.
+ARG ACCEPT_EULA
 USER root
+COPY docker/additions /tmp/additions
+# PostgreSQL's client is for `wardcast backup` and `restore`, and must be as new as the server.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends postgresql-client-17 \
-    && rm -rf /var/lib/apt/lists/*
+    && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+        postgresql-client-17 unixodbc $(find /tmp/additions -name '*.deb') \
+    && find /tmp/additions -name '*.crt' -exec install -m 644 {} /usr/local/share/ca-certificates \; \
+    && update-ca-certificates \
+    && rm -rf /var/lib/apt/lists/* /tmp/additions
+# Trino's client would otherwise trust only the authorities that come with it.
+ENV REQUESTS_CA_BUNDLE=/etc/ssl/certs/ca-certificates.crt
 USER 10001:10001
 COPY --from=wardcast-build /opt/wardcast /opt/wardcast
 COPY --chown=10001:10001 docker/prepare.py /app/

@@ -16,7 +16,7 @@ x-wardcast: &wardcast
     context: ..
     dockerfile: docker/Dockerfile
     target: wardcast
-    args: &mirror [PIP_INDEX_URL, UV_DEFAULT_INDEX]
+    args: [PIP_INDEX_URL, UV_DEFAULT_INDEX, WARDCAST_EXTRAS, ACCEPT_EULA]
   working_dir: /site
   networks: [job]
   group_add: ["${WARDCAST_INPUT_GROUP:?run docker/new-env.sh}"]
@@ -118,7 +118,7 @@ services:
       context: ..
       dockerfile: docker/Dockerfile
       target: superset
-      args: *mirror
+      args: [PIP_INDEX_URL, UV_DEFAULT_INDEX]
     command:
       - sh
       - -c

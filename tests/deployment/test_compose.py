@@ -101,6 +101,16 @@ def test_services_are_pinned_checked_on_loopback_and_not_root(deployment):
             assert f"FROM base AS {service['build']['target']}\n" in dockerfile
 
 
+def test_extras_in_the_file_of_secrets_reach_the_image_build(deployment, tmp_path):
+    added = {"WARDCAST_EXTRAS": "sqlserver,trino", "ACCEPT_EULA": "Y"}
+    lines = "".join(f"{name}={value}\n" for name, value in added.items())
+    (tmp_path / "env").write_text((deployment.folder / "env").read_text() + lines)
+    services = json.loads(compose_config(tmp_path / "env").stdout)["services"]
+    assert added.items() <= services["daemon"]["build"]["args"].items()
+    declared = re.findall(r"^ARG (\w+)", (DOCKER / "Dockerfile").read_text(), re.MULTILINE)
+    assert added.keys() <= set(declared)
+
+
 def test_the_files_that_reach_the_image_build_make_the_wheel(tmp_path):
     for name in re.findall(r"^!(.*)", (DOCKER / "Dockerfile.dockerignore").read_text(), re.M):
         (tmp_path / name).parent.mkdir(exist_ok=True)
