@@ -25,6 +25,15 @@ class BlockedError(WardcastError):
     """A check failed, so nothing was published."""
 
 
+class StoppedError(WardcastError):
+    """Someone pressed Ctrl-C, or sent the process a signal to end."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The command was stopped. Readers see the last run that was published, whole."
+        )
+
+
 class NothingYetError(WardcastError):
     """There is nothing to read, because the site has never run."""
 

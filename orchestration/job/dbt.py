@@ -3,14 +3,17 @@
 import hashlib
 import json
 import os
+import signal
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import yaml
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner, dbtRunnerResult
 from dbt.contracts.graph.manifest import Manifest
@@ -152,8 +155,8 @@ class DbtProject:
         variables = self._graph_variables | self._source_variables | variables
         output = {"schema": self._graph_variables["schema_prefix"] + "staging", **target}
         profile = {"wardcast": {"target": "site", "outputs": {"site": output}}}
-        (scratch / "profiles.yml").write_text(json.dumps(profile), encoding="utf-8")
-        try:
+        (scratch / "profiles.yml").write_text(_as_yaml(profile), encoding="utf-8")
+        with _session():
             outcome: dbtRunnerResult = runner.invoke(
                 [
                     *arguments,
@@ -162,17 +165,37 @@ class DbtProject:
                     *("--target", "site", "--no-send-anonymous-usage-stats"),
                     # A database's error can quote a row, so dbt keeps no log.
                     *("--log-level", "none", "--log-level-file", "none"),
-                    *("--vars", json.dumps(variables, default=str, ensure_ascii=False)),
+                    *("--vars", _as_yaml(variables)),
                 ]
             )
-        finally:
-            # dbt-duckdb would otherwise hold the file, and its lock, until the process ends.
-            DuckDBConnectionManager.close_all_connections()
         if isinstance(outcome.exception, KeyboardInterrupt):
             raise outcome.exception
         if outcome.exception:
             raise DbtError(str(outcome.exception))
         return outcome
+
+
+@contextmanager
+def _session() -> Iterator[None]:
+    """dbt cancels its queries on KeyboardInterrupt alone, which Dagster's handlers do not raise."""
+    is_main = threading.current_thread() is threading.main_thread()
+    handlers = {
+        number: signal.signal(number, signal.default_int_handler)
+        for number in ((signal.SIGINT, signal.SIGTERM) if is_main else ())
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        # dbt-duckdb would otherwise hold the file, and its lock, until the process ends.
+        DuckDBConnectionManager.close_all_connections()
+
+
+def _as_yaml(content: dict[str, Any]) -> str:
+    """JSON is not quite YAML, which refuses its escapes for an emoji and some bare characters."""
+    plain = json.loads(json.dumps(content, default=str))
+    return yaml.safe_dump(plain, sort_keys=False)
 
 
 class DbtError(WardcastError):

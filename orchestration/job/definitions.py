@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import dagster as dg
+from dagster._core.events import RunFailureReason
 
+from orchestration.errors import StoppedError
 from orchestration.fitting.jobs import study_jobs
 from orchestration.job.assets import RETRIES_TAG, RUN_RESOURCE, RunRequest, daily_assets
 from orchestration.job.daemon import QUEUE_TAG, SITE_VARIABLE
@@ -72,5 +74,8 @@ def execute(run: Run, as_of: str | None = None, full_refresh: bool = False) -> N
     if run.error:
         raise run.error
     if not result.success:
+        ending = next(event for event in result.all_events if event.is_run_failure)
+        if ending.job_failure_data.failure_reason == RunFailureReason.UNEXPECTED_TERMINATION:
+            raise StoppedError
         failure = result.get_step_failure_events()[0].step_failure_data.error
         raise RuntimeError(failure.to_string() if failure else "The job failed.")

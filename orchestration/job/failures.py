@@ -9,7 +9,7 @@ import re
 import traceback
 from pathlib import Path
 
-from orchestration.errors import PassingFaultError, WardcastError
+from orchestration.errors import PassingFaultError, StoppedError, WardcastError
 from orchestration.job.dbt import DbtError
 
 DEBUG_VARIABLE = "WARDCAST_DEBUG"
@@ -22,6 +22,8 @@ _PASSING = re.compile(
     r"|TOO_MANY_REQUESTS_FAILED|NO_NODES_AVAILABLE|SERVER_(STARTING_UP|SHUTTING_DOWN)",
     re.IGNORECASE,
 )
+# DuckDB raises its own error in place of the one from a signal's handler.
+_DUCKDB_INTERRUPTED = "Query interrupted"
 _CURES = {
     "no space left( on device)?|disk full|disk quota exceeded": (
         "Free some disk space, and run again."
@@ -59,6 +61,8 @@ def unexpected(error: Exception, opening: str) -> WardcastError:
     if os.environ.get(DEBUG_VARIABLE):
         traceback.print_exception(error)
     text = str(error)
+    if text == _DUCKDB_INTERRUPTED:
+        return StoppedError()
     if _PASSING.search(text):
         return PassingFaultError(f"{opening}: the warehouse connection was lost. Run again.")
     for signs, cure in _CURES.items():

@@ -1,5 +1,6 @@
 """The DuckDB warehouse, a file inside the site."""
 
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from orchestration.errors import PassingFaultError
+from orchestration.errors import ConfigurationError, PassingFaultError
 from orchestration.site import Site
 from orchestration.warehouse.base import PARAMETER, Row, Warehouse, quoted
 
@@ -15,6 +16,8 @@ from orchestration.warehouse.base import PARAMETER, Row, Warehouse, quoted
 GROUP_ROWS = 122_880
 # Connections in one process share a database only if their options are equal, so dbt gets these.
 _OPTIONS: dict[str, Any] = {"autoinstall_known_extensions": False}
+# DuckDB and dbt read the path as a URL, and dbt as a template too.
+_UNUSABLE_IN_PATH = re.compile(r"[?#]|\{[{%]")
 
 
 def open_duckdb(site: Site, database: str = ":memory:") -> duckdb.DuckDBPyConnection:
@@ -40,6 +43,11 @@ def streamed(rows: pa.Table) -> pa.RecordBatchReader:
 class DuckDBWarehouse(Warehouse):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
+        if mark := _UNUSABLE_IN_PATH.search(str(site.duckdb_file)):
+            raise ConfigurationError(
+                f'A DuckDB warehouse cannot have "{mark[0]}" in its path, {site.duckdb_file}. '
+                "Rename that folder, or move the site."
+            )
         try:
             self.connection = open_duckdb(site, str(site.duckdb_file))
         except duckdb.IOException as error:
