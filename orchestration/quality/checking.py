@@ -9,7 +9,7 @@ from orchestration.ledger.runs import Publication
 from orchestration.quality import history
 from orchestration.quality.accounts import record_row_accounts
 from orchestration.quality.exposures import withholding
-from orchestration.quality.feeds import absent_feeds
+from orchestration.quality.feeds import feed_faults
 from orchestration.quality.findings import Finding, distinct_faults, hour_of
 from orchestration.quality.profile import Profile, profile_run
 from orchestration.quality.results import CheckResult
@@ -71,7 +71,8 @@ def check_run(
     title += f", as of {shown(as_of, settings.zone)}" if as_of else ""
     write_data_docs(warehouse.site, run_id, title, verdict)
     changed = list(set(withholding(earlier)) ^ set(withholding(findings)))
-    return Checked(profile, verdict.results, absent_feeds(profile.feeds), findings, changed, rules)
+    absent = feed_faults(warehouse, profile.feeds)
+    return Checked(profile, verdict.results, absent, findings, changed, rules)
 
 
 def _find(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
+from orchestration.warehouse import Warehouse
 from scoring.faults import Fault
 
 VITAL_SIGNS = ("heart_rate", "respiratory_rate", "spo2", "systolic_bp", "temperature")
@@ -16,6 +17,8 @@ COMBINED = {
 }
 # No entry is read as air. Over so long a stretch it more likely means that nobody sent them.
 _OXYGEN_SILENCE = timedelta(days=30)
+# Shifted dates scatter a few stays over years, so there the stretch must also hold many patients.
+_PATIENTS_IN_SILENCE = 10
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,20 @@ def absent_feeds(feeds: Mapping[str, Span | None]) -> dict[str, Fault]:
             "this site had no oxygen feed then",
             until=oxygen.first_at - _OXYGEN_SILENCE,
         )
+    return faults
+
+
+def feed_faults(warehouse: Warehouse, feeds: Mapping[str, Span | None]) -> dict[str, Fault]:
+    """The absent feeds that withhold this run's scores."""
+    faults = absent_feeds(feeds)
+    if warehouse.site.settings.input.shifted_dates and (until := faults["oxygen"].until):
+        patients = warehouse.value(
+            "select count(*) from {staging}.int_feed_spans"
+            " where feed = 'spo2' and first_at < :until",
+            until=until,
+        )
+        if patients < _PATIENTS_IN_SILENCE:
+            del faults["oxygen"]
     return faults
 
 
