@@ -8,11 +8,49 @@
 
 {% macro local_date(time) %}cast({{ utc_to_local(time) }} as date){% endmacro %}
 
+{#
+    Whether a raw time is what a system writes for "none": a row of zeros or nines, or the first or
+    last day of a calendar (SQL Server, MUMPS, Excel, Oracle). Some such days, as Unix's and SAS's,
+    can be real, so they count only at the times that a zone's offset makes of midnight.
+#}
+{% macro is_placeholder_time(text) -%}
+    {{ matches(text, [
+        '^([-0/.: TZ]+|[-9/.: ]{8,}|[?]-?infinity|(0?0.0?1|0?1.0?0).1900.*|1900-01-00.*)$',
+        '^(0[0-9]{3}|1[0-8][0-9]{2}|190[01]|[4-9][0-9]{3})-[0-9]{2}-',
+        '^(1904-01-01|1960-01-01|1969-12-31|1970-01-01|2079-06-06|2[09]99-12-31|2099-01-01|2999-01-01|3000-01-01)'
+            ~ '( [0-9]{2}:([03]0:00|59:).*)?$',
+    ] | join('|')) }}
+{%- endmacro %}
+
+{% macro unless_placeholder(text) -%}
+    case when not {{ is_placeholder_time(text) }} then {{ text }} end
+{%- endmacro %}
+
 {# A raw time as UTC, or null. The loader marks with Z the times that came with an offset. #}
 {% macro read_time(text) -%}
     case
+        when {{ is_placeholder_time(text) }} then null
         when {{ text }} like '%Z' then {{ try_timestamp(text) }}
         else {{ local_to_utc(try_timestamp(text)) }}
+    end
+{%- endmacro %}
+
+{# Why `read_time` gave null for a time that a row must have. #}
+{% macro time_problem(text) -%}
+    case
+        when {{ is_placeholder_time(text) }} and {{ try_timestamp(text) }} is not null then 'placeholder_time'
+        else 'unreadable_time'
+    end
+{%- endmacro %}
+
+{# A raw time at the site's midnight as a date alone, for fields where midnight means "some time that day". #}
+{% macro date_if_midnight(text) -%}
+    {% set local = 'cast(' ~ utc_to_local(try_timestamp(text)) ~ ' as varchar)' -%}
+    case
+        when {{ text }} like '% 00:00:00' then substr({{ text }}, 1, 10)
+        when {{ text }} not like '%:00Z' then {{ text }}
+        when {{ local }} like '% 00:00:00%' then substr({{ local }}, 1, 10)
+        else {{ text }}
     end
 {%- endmacro %}
 

@@ -86,7 +86,7 @@ def _kinds_of_stay(warehouse: Warehouse) -> Iterator[str]:
             from {raw}.fhir_encounter inner join {staging}.fhir_encounters using (id)
             where part is null""",
         "omop": """select visit_concept_id as kind, count(*) as stays,
-                count(is_timeless) as admissions
+                count(omop_admissions.visit_occurrence_id) as admissions
             from {raw}.omop_visit_occurrence
             left join {staging}.omop_admissions using (visit_occurrence_id)""",
     }

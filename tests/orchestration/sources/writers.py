@@ -25,6 +25,8 @@ def native_tables(scratch, hospital=HOSPITAL):
     tables = {}
     for path in write_extract(hospital, scratch, until=END):
         frame = pd.read_csv(path, dtype=str, keep_default_na=False)
+        # In OMOP, midnight would mean that the time is not known.
+        frame = frame.replace(" 00:00:00$", " 00:00:01", regex=True)
         if "observation_id" in frame:
             frame = frame.sort_values("available_at", kind="stable")
             is_replaced = frame.duplicated("observation_id", keep="last")

@@ -10,13 +10,6 @@ with death_loads as (
     group by person_id
 ),
 
-timed as (
-    select
-        visits.*,
-        {{ omop_is_timeless('visits.visit') }} as is_timeless
-    from {{ stored('omop', 'visit_occurrence') }} as visits
-),
-
 visits as (
     select
         visits.visit_occurrence_id as admission_id,
@@ -30,8 +23,8 @@ visits as (
         {{ no_text() }} as age,
         {{ no_text() }} as status,
         {{ omop_time('visits.visit_start') }} as admitted_at,
-        {{ omop_time_within('visits', omop_end('visits.visit')) }} as discharged_at,
-        {{ omop_date_if_midnight(omop_time('deaths.death')) }} as died_at,
+        {{ omop_end('visits.visit') }} as discharged_at,
+        {{ omop_time('deaths.death') }} as died_at,
         {{ omop_meaning(destination, destination_value, ['died', 'ecmo_transfer']) }} as stated_outcome,
         coalesce({{ destination }}, '0') != '0' as has_destination,
         coalesce(
@@ -46,7 +39,7 @@ visits as (
             when {{ omop_meaning('visits.visit_concept_id', 'visits.visit_source_value', ['admission']) }} is null
                 then 'not_an_admission'
         end as _unused
-    from timed as visits
+    from {{ stored('omop', 'visit_occurrence') }} as visits
     left join {{ current_rows('omop', 'death', ['person_id']) }} as deaths
         on visits.person_id = deaths.person_id
     left join death_loads on visits.person_id = death_loads.person_id

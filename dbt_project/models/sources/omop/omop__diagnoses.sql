@@ -1,4 +1,4 @@
-{% set started_at = omop_date_if_midnight(omop_time('conditions.condition_start')) %}
+{% set started_at = omop_time('conditions.condition_start') %}
 
 with coded as (
     select

@@ -12,8 +12,8 @@ with procedures as (
         {{ omop_meaning(
             'procedures.procedure_concept_id', 'procedures.procedure_source_value', intervention_kinds()
         ) }} as kind,
-        {{ omop_time_within('admissions', omop_time('procedures.procedure')) }} as started_at,
-        {{ omop_time_within('admissions', omop_time('procedures.procedure_end')) }} as ended_at
+        {{ omop_time('procedures.procedure') }} as started_at,
+        {{ omop_time('procedures.procedure_end') }} as ended_at
     from {{ stored('omop', 'procedure_occurrence') }} as procedures
     left join {{ ref('omop_admissions') }} as admissions
         on procedures.visit_occurrence_id = admissions.visit_occurrence_id

@@ -13,7 +13,7 @@ with exposures as (
         -- An ingredient's name does not tell a cream from a tablet, which the source's may.
         concat_ws(' ', coalesce(standard.reads_as, vocabulary.concept_name), exposures.drug_source_value) as drug,
         coalesce(routes.reads_as, exposures.route_source_value, route_names.concept_name) as route,
-        {{ omop_time_within('admissions', omop_time('exposures.drug_exposure_start')) }} as started_text,
+        {{ omop_time('exposures.drug_exposure_start') }} as started_text,
         case
             {{ omop_absence('exposures') }}
             when admissions.visit_occurrence_id is null then 'no_admission'

@@ -9,18 +9,7 @@
             by_name.concept
         )
     {% endset %}
-    {% set observed_at %}
-        coalesce(
-            results.{{ table }}_datetime,
-            {% if is_measurement %}
-                case
-                    when results.measurement_time not like '?%'
-                        then substr(results.measurement_date, 1, 10) || ' ' || results.measurement_time
-                end,
-            {% endif %}
-            substr(results.{{ table }}_date, 1, 10)
-        )
-    {% endset %}
+    {% set observed_at = omop_time('results.' ~ table) %}
 
     select
         results.person_id as patient_id,
@@ -36,7 +25,17 @@
             case when results.value_as_concept_id != '0' then answer_names.concept_name end,
             results.value_source_value
         ) as value,
-        {{ omop_time_within('admissions', observed_at) }} as observed_at,
+        {% if is_measurement %}
+            case
+                when
+                    coalesce(results.measurement_datetime like '% 00:00:00', true)
+                    and results.measurement_time not like '?%' and results.measurement_time != '00:00:00'
+                    then substr(results.measurement_date, 1, 10) || ' ' || results.measurement_time
+                else {{ observed_at }}
+            end as observed_at,
+        {% else %}
+            {{ observed_at }} as observed_at,
+        {% endif %}
         admissions.visit_occurrence_id as admission_id,
         -- The number may have been converted, so a source unit counts only where no standard one is set.
         case

@@ -10,8 +10,8 @@ with stays as (
         details._line,
         details._fault,
         {{ ward }} as ward,
-        {{ omop_time_within('admissions', omop_time('details.visit_detail_start')) }} as started_at,
-        {{ omop_time_within('admissions', omop_end('details.visit_detail')) }} as ended_at,
+        {{ omop_time('details.visit_detail_start') }} as started_at,
+        {{ omop_end('details.visit_detail') }} as ended_at,
         coalesce(
             {{ omop_meaning(
                 'details.visit_detail_concept_id',

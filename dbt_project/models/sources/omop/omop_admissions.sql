@@ -1,6 +1,4 @@
-select
-    visits.visit_occurrence_id,
-    {{ omop_is_timeless('visits.visit') }} as is_timeless
+select visits.visit_occurrence_id
 from {{ current_rows('omop', 'visit_occurrence', ['visit_occurrence_id']) }} as visits
 where
     visits.visit_occurrence_id != ''
