@@ -11,3 +11,14 @@
     {%- endset -%}
     {{ band_points(band, round_half_up(value, 1 if item == 'temperature' else 0)) }}
 {%- endmacro %}
+
+{# A GCS as a level of alertness: alert, new confusion, voice, pain or unresponsive. #}
+{% macro alertness_from(gcs) -%}
+    case
+        when {{ gcs }} = 15 then 0
+        when {{ gcs }} >= 14 then 2
+        when {{ gcs }} >= 9 then 3
+        when {{ gcs }} >= 7 then 4
+        when {{ gcs }} < 7 then 5
+    end
+{%- endmacro %}

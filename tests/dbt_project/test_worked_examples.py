@@ -2,13 +2,22 @@
 
 import pytest
 
-from tests.dbt_project.cases import care, models, patients, standard_scores, values
+from tests.dbt_project.cases import (
+    care,
+    models,
+    patients,
+    standard_scores,
+    unreadable_oxygen,
+    values,
+)
 from tests.dbt_project.cases.case import NOW, Results, deliver
 from tests.scoring.invented_releases import all_releases
 from tests.sites import SiteUnderTest
 
 CASES = [
-    case for module in (standard_scores, models, values, care, patients) for case in module.CASES
+    case
+    for module in (standard_scores, models, values, unreadable_oxygen, care, patients)
+    for case in module.CASES
 ]
 
 

@@ -10,10 +10,32 @@ with segments as (
     window by_flow as (partition by device order by flow)
 ),
 
+timeline as (
+    select
+        point_id,
+        observed_at,
+        seconds_old,
+        spo2,
+        fio2_entry,
+        scale_entry,
+        scale,
+        is_entry,
+        is_new_device,
+        is_assumed,
+        device,
+        nullif(flow, {{ unreadable() }}) as flow,
+        nullif(charted_fio2, {{ unreadable() }}) as charted_fio2,
+        -- A charted FiO2 settles the matter, whatever else could not be read.
+        coalesce(charted_fio2 = {{ unreadable() }}, flow = {{ unreadable() }} or device = 'unreadable', false)
+            as is_unreadable
+    from {{ ref('int_oxygen_timeline') }} as charted
+),
+
 estimated as (
     select
         timeline.*,
         case
+            when timeline.is_unreadable then null
             when timeline.device = 'venturi'
                 then coalesce(
                     valves.fio2, case when timeline.flow = segments.flow then segments.fio2 end
@@ -26,7 +48,7 @@ estimated as (
                 segments.fio2 + (segments.next_fio2 - segments.fio2)
                 * (timeline.flow - segments.flow) / (segments.next_flow - segments.flow)
         end as fio2
-    from {{ ref('int_oxygen_timeline') }} as timeline
+    from timeline
     left join segments
         on
             coalesce(timeline.device, 'nasal_cannula') = segments.device

@@ -15,8 +15,8 @@ moments as (
         min(seconds_old) as seconds_old,
         {{ reading_of('spo2') }} as spo2,
         {{ reading_of('oxygen_device') }} as device_entry,
-        {{ reading_of('oxygen_flow') }} as flow_entry,
-        {{ reading_of('fio2') }} as fio2_entry,
+        {{ oxygen_entry_of('oxygen_flow') }} as flow_entry,
+        {{ oxygen_entry_of('fio2') }} as fio2_entry,
         {{ reading_of('spo2_scale') }} as scale_entry
     from readings
     group by point_id, observed_at
@@ -27,8 +27,8 @@ compared as (
         *,
         -- Air ends any flow or FiO2 charted since it was last said, so it is always new.
         device_entry = 0
-        or device_entry != coalesce({{ last_known('device_entry', 'before') }}, -1) as is_new_device,
-        flow_entry != coalesce({{ last_known('flow_entry', 'before') }}, -1) as is_new_flow
+        or device_entry != coalesce({{ last_known('device_entry', 'before') }}, -2) as is_new_device,
+        flow_entry != coalesce({{ last_known('flow_entry', 'before') }}, -2) as is_new_flow
     from moments
     window before as (
         partition by point_id order by observed_at rows between unbounded preceding and 1 preceding
@@ -41,7 +41,7 @@ carried as (
         observed_at,
         seconds_old,
         spo2,
-        fio2_entry,
+        nullif(fio2_entry, {{ unreadable() }}) as fio2_entry,
         scale_entry,
         coalesce(device_entry, flow_entry, fio2_entry) is not null as is_entry,
         coalesce(is_new_device, false) as is_new_device,
@@ -62,8 +62,9 @@ named as (
         carried.*,
         -- A flow charted after air means oxygen by some device not named.
         case
+            when carried.last_device = {{ unreadable() }} then 'unreadable'
             when
-                devices.meaning = 'air' and carried.last_flow > 0
+                devices.meaning = 'air' and carried.last_flow != 0
                 and carried.flow_at > carried.device_changed_at
                 then null
             else devices.meaning
@@ -94,7 +95,7 @@ select
         when device in ('high_flow', 'cpap', 'bipap', 'ventilator') then last_fio2
         when flow_changed_at > fio2_at then null
         -- Oxygen can restart at the flow that it stopped at.
-        when last_fio2 = 0.21 and last_flow > 0 and flow_at > fio2_at then null
+        when last_fio2 = 0.21 and last_flow != 0 and flow_at > fio2_at then null
         else last_fio2
     end as charted_fio2
 from named

@@ -19,12 +19,5 @@ moments as (
 
 select
     *,
-    -- As a severity: alert, new confusion, voice, pain or unresponsive.
-    coalesce(alertness, case
-        when gcs = 15 then 0
-        when gcs >= 14 then 2
-        when gcs >= 9 then 3
-        when gcs >= 7 then 4
-        when gcs < 7 then 5
-    end) as consciousness
+    coalesce(alertness, {{ alertness_from('gcs') }}) as consciousness
 from moments

@@ -13,7 +13,7 @@ models:
   - name: int_observations
     description: >-
       One row per accepted version of an observation. It is in force from `available_at` until
-      `superseded_at`.
+      `superseded_at`. An oxygen entry that could not be read is here too, with the value -1.
 
   - name: int_ward_stays
     description: One row per accepted ward stay, ended by the next transfer at the latest.

@@ -58,16 +58,19 @@ timeline as (
     group by result_key, available_at
 ),
 
+{% set wins %}
+    coalesce(
+        standing.stands and standing._file_id = timeline.winning_file_id
+        and timeline.cancelling_file_id is distinct from timeline.winning_file_id,
+        false
+    )
+{% endset %}
 judged as (
     select
         standing.*,
-        timeline.superseded_at,
-        coalesce(
-            standing.stands and standing.has_value
-            and standing._file_id = timeline.winning_file_id
-            and timeline.cancelling_file_id is distinct from timeline.winning_file_id,
-            false
-        ) as is_in_force
+        -- A version that lost is never in force. Only this says so of one that was also set aside.
+        case when {{ wins }} then timeline.superseded_at else standing.available_at end as superseded_at,
+        standing.has_value and {{ wins }} as is_in_force
     from standing
     left join timeline
         on

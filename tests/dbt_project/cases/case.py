@@ -129,7 +129,8 @@ class Results:
         for row in site.rows("select * from marts.rejected_rows"):
             found[row["owner"].partition(":")[2]]["advice"][row["reason"]] = row["advice"]
         with connect(site.site) as warehouse:
-            for row in warehouse.execute("select * from {staging}.int_observations"):
+            used = "select * from {staging}.stg_observations where disposition = 'used'"
+            for row in warehouse.execute(used):
                 found[row["patient_id"]]["stored"][row["concept"]] = row["value"]
 
     def _count(self, row, part):

@@ -15,7 +15,7 @@ from tests.dbt_project.reference.constants import (
 )
 from tests.dbt_project.reference.news2 import NO_SET, Chart, nearest
 from tests.dbt_project.reference.oxygen import in_force
-from tests.dbt_project.reference.records import each, series
+from tests.dbt_project.reference.records import UNREADABLE, each, series
 
 LAB_TRENDS = ("crp", "wcc", "platelets", "haemoglobin", "creatinine", "sodium", "potassium")
 
@@ -80,7 +80,7 @@ def _mean_pressures(facts):
 
 def _vital_signs(facts, oxygen, time):
     spo2s = [fact for fact in series(facts, "spo2") if fact.at > time - 2 * DAY]
-    fio2s = series(facts, "fio2")
+    fio2s = [fact for fact in series(facts, "fio2") if fact.value != UNREADABLE]
     signs = {name: each(facts, name) for name in ("heart_rate", "temperature", "respiratory_rate")}
     signs["mean_arterial_pressure"] = _mean_pressures(facts)
     signs["sf_ratio"] = [

@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from tests.dbt_project.reference.constants import MINUTE, NEWS2_BANDS
 from tests.dbt_project.reference.oxygen import in_force, oxygen_states
-from tests.dbt_project.reference.records import series
+from tests.dbt_project.reference.records import UNREADABLE, series
 
 NUMBERS = ("respiratory_rate", "spo2", "systolic_bp", "heart_rate", "temperature")
 SET_COLUMNS = (
@@ -92,9 +92,8 @@ class Chart:
 
     def _flow(self, state, at):
         following = [later for later in self.oxygen if state.at < later.at <= at + 30 * MINUTE]
-        if state.flow is None and following and not following[0].is_new_device:
-            return following[0].flow
-        return state.flow
+        flows = [state.flow] + [each.flow for each in following[:1] if not each.is_new_device]
+        return next((flow for flow in flows if flow not in (None, UNREADABLE)), None)
 
     def later_alerts(self, set_at, time):
         """The items that would score 3 and came after the set or, without one, within 12 hours."""

@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from tests.dbt_project.reference.constants import FLOW_TABLES, NEED_CHARTED_FIO2, VENTURI
-from tests.dbt_project.reference.records import series
+from tests.dbt_project.reference.records import UNREADABLE, series
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,9 @@ class Oxygen:
 
     @property
     def fio2(self):
+        deciding = [self.charted_fio2] if self.charted_fio2 else [self.device, self.flow]
+        if UNREADABLE in deciding:
+            return None
         if self.device == "venturi":
             is_valve = self.charted_fio2 in VENTURI.values()
             return self.charted_fio2 if is_valve else VENTURI.get(self.flow)
@@ -53,11 +56,11 @@ def oxygen_states(facts):
             named_device, device, flow, fio2 = devices[at], devices[at], None, None
         if at in flows:
             flow = flows[at]
-            contradicts_air = flow > 0 and fio2 == 0.21
+            contradicts_air = flow != 0 and fio2 == 0.21
             if (flow != last_flow or contradicts_air) and device not in NEED_CHARTED_FIO2:
                 fio2 = None
             if named_device == "air" and not is_new_device:
-                device = None if flow > 0 else "air"
+                device = None if flow != 0 else "air"
             last_flow = flow
         fio2 = fio2s.get(at, fio2)
         states.append(Oxygen(at, device, flow, fio2, is_new_device))

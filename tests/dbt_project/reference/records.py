@@ -17,6 +17,8 @@ from tests.dbt_project.reference.constants import (
     MEASURES,
 )
 
+UNREADABLE = "unreadable"
+OXYGEN = ("oxygen_device", "oxygen_flow", "fio2")
 KEYS = {
     "patients": ("patient_id",),
     "admissions": ("admission_id",),
@@ -100,6 +102,7 @@ class Stay:
 
 
 def combined(facts):
+    facts = [fact for fact in facts if fact.value != UNREADABLE] or facts[:1]
     first = facts[0]
     if len(facts) == 1:
         return first
@@ -191,6 +194,8 @@ def _add_observation(patient, load, row):
     key = row["observation_id"] or (concept, specimen, at)
     versions, is_cancelled = patient.versions[key], row["status"] == "cancelled"
     value = None if is_cancelled else _value(concept, row)
+    if value is None and concept in OXYGEN and row["value"] and not is_cancelled:
+        value = UNREADABLE
     if is_cancelled and not row["available_at"]:
         versions.clear()
     if concept == "systolic_bp":
