@@ -16,6 +16,14 @@ from orchestration.errors import ConfigurationError, NothingYetError, WardcastEr
 from orchestration.ledger.access import holding
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.schema import migrate
+from orchestration.loading.withdrawal_list import (
+    WITHDRAWALS_FILE,
+    WithdrawalList,
+    apply_withdrawals,
+    copy_among_backups,
+    forget_file_times,
+    save_withdrawals,
+)
 from orchestration.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.site import ERASURES_FILE, SETTINGS_FILE, Site, parse_settings, read_settings
 from orchestration.warehouse.base import SCHEMAS
@@ -39,6 +47,7 @@ def back_up(site: Site, folder: Path) -> None:
     ):
         if not warehouse.has_table("{ledger}", "format"):
             raise NothingYetError
+        save_withdrawals(warehouse, backup_folder=folder.parent)
         if site.is_embedded:
             warehouse.execute("checkpoint")
         draft = Path(scratch, "backup")
@@ -54,9 +63,15 @@ def back_up(site: Site, folder: Path) -> None:
 
 
 def restore(
-    backup: Path, folder: Path, erasures: Path | None, url: str | None, say: Callable[[str], None]
+    backup: Path,
+    folder: Path,
+    erasures: Path | None,
+    url: str | None,
+    say: Callable[[str], None],
+    withdrawals: Path | None = None,
+    none_withdrawn_since: bool = False,
 ) -> Site:
-    """`erasures` is the newest register, if it is newer than the backup's own."""
+    """`erasures` and `withdrawals` are the site's newest lists, where the user has named them."""
     if not (backup / _SAVED_SETTINGS).exists():
         raise ConfigurationError(f"{backup} is not a folder that `wardcast backup` made.")
     site = Site(folder.resolve(), read_settings(backup / _SAVED_SETTINGS))
@@ -75,6 +90,7 @@ def restore(
             f"{site.folder} already holds a site. Move it aside, or name a new folder with --site."
         )
     register = _joined(site, [backup / ERASURES_FILE, site.erasures_file, erasures])
+    withdrawn = _withdrawals(site, backup, withdrawals, erasures, none_withdrawn_since, say)
 
     say("Copying the backup")
     if not site.is_embedded:
@@ -90,8 +106,12 @@ def restore(
     )
     if register:
         register.save(site.erasures_file)
+    withdrawn.save(site.folder / WITHDRAWALS_FILE)
     with holding(site) as warehouse:
         migrate(warehouse)
+        if count := apply_withdrawals(warehouse):
+            say(f"Withdrawing again {count:,} files that were withdrawn after the backup")
+        forget_file_times(warehouse)
         if not finish_erasures(warehouse, say, must_purge=True):
             refresh_reader_file(warehouse, afresh=True)
             for schema in (f"{{{name}}}" for name in SCHEMAS):
@@ -115,6 +135,42 @@ def _joined(site: Site, paths: list[Path | None]) -> Register | None:
             )
         registers[0].merge(other.entries)
     return next(iter(registers), None)
+
+
+def _withdrawals(
+    site: Site,
+    backup: Path,
+    named: Path | None,
+    erasures: Path | None,
+    none_since: bool,
+    say: Callable[[str], None],
+) -> WithdrawalList:
+    """The backup's list, joined with every later one that can be found."""
+    own = backup / WITHDRAWALS_FILE
+    joined = WithdrawalList(site_id=site.settings.id, site_folder=site.folder)
+    if own.exists():
+        joined = WithdrawalList.read(own)
+    if named and WithdrawalList.read(named).site_id != site.settings.id:
+        raise ConfigurationError(f"{named} is another site's. Name this site's own.")
+    folders = [site.folder, joined.site_folder, *([erasures.parent] if erasures else [])]
+    places = [
+        named,
+        copy_among_backups(site, backup.resolve().parent),
+        *(folder / WITHDRAWALS_FILE for folder in folders if folder.resolve() != backup.resolve()),
+    ]
+    lists = [WithdrawalList.read(path) for path in places if path and os.access(path, os.R_OK)]
+    later = [each for each in lists if each.site_id == site.settings.id]
+    for each in later:
+        joined.merge(each.files)
+    if not (later or none_since):
+        if own.exists():
+            raise ConfigurationError(
+                "A load that was withdrawn after this backup would count again, and the site's "
+                f"newest {WITHDRAWALS_FILE} cannot be found. Name it with --withdrawals or, if no "
+                "load was withdrawn since, add --none-withdrawn-since."
+            )
+        say("This backup is from before withdrawals were listed. Repeat any that came after it")
+    return joined
 
 
 def _refuse_other_engines(site: Site) -> None:

@@ -1,8 +1,10 @@
 """The `wardcast` command. Commands import what they need late, so that each starts quickly."""
 
 import atexit
+import codecs
 import gc
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -41,7 +43,19 @@ for module in pkgutil.iter_modules(__path__, f"{__name__}."):
             wardcast.add_command(command)
 
 
+def _allow_any_text() -> None:
+    """Under an ASCII locale, as cron's often is, arguments, paths and output are UTF-8."""
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        # Python settles this as it starts.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_ascii = codecs.lookup(stream.encoding).name == "ascii"
+            stream.reconfigure(encoding="utf-8" if is_ascii else None, errors="backslashreplace")
+
+
 def main() -> None:
+    _allow_any_text()
     # Everything that wardcast writes may hold patient data.
     os.umask(0o077)
     gc.set_threshold(*GC_THRESHOLDS)

@@ -29,6 +29,14 @@ def backup(folder: Path) -> None:
 @click.option(
     "--none-forgotten-since", is_flag=True, help="No one was forgotten after the backup was made."
 )
+@click.option(
+    "--withdrawals",
+    type=click.Path(path_type=Path, exists=True, dir_okay=False),
+    help="The site's newest withdrawals.json, if it is neither in the site nor beside the backup.",
+)
+@click.option(
+    "--none-withdrawn-since", is_flag=True, help="No load was withdrawn after the backup was made."
+)
 @click.option("--warehouse", metavar="URL", help="An empty PostgreSQL database to restore into.")
 @click.pass_obj
 def restore(
@@ -36,6 +44,8 @@ def restore(
     folder: Path,
     erasures: Path | None,
     none_forgotten_since: bool,
+    withdrawals: Path | None,
+    none_withdrawn_since: bool,
     warehouse: str | None,
 ) -> None:
     """Make the site that --site names from a backup."""
@@ -47,7 +57,9 @@ def restore(
         )
     from orchestration import backup
 
-    site = backup.restore(folder, target, erasures, warehouse, progress())
+    site = backup.restore(
+        folder, target, erasures, warehouse, progress(), withdrawals, none_withdrawn_since
+    )
     grants = "" if site.is_embedded else " Give readers their rights again with `wardcast roles`."
     click.echo(
         f"Restored {site.folder}.{grants} Deliver again any input that came after the backup, then "

@@ -39,10 +39,17 @@ def withdraw(load: int, reason: str, tables: tuple[str, ...]) -> None:
     """Stop using what a load brought. Its rows stay in raw, and the next run revises the scores."""
     from orchestration.ledger.access import writing
     from orchestration.loading.withdrawal import withdraw_load
+    from orchestration.loading.withdrawal_list import save_withdrawals
 
     site = current_site()
     with writing(site) as warehouse:
         done = withdraw_load(warehouse, load, tables, reason)
+        unreached = save_withdrawals(warehouse)
+    for path in unreached:
+        click.echo(
+            f"{path} could not be written. To restore a backup from that folder, name this "
+            "site's own list with --withdrawals."
+        )
     for file in done.files:
         click.echo(f"Withdrew {plain(file['path'])}: {file['rows_stored']:,} stored rows.")
     for name in done.kept_tables:

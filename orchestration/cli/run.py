@@ -4,7 +4,7 @@ import click
 
 from orchestration.alerts.health import safe_cause
 from orchestration.alerts.record import Failure
-from orchestration.cli.output import current_site, progress
+from orchestration.cli.output import current_site, plain, progress
 from orchestration.cli.status import describe_publication
 from orchestration.errors import ConfigurationError
 from orchestration.job.running import unfinished_run
@@ -48,8 +48,13 @@ def run_and_summarise(site: Site, as_of: str | None, full_refresh: bool = False)
     from orchestration.job.run import Run
 
     run = Run(site, say)
-    execute(run, as_of, full_refresh)
-    say("Published")
+    try:
+        execute(run, as_of, full_refresh)
+        say("Published")
+    finally:
+        # A file that was not read may be why the run was blocked.
+        for note in run.notes:
+            click.echo(plain(note))
     click.echo(
         "Read {rows_read:,} rows from {files_loaded:,} new files, and stored {rows_stored:,}. "
         "Scored {admissions_scored:,} admissions, adding {revisions_added:,} revisions.".format(

@@ -10,7 +10,8 @@ import pyarrow.parquet
 
 from orchestration.errors import ConfigurationError, InputError
 from orchestration.loading import limits
-from orchestration.loading.files import InputFile, data_files, list_input, series_of
+from orchestration.loading.file_names import series_of
+from orchestration.loading.files import InputFile, data_files, list_input
 from orchestration.loading.input_table import InputTable
 from orchestration.loading.reading import delimited, opening, workbook
 from orchestration.loading.reading.header import Header

@@ -20,6 +20,7 @@ from orchestration.ledger.access import lock_site
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.schema import migrate
 from orchestration.loading.load import LoadSummary, load_input
+from orchestration.loading.withdrawal_list import apply_withdrawals, save_withdrawals
 from orchestration.publishing.scores import Share, score_admissions, score_share
 from orchestration.quality.checking import Checked, check_run, import_checks_meanwhile
 from orchestration.quality.feeds import faults_as_text
@@ -53,6 +54,10 @@ class Run:
     def as_of(self) -> datetime | None:
         return self._checked.profile.as_of if self._checked else None
 
+    @property
+    def notes(self) -> list[str]:
+        return self._loaded.notes() if self._loaded else []
+
     def load(self, as_of: str | None, full_refresh: bool, dagster_run_id: str | None) -> None:
         with self._step("load") as warehouse:
             if self._timing is None:
@@ -63,8 +68,10 @@ class Run:
                 self.run_id = runs.start_run(warehouse, dagster_run_id)
                 mark_running(self.site)
             finish_erasures(warehouse, self.say)
+            apply_withdrawals(warehouse)
             self._plan = plan_run(warehouse, self._id, self._timing, full_refresh)
             self._loaded = load_input(self.site, warehouse, self._id, self.say)
+            save_withdrawals(warehouse)
             # A load can show that stored rows are a forgotten patient's.
             if finish_erasures(warehouse, self.say):
                 self._plan = plan_run(warehouse, self._id, self._timing, full_refresh)

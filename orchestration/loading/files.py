@@ -2,20 +2,20 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from orchestration.errors import InputError
+from orchestration.loading.file_names import in_load_order, stem_and_suffix
 from orchestration.loading.input_table import InputTable
 from orchestration.loading.sources.fhir import resource_table
 from orchestration.loading.tables import tables_of
 from orchestration.site import Site
 
 CODES_DRAFT = "codes.draft.csv"
-_NAME = re.compile(r"(?P<stem>.*?)(?P<suffix>\.(csv|ndjson)(\.gz)?|\.parquet|\.xlsx)", re.DOTALL)
 _TEMPORARY = re.compile(r"[._-](tmp|part|partial)$")
 _IGNORED_FOLDERS = (".", "_temporary", "__MACOSX")
-_DIGITS = re.compile(r"([0-9]+)")
 
 
 class IncompleteFileError(InputError):
@@ -49,7 +49,11 @@ class InputFile:
 
     @property
     def suffix(self) -> str:
-        return _split(self.path.name)[1]
+        return stem_and_suffix(self.path.name)[1]
+
+    @property
+    def is_packed(self) -> bool:
+        return self.suffix.endswith(".gz")
 
     def has_changed(self) -> bool:
         """Whether it has been written to or removed since it was listed."""
@@ -64,18 +68,42 @@ def list_input(site: Site) -> list[InputFile]:
         if site.settings.input.source == "fhir":
             table = resource_table(path, name)
         else:
-            table = next((each for each in tables if each.holds(name, _split(path.name)[0])), None)
-        if table:
-            found.append(InputFile.at(path, name, table))
+            stem = stem_and_suffix(name)[0]
+            table = next((each for each in tables if each.holds(name, stem)), None)
+        if table and not _is_other_text(site, file := InputFile.at(path, name, table)):
+            found.append(file)
     return found
 
 
 def data_files(site: Site) -> list[tuple[str, Path]]:
     """Every file in a format that the source reads, with its name from the input folder."""
+    is_fhir = site.settings.input.source == "fhir"
+    found = {
+        name: path
+        for name, path in _delivered_files(site).items()
+        if (suffix := stem_and_suffix(name)[1]) and suffix.startswith(".ndjson") == is_fhir
+    }
+    return [(name, found[name]) for name in in_load_order(found, site.settings.input.date_order)]
+
+
+def unmatched_names(site: Site, listed: list[InputFile]) -> list[str]:
+    """The files that belong to no table, newest first."""
+    matched = {file.name for file in listed}
+    holds_site = site.folder.is_relative_to(site.input_folder.resolve())
+    times = {}
+    for name, path in _delivered_files(site).items():
+        is_own = holds_site and path.resolve().is_relative_to(site.folder)
+        if name not in matched and (stem_and_suffix(name)[1] or not is_own):
+            with suppress(FileNotFoundError):
+                times[name] = path.stat().st_mtime
+    return sorted(times, key=lambda name: (-times[name], name))
+
+
+def _delivered_files(site: Site) -> dict[str, Path]:
     root = site.input_folder
     edited = (site.codes_file, site.words_file, site.folder / CODES_DRAFT)
     own = (site.state_folder, site.published_folder, *edited)
-    found = []
+    found = {}
     for folder, below, names in os.walk(root, onerror=_refuse_folder):
         below[:] = [
             name
@@ -83,16 +111,20 @@ def data_files(site: Site) -> list[tuple[str, Path]]:
             if not name.startswith(_IGNORED_FOLDERS) and Path(folder, name) not in own
         ]
         for name in names:
-            (stem, suffix), path = _split(name), Path(folder, name)
-            if (
-                suffix
-                and suffix.startswith(".ndjson") == (site.settings.input.source == "fhir")
-                and not (name.startswith((".", "~$")) or _TEMPORARY.search(stem) or path in own)
-                and path.is_file()
-            ):
+            path = Path(folder, name)
+            is_temporary = _TEMPORARY.search(stem_and_suffix(name)[0] or name.lower())
+            if not (name.startswith((".", "~$")) or is_temporary or path in own) and path.is_file():
                 relative = os.fsencode(path.relative_to(root).as_posix())
-                found.append((relative.decode(errors="backslashreplace"), path))
-    return sorted(found, key=lambda file: name_order(file[0]))
+                found[relative.decode(errors="backslashreplace")] = path
+    return found
+
+
+def _is_other_text(site: Site, file: InputFile) -> bool:
+    if not file.suffix.startswith(".txt"):
+        return False
+    from orchestration.loading.reading.delimited import is_other_text
+
+    return is_other_text(file, site.settings.input)
 
 
 def is_whole(site: Site, file: InputFile) -> bool:
@@ -104,26 +136,6 @@ def is_whole(site: Site, file: InputFile) -> bool:
     except InputError as error:
         return not isinstance(error, IncompleteFileError)
     return not file.has_changed()
-
-
-def name_order(name: str) -> tuple[list[str | int], list[str | int], str]:
-    """Sorts by file name and then folder, with numbers by value, so that 9 precedes 10."""
-    folder, _, base = name.rpartition("/")
-    return _natural(_split(base)[0]), _natural(folder), name
-
-
-def series_of(name: str) -> str:
-    """What the names of a numbered or dated run of files have in common."""
-    return _DIGITS.sub("#", name.lower())
-
-
-def _natural(text: str) -> list[str | int]:
-    return [int(part) if place % 2 else part for place, part in enumerate(_DIGITS.split(text))]
-
-
-def _split(name: str) -> tuple[str, str]:
-    match = _NAME.fullmatch(name.lower())
-    return (match["stem"], match["suffix"]) if match else ("", "")
 
 
 def _refuse_folder(error: OSError) -> None:

@@ -1,18 +1,20 @@
 """Which files are new. `files` lists those that loaded, and `sightings` every file looked at."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 from itertools import count
 
 import pyarrow as pa
 
-from orchestration.loading.files import InputFile, name_order, series_of
+from orchestration.loading.file_names import stem_and_suffix
+from orchestration.loading.files import InputFile
 from orchestration.loading.input_table import InputTable
 from orchestration.loading.reading import opening, read_file
+from orchestration.loading.reading.text import unpacked_hash
+from orchestration.loading.recognition import Recogniser, Sighting
 from orchestration.loading.store import IS_LIVE
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
@@ -39,16 +41,6 @@ _ADDED_COLUMNS = (
     ("{raw}.files", "rows_forgotten", "bigint default 0"),
     ("{raw}.sightings", "is_delivery", "boolean"),
 )
-
-
-@dataclass(frozen=True)
-class Sighting:
-    table_name: str
-    path: str
-    content_hash: str
-    size: int
-    mtime_ns: int
-    ctime_ns: int
 
 
 @dataclass
@@ -83,66 +75,75 @@ def withdrawn_files(warehouse: Warehouse) -> list[int]:
     return warehouse.read("select file_id from {raw}.withdrawals order by file_id")[0].to_pylist()
 
 
+def next_file_id(warehouse: Warehouse) -> int:
+    return int(warehouse.value("select coalesce(max(file_id), 0) + 1 from {raw}.files"))
+
+
 class History:
     def __init__(self, warehouse: Warehouse, listed: list[InputFile]) -> None:
         self._warehouse = warehouse
-        self._listed = listed
         self._present = {file.name: file for file in listed}
-        self._fresh: list[Sighting] = []
-        self._at_path: dict[str, Sighting] = {}
-        self._of_content: dict[str, list[Sighting]] = defaultdict(list)
-        self._series_end: dict[str, str] = {}
+        self._fresh: list[Row] = []
+        self._hash = cache(_content_hash)
+        self.withdrawn_names: list[str] = []
+        """The files that were passed over in this load because they have been withdrawn."""
         create_history_tables(warehouse)
+        self._file_ids = count(next_file_id(warehouse))
+        self._rehash_packed_files()
+        self._known = Recogniser(
+            set(withdrawn_files(warehouse)), warehouse.site.settings.input.date_order
+        )
+        for row in warehouse.read("select * from {raw}.files order by file_id").to_pylist():
+            content = row["table_name"], row["content_hash"]
+            self._known.note_loaded(row["file_id"], content, row["path"])
         for row in warehouse.read("select * from {raw}.sightings order by load_id").to_pylist():
-            del row["load_id"], row["is_delivery"]
-            self._remember(Sighting(**row))
-        self._last_loaded: dict[tuple[str, str], int] = {
-            (row["table_name"], row["content_hash"]): row["file_id"]
-            for row in warehouse.read(
-                "select table_name, content_hash, file_id from {raw}.files order by file_id"
-            ).to_pylist()
-        }
-        self._withdrawn = set(withdrawn_files(warehouse))
-        self._file_ids = count(max(self._last_loaded.values(), default=0) + 1)
+            del row["load_id"]
+            is_delivery = row.pop("is_delivery")
+            self._known.note_seen(Sighting(**row), is_delivery)
 
     def next_file_id(self) -> int:
         return next(self._file_ids)
 
     def found_again(self, loaded: Row) -> NewFile | None:
         """A row of `files` as a file to read once more, if its content is still in the folder."""
-        for seen in self._of_content[loaded["content_hash"]]:
-            file = self._present.get(seen.path)
-            if (
-                file
-                and (file.table.name, file.size) == (loaded["table_name"], loaded["size"])
-                and _content_hash(file) == seen.content_hash
-            ):
-                return self._new_file(loaded["file_id"], file, seen.content_hash)
+        content = loaded["table_name"], loaded["content_hash"]
+        seen_as = [seen.path for seen in self._known.sightings[content]]
+        # It may have been moved or packed since the last load.
+        for name in [*seen_as, *(file.name for file in self.touched_files())]:
+            file = self._present.get(name)
+            if file and file.table.name == content[0] and self._hash(file) == content[1]:
+                return self._new_file(loaded["file_id"], file, content[1])
         return None
 
     def has_loaded(self, table: InputTable) -> bool:
-        return any(name == table.name for name, _ in self._last_loaded)
+        return any(name == table.name for name, _ in self._known.last_file_id)
 
     def touched_files(self) -> list[InputFile]:
         """The files that may hold something other than they did when last seen."""
         return [
             file
-            for file in self._listed
-            if not (seen := self._at_path.get(file.name))
+            for file in self._present.values()
+            if not (seen := self._known.at_path.get(file.name))
             or seen != _sighting(file, seen.content_hash)
         ]
 
     def choose_new(self, touched: list[InputFile]) -> list[NewFile]:
         """Hash the files, and number those that must load."""
-        new = []
+        known, new = self._known, []
+        folder = {name: known.at_path[name] for name in self._present if name in known.at_path}
+        folder |= {file.name: _sighting(file, self._hash(file)) for file in touched}
+        were_copied = set(known.at_path) if known.is_copied_folder(folder) else set()
         for file in touched:
-            seen = _sighting(file, _content_hash(file))
-            if self._is_new(seen):
+            seen = folder[file.name]
+            is_delivery = file.name not in were_copied and known.is_delivery(seen, folder)
+            if is_delivery and known.changes_anything(seen):
                 file_id = self.next_file_id()
-                self._last_loaded[seen.table_name, seen.content_hash] = file_id
+                known.note_loaded(file_id, seen.content, file.name)
                 new.append(self._new_file(file_id, file, seen.content_hash))
-            self._remember(seen)
-            self._fresh.append(seen)
+            elif known.is_withdrawn(seen):
+                self.withdrawn_names.append(file.name)
+            known.note_seen(seen, is_delivery)
+            self._fresh.append(asdict(seen) | {"is_delivery": is_delivery})
         return new
 
     def record(self, load_id: int, loaded: list[NewFile]) -> None:
@@ -162,7 +163,7 @@ class History:
             }
             for new in loaded
         ]
-        for name, rows in (("files", files), ("sightings", list(map(asdict, self._fresh)))):
+        for name, rows in (("files", files), ("sightings", self._fresh)):
             if rows:
                 tagged = pa.Table.from_pylist([{"load_id": load_id, **row} for row in rows])
                 self._warehouse.append("{raw}." + name, tagged)
@@ -171,39 +172,45 @@ class History:
         read = partial(read_file, file, self._warehouse.site.settings.input)
         return NewFile(file_id, file.table, file.name, read, content_hash, file.size)
 
-    def _is_new(self, seen: Sighting) -> bool:
-        loaded_as = self._last_loaded.get((seen.table_name, seen.content_hash))
-        if loaded_as is None:
-            return True
-        if loaded_as in self._withdrawn:
-            # Only if it has been written anew, and not merely left in the folder or moved.
-            return all(seen.mtime_ns != old.mtime_ns for old in self._of_content[seen.content_hash])
-        if before := self._at_path.get(seen.path):
-            return self._last_loaded.get((before.table_name, before.content_hash), 0) > loaded_as
-        previous = self._series_end.get(series_of(seen.path))
-        return (
-            previous is not None
-            and name_order(previous) < name_order(seen.path)
-            and self._at_path[previous].content_hash != seen.content_hash
-            and not self._is_renamed(seen)
+    def _rehash_packed_files(self) -> None:
+        """Before 0.3.0 a gzip file was hashed as packed, and `is_delivery` was not recorded."""
+        earlier = self._warehouse.read(
+            "select * from {raw}.sightings where is_delivery is null order by load_id"
+        ).to_pylist()
+        if not earlier:
+            return
+        packed = {row["path"]: row for row in earlier if row["path"].lower().endswith(".gz")}
+        by_hash = {row["content_hash"] for row in earlier if row["path"] in packed}
+        # Unpacking a file keeps its time.
+        by_time = {
+            (stem_and_suffix(path)[0], row["mtime_ns"] // 10**9): row["content_hash"]
+            for path, row in packed.items()
+            if path not in self._present
+        }
+        for file in self._present.values() if packed else ():
+            if file.is_packed:
+                old = _stored_bytes_hash(file)
+            else:
+                old = by_time.get((stem_and_suffix(file.name)[0], file.mtime_ns // 10**9), "")
+            for table in ("files", "sightings") if old in by_hash else ():
+                self._warehouse.execute(
+                    f"update {{raw}}.{table} set content_hash = :new where content_hash = :old",
+                    new=self._hash(file),
+                    old=old,
+                )
+        self._warehouse.execute(
+            "update {raw}.sightings set is_delivery = true where is_delivery is null"
         )
-
-    def _is_renamed(self, seen: Sighting) -> bool:
-        """A rename keeps the time of last writing, which a fresh extract of equal content lacks."""
-        return any(
-            other.mtime_ns == seen.mtime_ns and other.path not in self._present
-            for other in self._of_content[seen.content_hash]
-        )
-
-    def _remember(self, seen: Sighting) -> None:
-        self._at_path[seen.path] = seen
-        self._of_content[seen.content_hash].append(seen)
-        series = series_of(seen.path)
-        end = self._series_end.get(series, seen.path)
-        self._series_end[series] = max(end, seen.path, key=name_order)
 
 
 def _content_hash(file: InputFile) -> str:
+    if not file.is_packed:
+        return _stored_bytes_hash(file)
+    with opening(file):
+        return unpacked_hash(file)
+
+
+def _stored_bytes_hash(file: InputFile) -> str:
     with opening(file), file.path.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 

@@ -10,7 +10,7 @@ import duckdb
 from orchestration.erasure.keeping_out import Sieve
 from orchestration.errors import InputError
 from orchestration.loading.batching import ahead, gathered
-from orchestration.loading.files import IncompleteFileError, InputFile, list_input
+from orchestration.loading.files import IncompleteFileError, InputFile, list_input, unmatched_names
 from orchestration.loading.hashes import first_comparable_load
 from orchestration.loading.history import History, NewFile
 from orchestration.loading.input_table import InputTable
@@ -23,8 +23,10 @@ from orchestration.warehouse import Warehouse
 
 _PROGRESS_ROWS = 5_000_000
 _QUIET_SECONDS = 2
+_NAMED_FILES = 10
 _FILE_CURE = (
-    "Add one whose name starts with the table's and ends in .csv, .csv.gz, .parquet or .xlsx"
+    "Add one whose name starts with the table's and ends in .csv, .tsv or .txt, gzipped or not, "
+    "or in .parquet or .xlsx"
 )
 _CURES = {
     "fhir": "Add a file of that resource that ends in .ndjson or .ndjson.gz",
@@ -41,6 +43,22 @@ class LoadSummary:
     """Cancelled copies of rows that a snapshot no longer holds, besides those stored."""
     absent_tables: tuple[str, ...]
     """Tables that must exist, and have no file in the folder now."""
+    unmatched_files: tuple[str, ...] = ()
+    withdrawn_files: tuple[str, ...] = ()
+    """Files that this load looked at and passed over, as they have been withdrawn."""
+
+    def notes(self) -> list[str]:
+        """Sentences that name the files which were not read."""
+        causes = {
+            "they match no table": self.unmatched_files,
+            "they have been withdrawn": self.withdrawn_files,
+        }
+        return [
+            f"Not read, as {cause}: {', '.join(names[:_NAMED_FILES])}"
+            + (f" and {more:,} more." if (more := len(names[_NAMED_FILES:])) else ".")
+            for cause, names in causes.items()
+            if names
+        ]
 
 
 def load_input(
@@ -85,6 +103,8 @@ def load_input(
         rows_stored=sum(each.rows_stored for each in new),
         rows_withdrawn=sum(each.rows_withdrawn for each in new),
         absent_tables=tuple(table.name for table in absent if table.must_exist),
+        unmatched_files=() if is_database else tuple(unmatched_names(site, listed)),
+        withdrawn_files=tuple(history.withdrawn_names),
     )
 
 

@@ -17,11 +17,11 @@ from orchestration.settings.input import InputSettings
 
 _FORMATS = {
     ".csv": delimited,
-    ".csv.gz": delimited,
+    ".tsv": delimited,
+    ".txt": delimited,
     ".parquet": parquet,
     ".xlsx": workbook,
     ".ndjson": ndjson,
-    ".ndjson.gz": ndjson,
 }
 
 
@@ -29,7 +29,7 @@ def read_file(file: InputFile, settings: InputSettings) -> Iterator[pa.Table]:
     """Batches with the table's columns, `_line`, `_fault` and a faulty line's `_text`."""
 
     def cells() -> Iterator[Cells]:
-        return _FORMATS[file.suffix].read_cells(file, settings)
+        return _FORMATS[file.suffix.removesuffix(".gz")].read_cells(file, settings)
 
     cleaner = Cleaner(file.name, file.table, Conventions(file.name, file.table, settings, cells))
     with opening(file), ahead(cells()) as parsed:
@@ -39,7 +39,7 @@ def read_file(file: InputFile, settings: InputSettings) -> Iterator[pa.Table]:
 def check_ending(file: InputFile, settings: InputSettings) -> None:
     """Raise IncompleteFileError if the file is cut short, reading no more than that needs."""
     with opening(file):
-        _FORMATS[file.suffix].check_ending(file, settings)
+        _FORMATS[file.suffix.removesuffix(".gz")].check_ending(file, settings)
 
 
 @contextmanager

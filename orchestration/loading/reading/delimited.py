@@ -1,4 +1,4 @@
-"""CSV files, plain or gzipped, read a block of lines at a time."""
+"""CSV and other delimited files, plain or gzipped, read a block of lines at a time."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from orchestration.errors import InputError
 from orchestration.loading import limits
 from orchestration.loading.files import IncompleteFileError, InputFile
 from orchestration.loading.reading.cells import Cells
@@ -20,6 +21,7 @@ from orchestration.settings.input import InputSettings
 
 SEPARATORS = (",", ";", "\t", "|")
 _SAMPLE_ROWS = 20
+_START_CHARACTERS = 2**16
 _BLANK = ' \t\xa0"\x1a'
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
@@ -52,13 +54,35 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
 
 
 def check_ending(file: InputFile, settings: InputSettings) -> None:
-    if file.suffix == ".csv":
+    if not file.is_packed:
         with file.path.open("rb") as content:
             content.seek(-1, io.SEEK_END)
             if content.read() in b"\r\n":
                 return
     for _ in read_cells(file, settings):
         pass
+
+
+def is_other_text(file: InputFile, settings: InputSettings) -> bool:
+    """Whether it is a note or a checksum, say, that is only named after the table."""
+    try:
+        with open_text(file, settings.encoding) as stream:
+            start = stream.read(_START_CHARACTERS)
+        header = _find_header(file, start, settings.model_copy(update={"separator": None}))[1]
+    except (InputError, OSError):
+        # Reading it gives the cause.
+        return False
+    return "\0" not in start and len(header.places) < 2 and bool(header.lacks(file.table))
+
+
+def _find_header(file: InputFile, start: str, settings: InputSettings) -> tuple[str, Header]:
+    """The separator that shows the most of the table's columns, and the header that it gives."""
+    lines = start.split("\n", limits.HEADER_ROWS)[: limits.HEADER_ROWS]
+    headers = {
+        mark: Header.best_of((split_line(line, mark) for line in lines), file.table)
+        for mark in ([settings.separator] if settings.separator else SEPARATORS)
+    }
+    return max(headers.items(), key=lambda pair: len(pair[1].places))
 
 
 def _find_layout(file: InputFile, start: str, settings: InputSettings) -> _Layout:
@@ -68,14 +92,7 @@ def _find_layout(file: InputFile, start: str, settings: InputSettings) -> _Layou
     if start.count("\0", 0, 20) > 5:
         # UTF-16 without a byte-order mark passes for UTF-8, with every other byte zero.
         raise UnicodeError
-    headers = {
-        mark: Header.best_of(
-            (split_line(line, mark) for line in lines[: limits.HEADER_ROWS]), file.table
-        )
-        for mark in ([settings.separator] if settings.separator else SEPARATORS)
-    }
-    separator = max(headers, key=lambda mark: len(headers[mark].places))
-    header = headers[separator]
+    separator, header = _find_header(file, start, settings)
     if "\n" not in start and header.lacks(file.table):
         raise IncompleteFileError(file.name, "it ends inside its header")
     hint = " If it looks right, check input.separator and input.encoding in wardcast.toml."

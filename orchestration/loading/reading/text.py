@@ -1,6 +1,7 @@
 """Text files, plain or gzipped, as blocks of whole lines."""
 
 import gzip
+import hashlib
 import re
 import zlib
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ BLOCK_CHARACTERS = 8 * 2**20
 @contextmanager
 def open_text(file: InputFile, encoding: str) -> Iterator[IO[str]]:
     try:
-        with _text_stream(file, encoding) as stream:
+        with _unpacking(file), _text_stream(file, encoding) as stream:
             yield stream
     except UnicodeError as error:
         if "end of data" in str(error) or "truncated" in str(error):
@@ -27,6 +28,23 @@ def open_text(file: InputFile, encoding: str) -> Iterator[IO[str]]:
             f"{encoding}. Save the file as UTF-8, or set input.encoding in wardcast.toml to its "
             'encoding, such as "cp1252" or "utf-16".'
         ) from None
+
+
+def unpacked_hash(file: InputFile) -> str:
+    """The SHA-256 of what a gzip file holds, which no way of packing it changes."""
+    digest, size = hashlib.sha256(), 0
+    with _unpacking(file), gzip.open(file.path) as content:
+        while block := content.read(BLOCK_CHARACTERS):
+            size += len(block)
+            _refuse_expansion(file, size)
+            digest.update(block)
+    return digest.hexdigest()
+
+
+@contextmanager
+def _unpacking(file: InputFile) -> Iterator[None]:
+    try:
+        yield
     except EOFError:
         raise IncompleteFileError(file.name, "its compressed data ends early") from None
     except (gzip.BadGzipFile, zlib.error):
@@ -36,7 +54,7 @@ def open_text(file: InputFile, encoding: str) -> Iterator[IO[str]]:
 
 
 def _text_stream(file: InputFile, encoding: str, errors: str = "strict") -> IO[str]:
-    opener = gzip.open if file.suffix.endswith(".gz") else open
+    opener = gzip.open if file.is_packed else open
     return opener(file.path, "rt", encoding=encoding, errors=errors)
 
 
@@ -52,15 +70,10 @@ def _undecodable_line(file: InputFile, encoding: str) -> int:
 
 def line_blocks(file: InputFile, stream: IO[str]) -> Iterator[str]:
     """Whole lines, all ending in a line feed but perhaps the file's last."""
-    allowed = min(limits.UNPACKED_BYTES, max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * file.size))
+    size = 0
     while text := stream.read(BLOCK_CHARACTERS) + stream.readline(limits.LINE_CHARACTERS + 1):
-        allowed -= len(text)
-        if allowed < 0:
-            raise InputError(
-                f"{file.name} unpacks to over {limits.GZIP_RATIO} times its size or over "
-                f"{limits.UNPACKED_BYTES // 10**9} GB, the limits for one file. "
-                "Check it, and deliver it unpacked or in parts."
-            )
+        size += len(text)
+        _refuse_expansion(file, size)
         start = 0
         while len(text) - start > limits.LINE_CHARACTERS:
             start = text.rfind("\n", start, start + limits.LINE_CHARACTERS + 1) + 1
@@ -70,3 +83,13 @@ def line_blocks(file: InputFile, stream: IO[str]) -> Iterator[str]:
                     "characters. Check its format, and leave out long free text."
                 )
         yield text
+
+
+def _refuse_expansion(file: InputFile, size: int) -> None:
+    allowed = max(limits.GZIP_FREE_BYTES, limits.GZIP_RATIO * file.size)
+    if size > min(allowed, limits.UNPACKED_BYTES):
+        raise InputError(
+            f"{file.name} unpacks to over {limits.GZIP_RATIO} times its size or over "
+            f"{limits.UNPACKED_BYTES // 10**9} GB, the limits for one file. "
+            "Check it, and deliver it unpacked or in parts."
+        )

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -21,7 +21,9 @@ from orchestration.loading.reading.header import Header
 from orchestration.loading.reading.numbers import float_text
 from orchestration.settings.input import InputSettings
 
-_DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+# A cell that is only formatted has an empty element.
+_FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^>]*?\s)??r=["']([A-Z]{1,3})(\d{1,10})[^>]*(?<!/)>""")
+_BLOCK_BYTES = 2**20
 # A spreadsheet keeps fifteen digits of a number.
 _EXACT_BELOW = 1e15
 
@@ -94,13 +96,30 @@ def _check_size(file: InputFile) -> None:
                 "the limit for a workbook. Save it as CSV."
             )
         for name in archive.namelist():
-            with archive.open(name) as part:
-                corner = _DIMENSION.search(part.read(4096))
-            if corner and _column_number(corner[1]) * int(corner[2]) > limits.SHEET_CELLS:
-                raise InputError(
-                    f"{file.name} has a sheet that spans over {limits.SHEET_CELLS:,} cells, the "
-                    "limit. Delete the rows and columns outside the table, or save it as CSV."
-                )
+            if "worksheets/" in name and name.endswith(".xml"):
+                with archive.open(name) as sheet:
+                    _check_extent(file, sheet)
+
+
+def _check_extent(file: InputFile, sheet: IO[bytes]) -> None:
+    """The range that a sheet states may be wrong, so its filled cells are looked through."""
+    columns: set[bytes] = set()
+    filled_rows, last_row, carried = 0, 0, b""
+    while block := sheet.read(_BLOCK_BYTES):
+        text, mark, rest = (carried + block).rpartition(b"<")
+        carried = (mark + rest)[:_BLOCK_BYTES]
+        if cells := _FILLED_CELL.findall(text):
+            letters, numbers = map(set, zip(*cells, strict=True))
+            columns |= letters
+            filled_rows += len(numbers)
+            last_row = max(last_row, *map(int, numbers))
+    last_column = max(columns, key=_column_number, default=b"A")
+    allowed = max(limits.SHEET_FREE_CELLS, limits.SHEET_RATIO * filled_rows * len(columns))
+    if _column_number(last_column) * last_row > min(allowed, limits.SHEET_CELLS):
+        raise InputError(
+            f"{file.name} has a sheet that reaches to {last_column.decode()}{last_row}, which is "
+            "over the limit. Delete the rows and columns outside the table, or save it as CSV."
+        )
 
 
 def _column_number(letters: bytes) -> int:
