@@ -108,7 +108,7 @@ def restore(
         register.save(site.erasures_file)
     withdrawn.save(site.folder / WITHDRAWALS_FILE)
     with holding(site) as warehouse:
-        migrate(warehouse)
+        migrate(warehouse, adopts=True)
         if count := apply_withdrawals(warehouse):
             say(f"Withdrawing again {count:,} files that were withdrawn after the backup")
         forget_file_times(warehouse)

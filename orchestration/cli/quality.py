@@ -17,7 +17,7 @@ def command() -> None:
 def list_findings() -> None:
     """List every fault in the feeds' history, newest last, and what has been accepted."""
     from orchestration.quality.findings import Finding, distinct_faults
-    from orchestration.quality.history import FINDINGS_OF_RUN, LAST_CHECKED_RUN
+    from orchestration.quality.history import FINDINGS_OF_RUN, LAST_CHECKED_RUN, REVERSALS_OF_RUN
     from orchestration.quality.watches import describe
 
     site = current_site()
@@ -27,6 +27,7 @@ def list_findings() -> None:
         if not runs:
             raise NothingYetError
         rows = reader.rows(FINDINGS_OF_RUN, run=runs[0]["run_id"])
+        reversals = reader.rows(REVERSALS_OF_RUN, run=runs[0]["run_id"])
         accepted = reader.rows("select * from {reporting}.quality_acceptances order by 1")
     names = {row["finding"] for row in accepted}
     findings = distinct_faults([Finding.from_row(row) for row in rows])
@@ -35,7 +36,11 @@ def list_findings() -> None:
         + describe(finding, zone)
         for finding in findings
         if finding.name not in names
-    ] or [f"Run {runs[0]['run_id']} has no finding to act on."]
+    ]
+    lines += [
+        f"{row['finding']}: {row['message']}" for row in reversals if row["finding"] not in names
+    ]
+    lines = lines or [f"Run {runs[0]['run_id']} has no finding to act on."]
     lines += [
         f"{row['finding']} (accepted by {row['made_by']}, {shown(row['made_at'], zone)}): "
         + row["reason"]

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
 from orchestration.errors import ConfigurationError
 from orchestration.job.dbt import project_digest
 from orchestration.ledger import runs
+from orchestration.ledger.rewinds import rewind_count
 from orchestration.loading.codes import read_codes, store_codes
 from orchestration.loading.identity import source_identity
 from orchestration.loading.words import read_words, store_words
@@ -38,19 +40,23 @@ class Plan:
     """For dbt."""
 
 
+def read_as_of(text: str, zone: ZoneInfo) -> datetime:
+    try:
+        return to_utc(datetime.fromisoformat(text), zone)
+    except (ValueError, OverflowError):
+        raise ConfigurationError(
+            f'The as-of time "{text}" cannot be read. Use `latest`, or a time such as '
+            '"2024-07-01 07:00".'
+        ) from None
+
+
 def run_timing(warehouse: Warehouse, as_of: str | None) -> Timing:
     settings = warehouse.site.settings
     published, zone = runs.last_publication(warehouse), settings.zone
     clock = None if settings.input.shifted_dates else now()
     if as_of is None or as_of == LATEST:
         return Timing(published, clock, None, None if as_of else clock)
-    try:
-        time = to_utc(datetime.fromisoformat(as_of), zone)
-    except (ValueError, OverflowError):
-        raise ConfigurationError(
-            f'The as-of time "{as_of}" cannot be read. Use `latest`, or a time such as '
-            '"2024-07-01 07:00".'
-        ) from None
+    time = read_as_of(as_of, zone)
     if clock and time > clock:
         raise ConfigurationError(
             f"The as-of time {shown(time, zone)} is in the future. Choose an earlier one, or "
@@ -59,7 +65,8 @@ def run_timing(warehouse: Warehouse, as_of: str | None) -> Timing:
     if published and time < published.as_of:
         raise ConfigurationError(
             "The as-of time cannot go back: the last run was published as of "
-            f"{shown(published.as_of, zone)}. Choose that time or a later one."
+            f"{shown(published.as_of, zone)}. Choose that time or a later one. If it was a "
+            "mistake, `wardcast rewind` takes it back."
         )
     return Timing(published, clock, time, None)
 
@@ -99,6 +106,7 @@ def _fingerprint(warehouse: Warehouse, feature_settings: dict[str, Any], *tables
         version("wardcast"),
         project_digest(),
         source_identity(warehouse),
+        rewind_count(warehouse),
         feature_settings,
         [table.to_pylist() for table in tables],
     ]

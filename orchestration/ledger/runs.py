@@ -12,6 +12,7 @@ from orchestration.warehouse import Warehouse
 class Publication:
     run_id: int
     as_of: datetime
+    """The run's own, unless it has been rewound since."""
     faults: str
 
 
@@ -20,7 +21,12 @@ def last_publication(warehouse: Warehouse) -> Publication | None:
         "select run_id, as_of, faults from {ledger}.run_ends"
         " where status = 'published' order by run_id desc limit 1"
     )
-    return Publication(**rows[0]) if rows else None
+    if not rows:
+        return None
+    rewound_to = warehouse.value(
+        "select min(to_as_of) from {ledger}.rewinds where after_run = :run", run=rows[0]["run_id"]
+    )
+    return Publication(**rows[0] | {"as_of": rewound_to or rows[0]["as_of"]})
 
 
 def start_run(warehouse: Warehouse, dagster_run_id: str | None) -> int:

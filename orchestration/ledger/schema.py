@@ -4,6 +4,7 @@ import hashlib
 
 from orchestration.errors import ConfigurationError
 from orchestration.ledger.format import MIGRATIONS, refuse_newer
+from orchestration.ledger.home import adopt, refuse_copied_site
 from orchestration.ledger.releases import add_bundled_releases
 from orchestration.ledger.views import DESCRIPTION_FILES, VIEW_FILES, create_views
 from orchestration.warehouse.base import SCHEMAS, Row, Warehouse
@@ -24,20 +25,37 @@ _INDEXES = {
 }
 
 
-def migrate(warehouse: Warehouse) -> None:
-    """Apply the migrations not yet applied, and update the views if they have changed."""
+def migrate(warehouse: Warehouse, adopts: bool = False) -> None:
+    """Apply the migrations not yet applied, and update the views if they have changed.
+
+    A copy of the site is refused first, unless it `adopts` the warehouse.
+    """
+    stored = _stored_format(warehouse)
+    has_home = warehouse.has_table("{ledger}", "home")
+    if has_home and not adopts:
+        refuse_copied_site(warehouse)
+    _upgrade(warehouse, stored["version"], stored["views"])
+    if (adopts or not has_home) and not warehouse.site.is_embedded:
+        adopt(warehouse)
+
+
+def _stored_format(warehouse: Warehouse) -> Row:
+    """Refuses the warehouse of a newer wardcast, and that of another site."""
     site_id = warehouse.site.settings.id
     stored: Row = {"version": 0, "views": None, "site_id": site_id}
     if warehouse.has_table("{ledger}", "format"):
         (stored,) = warehouse.execute("select * from {ledger}.format")
-    version, views = stored["version"], stored["views"]
-    refuse_newer(version)
+    refuse_newer(stored["version"])
     if not warehouse.site.is_embedded and stored["site_id"] not in (None, site_id):
         raise ConfigurationError(
             "This warehouse belongs to another site. Give this one its own database or "
             f'warehouse.schema_prefix or, if it is the same site, set id = "{stored["site_id"]}" '
             "in wardcast.toml."
         )
+    return stored
+
+
+def _upgrade(warehouse: Warehouse, version: int, views: str | None) -> None:
     wanted_views = hashlib.sha256(
         b"".join(file.read_bytes() for file in VIEW_FILES + DESCRIPTION_FILES)
     ).hexdigest()
@@ -62,6 +80,7 @@ def migrate(warehouse: Warehouse) -> None:
         if version == 0:
             add_bundled_releases(warehouse)
         warehouse.execute("delete from {ledger}.format")
+        site_id = warehouse.site.settings.id
         warehouse.insert(
             "{ledger}.format", version=len(MIGRATIONS), views=wanted_views, site_id=site_id
         )

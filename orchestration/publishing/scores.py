@@ -90,11 +90,12 @@ def score_share(warehouse: Warehouse, share: Share, say: Callable[[str], None]) 
         say(f"Scoring: batch {place + 1} of {len(batches)}" if place else "Scoring")
         exposures = read_exposures(warehouse, findings, batch.condition)
         applied = list(apply_models(batch, share.as_of, releases, share.absent, exposures))
-        # Earlier runs' current scores are a record of those runs, and are never revised.
+        # Earlier runs' current scores are a record of those runs, and are never revised. Any that
+        # lie ahead, after a rewind, are withdrawn.
         shown = batch.read(
             SHOWN_COLUMNS,
             "{ledger}.score_revisions",
-            "kind != 'current' or prediction_time = :as_of",
+            "kind != 'current' or prediction_time >= :as_of",
             as_of=share.as_of,
         )
         results = [each.result for each in applied] or [_no_scores()]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 
+from orchestration.quality import reversals
 from orchestration.quality.generated import GENERATED
 from orchestration.quality.measures import Check, Measure
 from orchestration.quality.profile import Profile
@@ -38,6 +39,12 @@ def _commonest_rejections(profile: Profile) -> str:
         f"{row['row_count']:,} {row['table_name']} for {row['reason']}"
         for row in profile.rejections[:3]
     )
+
+
+def _reversals(profile: Profile, settings: Settings) -> list[Measure]:
+    found = profile.reversals
+    excess = found.excess(settings.checks)
+    return [Measure(excess, found.describe(), finding=found.finding if excess else None)]
 
 
 def _feature_range(column: str, highest: float) -> Check:
@@ -136,6 +143,14 @@ CHECKS = (
             lambda profile: profile.movement_at,
         ),
         highest=_admissions_limit,
+    ),
+    Check(
+        reversals.CHECK_NAME,
+        "admissions",
+        "plausibility",
+        "block",
+        "The new loads reopen few ended stays, and undo few deaths.",
+        _reversals,
     ),
     Check(
         "inpatients_have_features",

@@ -7,6 +7,7 @@ import json
 import pyarrow as pa
 
 from orchestration.errors import ConfigurationError, NothingYetError
+from orchestration.quality import reversals
 from orchestration.quality.findings import Acceptance, Finding, distinct_faults, hour_of
 from orchestration.times import now
 from orchestration.warehouse import Warehouse
@@ -17,6 +18,10 @@ LAST_CHECKED_RUN = (
 )
 FINDINGS_OF_RUN = (
     "select * from {ledger}.findings where run_id = :run order by noticed, check_name, feed, place"
+)
+REVERSALS_OF_RUN = (
+    "select finding, message from {ledger}.quality_results"
+    f" where run_id = :run and check_name = '{reversals.CHECK_NAME}' and not passed"
 )
 
 
@@ -44,31 +49,40 @@ def rules_digest(warehouse: Warehouse, acceptances: list[Acceptance]) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
-def accept(warehouse: Warehouse, name: str, reason: str) -> Finding:
+def accept(warehouse: Warehouse, name: str, reason: str) -> None:
     """Record that a finding of the last checked run is a real change."""
     runs = warehouse.execute(LAST_CHECKED_RUN)
     if not runs:
         raise NothingYetError
-    findings = {
-        each.name: each for each in distinct_faults(read_findings(warehouse, runs[0]["run_id"]))
-    }
-    if name not in findings:
+    run_id, hour = runs[0]["run_id"], hour_of(runs[0]["as_of"])
+    findings = {each.name: each for each in distinct_faults(read_findings(warehouse, run_id))}
+    earlier = read_acceptances(warehouse)
+    number = len(earlier) + 1
+    if finding := findings.get(name):
+        is_accepted = any(each.covers(finding) for each in earlier)
+        acceptance = Acceptance(
+            finding.check_name,
+            finding.feed,
+            finding.place,
+            finding.confined_to,
+            finding.began,
+            acceptance_id=number,
+            last_hour=min(finding.until, hour),
+            is_lasting=finding.ended is None,
+        )
+    elif name in [row["finding"] for row in warehouse.execute(REVERSALS_OF_RUN, run=run_id)]:
+        is_accepted = bool(
+            warehouse.execute("select 1 from {ledger}.acceptances where finding = :name", name=name)
+        )
+        acceptance = Acceptance(
+            reversals.CHECK_NAME, "admissions", "", (), hour, number, hour, is_lasting=False
+        )
+    else:
         raise ConfigurationError(
             f"The last run has no finding named {name!r}. `wardcast quality list` gives the names."
         )
-    finding, earlier = findings[name], read_acceptances(warehouse)
-    if any(each.covers(finding) for each in earlier):
+    if is_accepted:
         raise ConfigurationError(f"{name} is already accepted. `wardcast run` applies that.")
-    acceptance = Acceptance(
-        finding.check_name,
-        finding.feed,
-        finding.place,
-        finding.confined_to,
-        finding.began,
-        acceptance_id=len(earlier) + 1,
-        last_hour=min(finding.until, hour_of(runs[0]["as_of"])),
-        is_lasting=finding.ended is None,
-    )
     warehouse.insert(
         "{ledger}.acceptances",
         **acceptance.as_row(),
@@ -77,4 +91,3 @@ def accept(warehouse: Warehouse, name: str, reason: str) -> Finding:
         made_by=getpass.getuser(),
         reason=reason,
     )
-    return finding

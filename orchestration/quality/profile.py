@@ -11,6 +11,7 @@ from orchestration.loading.tables import tables_of
 from orchestration.quality.accounts import account_changes, unaccounted_rows
 from orchestration.quality.feeds import VITAL_SIGNS, Span, absent_feeds, span_of
 from orchestration.quality.findings import Finding
+from orchestration.quality.reversals import Reversals, find_reversals
 from orchestration.times import hours_between
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
@@ -41,6 +42,7 @@ class Profile:
     published_as_of: datetime | None
     unaccounted_rows: dict[str, int]
     account_changes: pd.DataFrame
+    reversals: Reversals
     findings: list[Finding]
     """Those that the operator should hear of."""
 
@@ -108,6 +110,7 @@ def profile_run(
         published_as_of=published.as_of if published else None,
         unaccounted_rows=unaccounted_rows(warehouse, run_id),
         account_changes=account_changes(warehouse, run_id, published.run_id if published else 0),
+        reversals=find_reversals(warehouse, published, run["as_of"]),
         findings=findings,
     )
 

@@ -27,6 +27,8 @@ class CheckSettings(Section):
     feed_unusable_share: float = Field(default=0.25, gt=0, le=1)
     level_shift_deviations: float = Field(default=1, gt=0)
     standard_errors: float = Field(default=5.5, ge=3)
+    most_reopened_stays: int = Field(default=2, ge=0)
+    most_undone_deaths: int = Field(default=1, ge=0)
     warn_only: tuple[str, ...] = ()
 
     @field_validator("warn_only")

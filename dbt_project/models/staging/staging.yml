@@ -75,5 +75,5 @@ models:
 
   - name: stg_patient_events
     description: >-
-      One row per patient in scope, with their newest event and the time until which their features
-      can change with no new input.
+      One row per patient in scope, with the time until which their features can change
+      with no new input.

@@ -2,6 +2,7 @@ with typed as (
     select
         admission_id,
         hospital,
+        _load_id,
         _file_id,
         _line,
         _fault,

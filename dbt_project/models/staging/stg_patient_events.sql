@@ -1,11 +1,7 @@
--- `happened_at` can move the as-of time. `matters_until` keeps a patient in the scope of later runs.
+-- `matters_until` keeps a patient in the scope of later runs.
 with events as (
     select
         patient_id,
-        max(case
-            when disposition = 'used' or reason = 'cancellation'
-                then case when is_reported then available_at else observed_at end
-        end) as happened_at,
         max(available_at) as matters_until
     from {{ ref('stg_observations') }}
     group by patient_id
@@ -14,9 +10,6 @@ with events as (
 
     select
         patient_id,
-        case
-            when {{ beyond_clock('ended_at') }} then admitted_at else coalesce(ended_at, admitted_at)
-        end as happened_at,
         -- The horizons of the stay's last landmarks close after it has ended.
         {{ least_of(["ended_at + interval '48' hour", end_of_time()]) }} as matters_until
     from {{ ref('stg_stays') }}
@@ -25,7 +18,6 @@ with events as (
 
     select
         patient_id,
-        null as happened_at,
         {{ greatest_of(['admitted_at', 'coalesce(ended_at, ' ~ end_of_time() ~ ')']) }} as matters_until
     from {{ ref('stg_admissions') }} as bad
     where
@@ -40,8 +32,7 @@ with events as (
 
         select
             patient_id,
-            case when disposition = 'used' then {{ time }} end,
-            {{ time }}
+            {{ time }} as matters_until
         from {{ ref('stg_' ~ table) }}
     {% endfor %}
 
@@ -50,8 +41,7 @@ with events as (
 
         select
             stays.patient_id,
-            case when facts.disposition = 'used' then facts.{{ time }} end,
-            facts.{{ time }}
+            facts.{{ time }} as matters_until
         from {{ ref('stg_' ~ table) }} as facts
         inner join {{ ref('stg_stays') }} as stays on facts.admission_id = stays.admission_id
     {% endfor %}
@@ -59,8 +49,6 @@ with events as (
 
 select
     patient_id,
-    max({{ least_of(['happened_at', time_variable('clock')]) }})
-    filter (where happened_at is not null) as newest_at,
     max(matters_until) as busy_until
 from events
 group by patient_id
