@@ -6,7 +6,7 @@ import pytest
 
 from tests.orchestration.job.comparing import assert_same, contents
 from tests.orchestration.job.wards import admission, day, observation, open_ward, rounds
-from tests.scoring.invented_releases import releases
+from tests.scoring.invented_releases import dynamic_48h
 from tests.sites import SiteUnderTest
 
 YEAR = timedelta(days=365)
@@ -73,7 +73,7 @@ def test_a_release_promoted_at_the_mistaken_time_counts_after_the_rewind(
     shifted, tmp_path, postgres
 ):
     site = shifted.copy(tmp_path / "site", postgres)
-    site.promote(*releases())
+    site.promote(dynamic_48h())
     assert site.cli("rewind", day(0), "--reason", "too early").status == 0
     site.run(day(0, 12))
     statuses = site.rows("select distinct dynamic_48h_status as status from ward_board")
