@@ -36,7 +36,7 @@ def stem_and_suffix(name: str) -> tuple[str, str]:
 
 def in_load_order(names: Iterable[str], date_order: str | None) -> list[str]:
     """By name, with numbers by value. Those that hold a date then change places to follow it."""
-    by_name = sorted(names, key=lambda name: (position(name), _natural(_folder(name)), name))
+    by_name = sorted(set(names), key=lambda name: (position(name), _natural(_folder(name)), name))
     dates = _dates(by_name, date_order)
     by_date = iter(sorted(dates, key=dates.__getitem__))
     return [next(by_date) if name in dates else name for name in by_name]
