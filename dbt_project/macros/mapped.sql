@@ -1,8 +1,19 @@
 {# The mapped source. `var('mapping')` is made from mapping.toml by orchestration/loading/mapping. #}
 
 {# For a site's own SQL: every version of each row of one of its tables, or only the newest. #}
-{% macro site_rows(table) %}{{ stored('mapped', table) }}{% endmacro %}
-{% macro newest_site_rows(table, key) %}{{ current_rows('mapped', table, key) }}{% endmacro %}
+{% macro site_rows(table) %}{{ without_markers(table, stored('mapped', table)) }}{% endmacro %}
+{% macro newest_site_rows(table, key) %}{{ without_markers(table, current_rows('mapped', table, key)) }}{% endmacro %}
+
+{% macro without_markers(table, rows) -%}
+    (
+        select
+            {% for column, markers in var('missing_markers', {}).get(table, {}).items() -%}
+                {% if markers %}case when not {{ mapped_is_one_of(column, markers) }} then {{ column }} end as {% endif %}{{ column }},
+            {% endfor -%}
+            _absent, _load_id, _file_id, _line, _fault
+        from {{ rows }} as marked
+    )
+{%- endmacro %}
 
 {% macro mapped_table(table) -%}
     {% for part in var('mapping', {}).get(table, []) %}
@@ -115,11 +126,17 @@
 
 {% macro mapped_column(part, given, is_owner=false) -%}
     {% if not given %}{{ no_text() }}
+    {%- elif given.get('plus') %}{{ mapped_later_time(part, given) }}
     {%- elif 'constant' in given %}nullif({{ text_literal(given.constant) }}, '')
     {%- elif is_owner and part.table and not (given['values'] or given.missing or given.otherwise) -%}
         origin.{{ given.column }}
     {%- else -%}
         {% set text = mapped_text(part, given.column) -%}
+        {% if given.get('fallback') -%}
+            {% set text -%}
+                coalesce(case when not {{ mapped_is_one_of(text, given.missing) }} then {{ text }} end, {{ mapped_text(part, given.fallback) }})
+            {%- endset -%}
+        {% endif -%}
         {% set value -%}
             case
                 when {{ text }} is null or {{ mapped_is_one_of(text, given.missing) }} then null
@@ -140,6 +157,31 @@
         {%- endset %}
         {{ "coalesce(" ~ value ~ ", '')" if is_owner else value }}
     {%- endif %}
+{%- endmacro %}
+
+{#
+    A time that is given as a length from another. Days are the calendar's, and a whole number of
+    them tells only the date. What cannot be worked out is `?`, since an empty end means no end yet.
+#}
+{% macro mapped_later_time(part, given) -%}
+    {% set start = read_time(mapped_column(part, dict(given, plus=none))) -%}
+    {% set text = mapped_text(part, given.plus.column) -%}
+    {% set length = try_number(text) -%}
+    {% set seconds_each = {'days': 86400, 'hours': 3600, 'minutes': 60}[given.plus.unit] -%}
+    {% set seconds = 'round(' ~ length ~ ' * ' ~ seconds_each ~ ')' -%}
+    {% set century = 36525 * 86400 -%}
+    case when {{ text }} is not null and not {{ mapped_is_one_of(text, given.plus.missing) }} then
+        coalesce(case when abs({{ seconds }}) < {{ century }} then
+            {% if given.plus.unit == 'days' -%}
+                substr(
+                    cast({{ plus_seconds(utc_to_local(start), seconds) }} as varchar),
+                    1, case when {{ length }} = floor({{ length }}) then 10 else 19 end
+                )
+            {%- else -%}
+                substr(cast({{ plus_seconds(start, seconds) }} as varchar), 1, 19) || 'Z'
+            {%- endif %}
+        end, '?')
+    end
 {%- endmacro %}
 
 {# In any letter case. Exports add .0 to a whole number, and midnight to a date. "" is an empty cell. #}
@@ -165,4 +207,28 @@
     {% if not part.row_key %}''{% else -%}
         rtrim(concat_ws(chr(31), {% for column in part.row_key %}coalesce(origin.{{ column }}, ''){{ ', ' if not loop.last }}{% endfor %}), chr(31))
     {%- endif %}
+{%- endmacro %}
+
+{#
+    The account of a table that only the site's SQL reads. Rows whose file and line it passes on
+    have their fates in `counts`. If it passes on none, the table is one to look things up in.
+#}
+{% macro fates_through_site_sql(table, counts) -%}
+    {% set passed_on -%}(
+        select * from {{ counts }}
+        where table_name = '{{ table }}' and owner_kind = (
+            select kinds.owner_kind from {{ counts }} as kinds where kinds.table_name = '{{ table }}'
+            group by kinds.owner_kind order by sum(kinds.row_count) desc, kinds.owner_kind limit 1
+        )
+    ){%- endset -%}
+    select table_name, disposition, reason, row_count from {{ passed_on }} as passed_on
+    union all
+    select
+        '{{ table }}',
+        case when _fault is not null then 'rejected' when passed = 0 then 'used' else 'not_needed' end,
+        coalesce(_fault, case when passed = 0 then 'looked_up' else 'not_passed_on' end),
+        -- Bad lines are among those passed on only if the sound ones are too few.
+        least(row_count, greatest(sum(row_count) over (order by _fault nulls first) - passed, 0))
+    from (select _fault, count(*) as row_count from {{ stored('mapped', table) }} as lines group by _fault) as by_fault
+    cross join (select coalesce(sum(row_count), 0) as passed from {{ passed_on }} as passed_on) as total
 {%- endmacro %}

@@ -4,12 +4,15 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestration.inspection.guessing import Guess, guess
+from orchestration.inspection.guessing import Guess, descriptions, guess
+from orchestration.inspection.labels import Label
 from orchestration.loading.seeds import seed_rows
 from orchestration.warehouse import Warehouse
 
 # Rarer text could be a remark about one patient.
 _COMMON_TEXT_ROWS = 5
+# The median of fewer results could be one very sick patient's.
+_ROWS_FOR_USUAL_MEDIAN = 20
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class UnreadCode:
     note: str
 
 
-def unread_codes(warehouse: Warehouse) -> list[UnreadCode]:
+def unread_codes(warehouse: Warehouse, labels: dict[str, set[Label]]) -> list[UnreadCode]:
     """Unknown codes, and known ones that lack a unit or have a wrong one, commonest first."""
     has_labels = warehouse.site.settings.input.source in ("omop", "fhir")
     rows = warehouse.execute(f"""
@@ -52,7 +55,7 @@ def unread_codes(warehouse: Warehouse) -> list[UnreadCode]:
             list(unit order by row_count desc, unit) as units, any_value(texts) as texts,
             first(spread order by row_count desc, unit) as spread
         from by_unit left join texts using (code) group by code order by row_count desc, code""")
-    return [_judged(warehouse, row) for row in rows]
+    return [_judged(warehouse, row, labels.get(row["code"].lower(), set())) for row in rows]
 
 
 def write_draft(path: Path, codes: list[UnreadCode]) -> None:
@@ -68,23 +71,25 @@ def write_draft(path: Path, codes: list[UnreadCode]) -> None:
             writer.writerow(map(_as_text, [*row, seen, each.typical, each.note]))
 
 
-def _judged(warehouse: Warehouse, row: dict) -> UnreadCode:
+def _judged(warehouse: Warehouse, row: dict, labels: set[Label]) -> UnreadCode:
+    labels = labels or {Label(row["label"] or "")}
     low, median, high = row["spread"] or (None, None, None)
     typical = (
         ", ".join(row["texts"] or ()) if median is None else f"{median:g} ({low:g} to {high:g})"
     )
     known = row["concept"] and Guess(row["concept"], "", "its code")
-    guessed, unit, note = guess(row["code"], row["label"]) or known, "", ""
+    guesses = {guess(row["code"], label.name, label.specimen) for label in labels}
+    guessed, unit, note = known or (guesses.pop() if len(guesses) == 1 else None), "", ""
+    rows = int(row["row_count"])
     if guessed:
-        fits, unit, note = _check(warehouse, guessed, row["units"][0], median)
+        fits, unit, note = _check(warehouse, guessed, row["units"][0], median, rows)
         guessed = guessed if fits else None
-    return UnreadCode(
-        row["code"], row["label"], int(row["row_count"]), row["units"], typical, guessed, unit, note
-    )
+    name = " or ".join(sorted(map(str, labels)))
+    return UnreadCode(row["code"], name or None, rows, row["units"], typical, guessed, unit, note)
 
 
 def _check(
-    warehouse: Warehouse, guessed: Guess, unit: str, median: float | None
+    warehouse: Warehouse, guessed: Guess, unit: str, median: float | None, rows: int
 ) -> tuple[bool, str, str]:
     """Whether the unit and typical value allow the concept, a unit to add, and what to say."""
     concept = next(row for row in seed_rows("concepts") if row["concept"] == guessed.concept)
@@ -93,15 +98,15 @@ def _check(
         return True, "", basis
     doubt = f"like {guessed.concept}, but"
     if median is None:
-        return False, "", f"{doubt} not a number"
+        return False, "", f"{doubt} no value is a number"
     own = {"unit": concept["unit"], "addend": "0", "factor": "1"}
     others = [row for row in seed_rows("unit_conversions") if row["concept"] == guessed.concept]
+    usual = descriptions()[guessed.concept].usual if rows >= _ROWS_FOR_USUAL_MEDIAN else None
+    low, high = usual or (float(concept["lowest"]), float(concept["highest"]))
     possible = [
         row["unit"]
         for row in (own, *others)
-        if float(concept["lowest"])
-        <= (median + float(row["addend"])) * float(row["factor"])
-        <= float(concept["highest"])
+        if low <= (median + float(row["addend"])) * float(row["factor"]) <= high
     ]
     if unit:
         stated = warehouse.execute(
@@ -111,7 +116,7 @@ def _check(
             return True, "", f"{basis} and unit"
         return False, "", f"{doubt} not with these values in {unit}"
     if not possible:
-        return False, "", f"{doubt} its values are impossible"
+        return False, "", f"{doubt} not with these values"
     if concept["unit_is_implied"] == "true" and concept["unit"] in possible:
         return True, "", basis
     if len(possible) == 1:

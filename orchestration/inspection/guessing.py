@@ -1,7 +1,12 @@
-"""Guessing a local code's concept, for a person to confirm."""
+"""Guessing a local code's concept from its name, for a person to confirm.
+
+Every word of the name must be accounted for. One more word often makes it another thing, as in
+"Pulmonary artery pressure systolic" or "SpO2 desat limit", and no list of such words is complete.
+"""
 
 import csv
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -10,23 +15,16 @@ from orchestration.loading.input_table import names
 from orchestration.loading.seeds import seed_rows
 
 _LOINC = re.compile(r"(?<![\d-])\d{1,6}-\d(?![\d-])")
-# Words that make a test another one: its fluid, a share of it, or a relative.
-_OTHER_TEST = frozenset(
-    names(
-        "urine urinary csf fluid pleural peritoneal ascitic stool faecal fecal dialysate ratio pct"
-        " percent clearance direct indirect conjugated unconjugated corpuscular mch mchc a1c"
-        " glycated distribution large activity receptor sd antibody antibodies igg igm fetal"
-        " target set alarm change difference percentile dehydrogenase"
-    )
-)
 _SPECIMENS = {
     "arterial": {"arterial", "abg", "art"},
     "venous": {"venous", "vbg", "ven"},
     "capillary": {"capillary", "cbg"},
 }
-
-
-_NEUTRAL = {"serum", "plasma", "blood", "level", "poc"}.union(*_SPECIMENS.values())
+_BLOOD_WORDS = frozenset(names("blood whole serum plasma ser plas bld gas or")).union(
+    *_SPECIMENS.values()
+)
+_FILLERS = frozenset(names("in of by level value result measurement lab poc poct"))
+_UNIT_WORDS = frozenset(names("mmol umol meq mg ug ng pg g dl l ml u iu min mmhg kpa cm kg sec"))
 
 
 @dataclass(frozen=True)
@@ -36,40 +34,65 @@ class Guess:
     basis: str
 
 
-def guess(code: str, label: str | None) -> Guess | None:
-    loinc = {row["code"]: row for row in seed_rows("loinc_codes")}
-    text = f"{code} {label or ''}"
-    for found in _LOINC.findall(text):
-        if row := loinc.get(found):
-            return Guess(row["concept"], row["specimen"], f"LOINC {found}")
-    # In a LOINC name the brackets hold the property, such as Mass/volume, and not the test.
-    words = _words(re.sub(r"\[.*?\]", " ", text.replace("/100", " % ")))
-    matches = [
-        (len(name), concept, name)
-        for concept, name in _synonyms()
-        if name <= words
-        and not (words - name) & _OTHER_TEST
-        # A letter or two means little among other words: vitamin K is not potassium.
-        and (sum(map(len, name)) > 2 or not words - name - _NEUTRAL)
-    ]
-    longest = {concept for length, concept, _ in matches if length == max(matches)[0]}
-    if len(longest) != 1:
+@dataclass(frozen=True)
+class Description:
+    """How a concept is named, and what it usually measures."""
+
+    names: list[frozenset[str]]
+    allowed_words: frozenset[str]
+    is_blood_test: bool
+    usual: tuple[float, float] | None
+    """Where the median of a hospital's results lies, in the concept's own unit."""
+
+
+def guess(code: str, label: str | None, specimen: str | None = None) -> Guess | None:
+    """A label outranks its code. `specimen` is what a table of labels says the test is done on."""
+    if specimen and not _words(specimen) <= _BLOOD_WORDS:
         return None
-    specimen = next((name for name, signs in _SPECIMENS.items() if signs & words), "")
-    return Guess(longest.pop(), specimen, "its name")
-
-
-def _words(text: str) -> frozenset[str]:
-    spaced = text.lower().replace("%", " pct ").replace("α", " alpha").replace("β", " beta")
-    return frozenset(re.findall(r"[^\W_]+", spaced))
+    loinc = {row["code"]: row for row in seed_rows("loinc_codes")}
+    for found in _LOINC.findall(f"{code} {label or ''}"):
+        if (row := loinc.get(found)) and row["concept"] in descriptions():
+            return Guess(row["concept"], row["specimen"], f"LOINC {found}")
+    words, sample = _words(label or code), _words(specimen or "")
+    matches = [
+        concept
+        for concept, described in descriptions().items()
+        # A laboratory's "Oxygen saturation" is of a sample, which may be venous.
+        if (described.is_blood_test or not sample)
+        and words | sample <= described.allowed_words
+        and any(name <= words for name in described.names)
+    ]
+    if len(matches) != 1:
+        return None
+    sampled = words | sample if descriptions()[matches[0]].is_blood_test else set()
+    source = next((name for name, signs in _SPECIMENS.items() if signs & sampled), "")
+    return Guess(matches[0], source, "its name")
 
 
 @cache
-def _synonyms() -> list[tuple[str, frozenset[str]]]:
+def descriptions() -> dict[str, Description]:
     text = files("orchestration.inspection").joinpath("synonyms.csv").read_text(encoding="utf-8")
-    others = {row["concept"]: row["names"].split("|") for row in csv.DictReader(text.splitlines())}
-    return [
-        (row["concept"], _words(name))
-        for row in seed_rows("concepts")
-        for name in (row["concept"], *others.get(row["concept"], ()))
-    ]
+    listed = {row["concept"]: row for row in csv.DictReader(text.splitlines())}
+    found = {}
+    for concept in seed_rows("concepts"):
+        row, is_blood_test = listed.get(concept["concept"], {}), concept["kind"] == "blood"
+        known_as = [concept["concept"], *filter(None, row.get("names", "").split("|"))]
+        allowed = _words(" ".join([*known_as, row.get("qualifiers", "")])).union(
+            _FILLERS, _UNIT_WORDS, _BLOOD_WORDS if is_blood_test else ()
+        )
+        found[concept["concept"]] = Description(
+            list(map(_words, known_as)),
+            allowed - _words(row.get("never", "")),
+            is_blood_test,
+            (float(row["usual_low"]), float(row["usual_high"])) if row.get("usual_low") else None,
+        )
+    return found
+
+
+def _words(text: str) -> frozenset[str]:
+    text = unicodedata.normalize("NFKC", text).lower()
+    # In a LOINC name, brackets hold a property such as Mass/volume, which is no part of the test.
+    text = re.sub(r"\[[\w #]+/volume\]", " ", text)
+    for sign, word in {"%": " pct ", "α": " alpha", "β": " beta", "γ": " gamma", "μ": "u"}.items():
+        text = text.replace(sign, word)
+    return frozenset(re.findall(r"[^\W_]+", text))

@@ -11,13 +11,13 @@ import pyarrow.parquet
 from orchestration.errors import ConfigurationError, InputError
 from orchestration.loading import limits
 from orchestration.loading.file_names import series_of
-from orchestration.loading.files import InputFile, data_files, list_input
+from orchestration.loading.files import InputFile, data_files, label_files, list_input
 from orchestration.loading.input_table import InputTable
 from orchestration.loading.reading import delimited, opening, workbook
 from orchestration.loading.reading.header import Header
 from orchestration.loading.reading.quoting import split_line
 from orchestration.loading.reading.text import line_blocks, open_text
-from orchestration.loading.tables import tables_of
+from orchestration.loading.tables import label_tables_of, tables_of
 from orchestration.site import Site
 
 _ANY_TABLE = InputTable("", (), (), (), "")
@@ -41,10 +41,10 @@ def found_tables(site: Site) -> list[Found]:
     """A mapping that is not yet right leaves every table unread."""
     tables: tuple[InputTable, ...] = ()
     with suppress(ConfigurationError):
-        tables = tables_of(site)
+        tables = (*label_tables_of(site), *tables_of(site))
     if site.settings.input.is_database:
         return _in_database(site, tables)
-    table_of = {file.name: file.table for file in list_input(site)} if tables else {}
+    table_of = {file.name: file.table for file in _files_read(site)} if tables else {}
     series: dict[object, list[tuple[str, Path]]] = {}
     for name, path in data_files(site):
         series.setdefault((series_of(name), table_of.get(name)), []).append((name, path))
@@ -53,6 +53,11 @@ def found_tables(site: Site) -> list[Found]:
         file = InputFile.at(path, name, table_of.get(name, _ANY_TABLE))
         found.append(Found(name, 1 + len(others), table_of.get(name), _headings(site, file)))
     return found
+
+
+def _files_read(site: Site) -> list[InputFile]:
+    labelling = [file for table in label_tables_of(site) for file in label_files(site, table)]
+    return [*labelling, *list_input(site)]
 
 
 def _in_database(site: Site, tables: tuple[InputTable, ...]) -> list[Found]:
@@ -97,7 +102,9 @@ def _top_rows(site: Site, file: InputFile) -> Sequence[Sequence[object]]:
     # Decimal commas or free text can outnumber the true separator on a line, but not on all alike.
     splits = [[split_line(line, mark) for line in lines] for mark in delimited.SEPARATORS]
     rows = max(splits, key=lambda rows: sum(len(row) == _usual(rows) > 1 for row in rows))
-    return [row for row in rows if len(row) == _usual(rows)]
+    table_rows = [row for row in rows if len(row) == _usual(rows)]
+    is_prose = file.suffix.startswith(".txt") and 2 * len(table_rows) < sum(map(bool, lines))
+    return [] if is_prose else table_rows
 
 
 def _usual(rows: list[list[str]]) -> int:

@@ -2,14 +2,19 @@
 
 import textwrap
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from orchestration.cli.output import plain, table
+from orchestration.errors import ConfigurationError
 from orchestration.inspection.codes import UnreadCode, unread_codes, write_draft
+from orchestration.inspection.labels import read_labels
 from orchestration.inspection.listing import Found, found_tables
 from orchestration.inspection.readiness import readiness
 from orchestration.inspection.trial import staged
 from orchestration.loading.files import CODES_DRAFT
+from orchestration.loading.input_table import InputTable
 from orchestration.loading.mapping.document import MAPPING_FILE, Mapping, read_mapping
+from orchestration.loading.mapping.plan import read_plan, sql_names
 from orchestration.site import Site
 from orchestration.warehouse import Warehouse
 
@@ -18,15 +23,17 @@ _FATES = ("used", "duplicate", "superseded", "not_needed", "rejected")
 
 
 def report(site: Site, say: Callable[[str], None]) -> Iterator[str]:
-    yield "\n".join(["Tables found", *map(_described, found_tables(site))])
+    names = _names_in_sql(site)
+    yield "\n".join(["Tables found", *(_described(each, names) for each in found_tables(site))])
     if site.settings.input.source == "mapped" and read_mapping(site) == Mapping():
         yield f"Next: describe these tables in {site.folder / MAPPING_FILE}, and inspect again."
         return
+    labels = read_labels(site)
     with staged(site, say) as warehouse:
         yield _rows(warehouse)
         yield from _set_aside(warehouse)
         yield from _kinds_of_stay(warehouse)
-        codes = unread_codes(warehouse)
+        codes = unread_codes(warehouse, labels)
         if codes:
             yield _codes(codes)
         yield _models(warehouse)
@@ -42,13 +49,24 @@ def report(site: Site, say: Callable[[str], None]) -> Iterator[str]:
     )
 
 
-def _described(found: Found) -> str:
+def _names_in_sql(site: Site) -> dict[InputTable, list[str]]:
+    """For a site that has SQL of its own, or lists columns for it."""
+    if site.settings.input.source == "mapped":
+        with suppress(ConfigurationError):
+            plan = read_plan(site)
+            if plan.site_sql or any(each.columns for each in read_mapping(site).tables.values()):
+                return {each: sql_names(each) for each in plan.tables}
+    return {}
+
+
+def _described(found: Found, names_in_sql: dict[InputTable, list[str]]) -> str:
     name = found.name + (f" and {found.files - 1} more" if found.files > 1 else "")
     lines = [f"  {plain(name)}: " + (f"read as {found.table.name}" if found.table else "not read")]
     others = [heading for heading in found.headings if heading not in found.read]
     for title, headings in (
         ("read", found.read),
         ("not read" if found.read else "columns", others),
+        ("in your SQL", names_in_sql.get(found.table, []) if found.table else []),
     ):
         if headings:
             text = plain(f"{title}: {', '.join(headings)}")

@@ -23,6 +23,7 @@ from dbt_common.events.base_types import EventMsg
 
 from orchestration.errors import WardcastError
 from orchestration.job.assembly import assemble, site_files
+from orchestration.job.site_sql import refuse_mistake, refuse_unparsed
 from orchestration.loading.history import withdrawn_files
 from orchestration.loading.identity import source_variables
 from orchestration.site import Site
@@ -96,7 +97,11 @@ class DbtProject:
                 draft = Path(scratch, "project")
                 assemble(PROJECT_FOLDER, draft, self._site.settings.input.source, self._site_files)
                 target = _PARSING_TARGETS[self._adapter]
-                self._invoke(dbtRunner(), ["parse"], draft, Path(scratch), target, {})
+                try:
+                    self._invoke(dbtRunner(), ["parse"], draft, Path(scratch), target, {})
+                except DbtError as error:
+                    refuse_unparsed(self._site, str(error))
+                    raise
                 for name in ("partial_parse.msgpack", "manifest.json"):
                     Path(scratch, name).replace(draft / name)
                 # Another process may have been quicker.
@@ -129,6 +134,9 @@ class DbtProject:
             runner = dbtRunner(manifest, [report])
             arguments = [*arguments, "--no-write-json"]
             outcome = self._invoke(runner, arguments, project, Path(scratch), target, variables)
+        for result in outcome.result:
+            if result.status == "error":
+                refuse_mistake(self._site, result.node.name, result.message or "")
         return [
             NodeResult(
                 result.node.unique_id,

@@ -10,10 +10,11 @@ from orchestration.errors import InputError
 from orchestration.loading.file_names import in_load_order, stem_and_suffix
 from orchestration.loading.input_table import InputTable
 from orchestration.loading.sources.fhir import resource_table
-from orchestration.loading.tables import tables_of
+from orchestration.loading.tables import label_tables_of, tables_of
 from orchestration.site import Site
 
 CODES_DRAFT = "codes.draft.csv"
+WORDS_DRAFT = "words.draft.csv"
 _TEMPORARY = re.compile(r"[._-](tmp|part|partial)$")
 _IGNORED_FOLDERS = (".", "_temporary", "__MACOSX")
 
@@ -62,7 +63,18 @@ class InputFile:
 
 def list_input(site: Site) -> list[InputFile]:
     """The files of the site's tables, each table's in the order in which they load."""
-    tables = sorted(tables_of(site), key=lambda table: -len(table.file_pattern or table.name))
+    labels = label_tables_of(site)
+    found = _files_of(site, [*tables_of(site), *labels])
+    return [file for file in found if file.table not in labels]
+
+
+def label_files(site: Site, labels: InputTable) -> list[InputFile]:
+    return [file for file in _files_of(site, [labels, *tables_of(site)]) if file.table == labels]
+
+
+def _files_of(site: Site, tables: list[InputTable]) -> list[InputFile]:
+    """A file belongs to the first of the tables with the longest name that matches its own."""
+    tables = sorted(tables, key=lambda table: -len(table.file_pattern or table.name))
     found = []
     for name, path in data_files(site):
         if site.settings.input.source == "fhir":
@@ -89,6 +101,7 @@ def data_files(site: Site) -> list[tuple[str, Path]]:
 def unmatched_names(site: Site, listed: list[InputFile]) -> list[str]:
     """The files that belong to no table, newest first."""
     matched = {file.name for file in listed}
+    matched |= {file.name for table in label_tables_of(site) for file in label_files(site, table)}
     holds_site = site.folder.is_relative_to(site.input_folder.resolve())
     times = {}
     for name, path in _delivered_files(site).items():
@@ -101,7 +114,12 @@ def unmatched_names(site: Site, listed: list[InputFile]) -> list[str]:
 
 def _delivered_files(site: Site) -> dict[str, Path]:
     root = site.input_folder
-    edited = (site.codes_file, site.words_file, site.folder / CODES_DRAFT)
+    edited = (
+        site.codes_file,
+        site.words_file,
+        site.folder / CODES_DRAFT,
+        site.folder / WORDS_DRAFT,
+    )
     own = (site.state_folder, site.published_folder, *edited)
     found = {}
     for folder, below, names in os.walk(root, onerror=_refuse_folder):

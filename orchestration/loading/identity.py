@@ -15,9 +15,11 @@ def source_variables(site: Site) -> dict[str, Any]:
     settings = site.settings.input
     # In OMOP a number is a concept's id, and text is a source value.
     prefix = "concept:" if settings.source == "omop" else ""
+    plan = read_plan(site) if settings.source == "mapped" else None
     return {
         "input_tables": {table.name: table.counted_by for table in tables_of(site)},
-        "mapping": read_plan(site).parts if settings.source == "mapped" else {},
+        "mapping": plan.parts if plan else {},
+        "missing_markers": plan.missing if plan else {},
         "terms": {
             meaning: [term if isinstance(term, str) else f"{prefix}{term}" for term in terms]
             for meaning, terms in settings.terms.items()

@@ -58,8 +58,9 @@ class InputTable:
     """Columns in which NA is a value. By default, the required ones."""
     absence: str | None = None
     """The column that marks a row as gone from a snapshot. Without one there are no snapshots."""
-    counted_by: Literal["patient", "admission", "wards"] | None = "patient"
-    """Whose staged rows give each row its fate. None for a table that only adds to other rows."""
+    counted_by: Literal["patient", "admission", "wards", "site_sql"] | None = "patient"
+    """Whose staged rows give each row its fate. None for a table that only adds to other rows,
+    and `site_sql` for one that only the site's own SQL reads, which may do either."""
     has_parts: bool = False
     """Whether the reader makes several rows of one line."""
     headings: tuple[tuple[str, str], ...] = ()

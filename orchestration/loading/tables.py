@@ -19,3 +19,8 @@ TABLES: dict[str, tuple[InputTable, ...]] = {
 def tables_of(site: Site) -> tuple[InputTable, ...]:
     source = site.settings.input.source
     return read_plan(site).tables if source == "mapped" else TABLES[source]
+
+
+def label_tables_of(site: Site) -> tuple[InputTable, ...]:
+    """Tables that say what the codes stand for. `inspect` reads them, and no run stores them."""
+    return read_plan(site).label_tables if site.settings.input.source == "mapped" else ()

@@ -52,12 +52,26 @@ def new_readings(
                 name, file_id = str(relation), history.next_file_id()
                 readings.append(NewFile(file_id, table, name, read, f"load {load_id}"))
             elif table.must_exist or table.headings or history.has_loaded(table):
-                raise InputError(
-                    f"The input's database has no table or view {table.file_pattern or table.name}"
-                    " that this account can see. Check input.path and input.database_schema in "
-                    "wardcast.toml. `wardcast inspect` lists what is there."
-                )
+                raise _not_found(table)
         yield readings
+
+
+def read_whole(site: Site, table: InputTable) -> Iterator[pa.Table]:
+    """A table's rows, outside any load."""
+    with open_tables(site) as database:
+        if not (relation := find_relation(site, database, table)):
+            raise _not_found(table)
+        yield from _read(
+            site, database, relation, table, _headings(database, relation, table), None
+        )
+
+
+def _not_found(table: InputTable) -> InputError:
+    return InputError(
+        f"The input's database has no table or view {table.file_pattern or table.name} that this "
+        "account can see. Check input.path and input.database_schema in wardcast.toml. "
+        "`wardcast inspect` lists what is there."
+    )
 
 
 def find_relation(site: Site, database: Database, table: InputTable) -> Relation | None:

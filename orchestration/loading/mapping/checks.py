@@ -1,5 +1,6 @@
 """Mistakes in a mapping that would otherwise show only as missing or wrong data."""
 
+import re
 from collections.abc import Iterator
 
 from orchestration.loading.input_table import InputTable
@@ -9,6 +10,7 @@ from orchestration.loading.sources.native import NATIVE
 from orchestration.site import Site
 
 _SUBJECTS = {"kind": "intervention"}
+_TIME = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?Z?)?")
 
 
 def mistakes(site: Site, mapping: Mapping, site_sql: dict[str, str]) -> Iterator[str]:
@@ -24,8 +26,9 @@ def mistakes(site: Site, mapping: Mapping, site_sql: dict[str, str]) -> Iterator
             used.add(part.table)
             for mistake in _in_part(part, contract, site_sql):
                 yield f"[[{contract.name}]] #{number} {mistake}"
+    labelling = {labels.table for labels in mapping.labels}
     for name, table in mapping.tables.items():
-        if name not in used and not table.columns:
+        if name not in used | labelling and not table.columns:
             yield f"No section reads [tables.{name}], and it lists no `columns` for SQL to read"
     settings = site.settings.input
     for name in sorted(filter(None, used)):
@@ -53,8 +56,16 @@ def _in_part(part: Part, contract: InputTable, site_sql: dict[str, str]) -> Iter
     for name, column in part.columns.items():
         if column.date and name not in contract.times:
             yield f"gives {name} a date and time, but it is not a time"
-        if name == contract.owner and not column.column:
-            yield f"must take {name} from a column"
+        if column.lengths and name not in contract.times:
+            yield f"adds a length to {name}, but it is not a time"
+        elif (
+            column.lengths and column.constant is not None and not _TIME.fullmatch(column.constant)
+        ):
+            yield f"must give the constant of {name} as YYYY-MM-DD or YYYY-MM-DD HH:MM"
+        if name == contract.owner and (column.fallback or not column.column):
+            yield f"must take {name} from one column"
+        elif column.fallback and name in contract.ids:
+            yield f"gives {name} a fallback, which an id cannot have"
         allowed = _meanings(name)
         for target in filter(None, [*column.values.values(), column.otherwise, column.constant]):
             if allowed and target not in allowed:

@@ -22,12 +22,22 @@ class Column(Section):
     """Where one of the contract's columns comes from."""
 
     column: Heading | None = None
+    fallback: Heading | None = None
     constant: Text | None = None
     date: Heading | None = None
     time: Heading | None = None
     values: dict[str, Text] = Field(default_factory=dict)
     otherwise: Text | None = None
     missing: tuple[Text, ...] = ()
+    plus_days: Heading | None = None
+    plus_hours: Heading | None = None
+    plus_minutes: Heading | None = None
+
+    @property
+    def lengths(self) -> dict[str, str]:
+        """The heading of the length that is added to a time, by its unit."""
+        given = {"days": self.plus_days, "hours": self.plus_hours, "minutes": self.plus_minutes}
+        return {unit: heading for unit, heading in given.items() if heading}
 
     @model_validator(mode="before")
     @classmethod
@@ -39,6 +49,10 @@ class Column(Section):
         origins = [self.column, self.constant, self.date]
         if sum(origin is not None for origin in origins) != 1 or bool(self.date) != bool(self.time):
             raise ValueError("give one of `column`, `constant`, or `date` with `time`")
+        if self.fallback and not self.column:
+            raise ValueError("give `fallback` only with `column`")
+        if len(self.lengths) > 1:
+            raise ValueError("give only one of `plus_days`, `plus_hours` and `plus_minutes`")
         return self
 
 
@@ -92,6 +106,15 @@ class Table(Section):
     holds: Literal["admissions", "no_patients"] | None = None
 
 
+class Labels(Section):
+    """A table that says what each code stands for. Only `inspect` reads it."""
+
+    table: Name
+    code: Heading
+    label: Heading
+    specimen: Heading | None = None
+
+
 class Mapping(Section):
     incremental_sql: bool = False
     tables: dict[Name, Table] = Field(default_factory=dict)
@@ -103,6 +126,7 @@ class Mapping(Section):
     medications: tuple[Part, ...] = ()
     interventions: tuple[Part, ...] = ()
     wards: tuple[Part, ...] = ()
+    labels: tuple[Labels, ...] = ()
 
 
 def read_mapping(site: Site) -> Mapping:

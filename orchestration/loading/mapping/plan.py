@@ -11,6 +11,7 @@ from orchestration.loading.mapping.checks import mistakes
 from orchestration.loading.mapping.document import (
     MAPPING_FILE,
     Column,
+    Labels,
     Mapping,
     Part,
     Table,
@@ -33,6 +34,9 @@ class Plan:
     """For each of the contract's tables, what macros/mapped.sql turns into SQL."""
     site_sql: dict[str, str]
     is_incremental: bool
+    missing: dict[str, dict[str, tuple[str, ...]]]
+    """For the site's SQL: each table's stored columns, with their markers of a missing value."""
+    label_tables: tuple[InputTable, ...]
 
 
 def read_plan(site: Site) -> Plan:
@@ -51,11 +55,27 @@ def read_plan(site: Site) -> Plan:
             parts[contract.name].append(origin.select(part, contract))
     for selected in (each for of_table in parts.values() for each in of_table if each["table"]):
         selected["row_key"] = origins[selected["table"]].key
+    stored = {name: origin for name, origin in origins.items() if origin.is_stored}
     return Plan(
-        tuple(origin.stored(mapping) for origin in origins.values()),
+        tuple(origin.stored(mapping) for origin in stored.values()),
         parts,
         site_sql,
         mapping.incremental_sql or not site_sql,
+        {name: origin.missing() for name, origin in stored.items()},
+        tuple(_label_table(labels, mapping) for labels in mapping.labels),
+    )
+
+
+def _label_table(labels: Labels, mapping: Mapping) -> InputTable:
+    headings = labels.model_dump(exclude={"table"}, exclude_none=True)
+    return InputTable(
+        labels.table,
+        required=tuple(headings),
+        optional=(),
+        key=("code",),
+        owner="code",
+        headings=tuple(headings.items()),
+        file_pattern=mapping.tables.get(labels.table, Table()).pattern,
     )
 
 
@@ -66,6 +86,14 @@ def stored_name(heading: str) -> str:
         start = name.encode("ascii", "ignore").decode()[: _LONGEST_NAME - 7]
         name = f"{start}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"
     return f"c_{name}"
+
+
+def sql_names(table: InputTable) -> list[str]:
+    """The columns as the site's SQL names them, each with its heading if that was shortened."""
+    return [
+        name if name == f"c_{plain_heading(heading)}" else f"{name} ({heading})"
+        for name, heading in table.headings
+    ]
 
 
 class _Origin:
@@ -92,6 +120,19 @@ class _Origin:
     def key(self) -> tuple[str, ...]:
         return self._with("declared_key") or self._with("key") or self._with("code")
 
+    @property
+    def is_stored(self) -> bool:
+        """False for a table that only gives labels."""
+        return bool(self._feeds or self._table.columns)
+
+    def missing(self) -> dict[str, tuple[str, ...]]:
+        """A marker such as -1 or 0 may be a true id or a coded value."""
+        ids = {"id", "patient_id", "admission_id"}
+        return {
+            name: () if self._roles[name] & {*ids, "coded"} else self._table.missing
+            for name in self._headings
+        }
+
     def select(self, part: Part, contract: InputTable) -> Json:
         self._feeds.append(contract.name)
         return {
@@ -108,6 +149,7 @@ class _Origin:
                 test: {self._use(heading): values for heading, values in conditions.items()}
                 for test, conditions in (("where", part.where), ("unless", part.unless))
             },
+            "model_columns": list(self._headings) if part.model else [],
         }
 
     def stored(self, mapping: Mapping) -> InputTable:
@@ -135,8 +177,8 @@ class _Origin:
             numbers=self._with("number"),
             codes=self._with("code"),
             absence=ABSENT,
-            counted_by=None
-            if self._table.columns
+            counted_by="site_sql"
+            if not self._feeds
             else "wards"
             if set(self._feeds) == {"wards"}
             else "patient"
@@ -174,14 +216,22 @@ class _Origin:
     def _column(
         self, column: Column, name: str, contract: InputTable, is_wide: bool = False
     ) -> Json:
-        if column.constant is not None:
-            return {"constant": column.constant}
         is_identity = name in contract.key or name == contract.row_id
+        length = {}
+        for unit, heading in column.lengths.items():
+            length["plus"] = {
+                "column": self._use(heading, "number", *["key"] * is_identity),
+                "unit": unit,
+                "missing": column.missing + self._table.missing,
+            }
+        if column.constant is not None:
+            return {"constant": column.constant, **length}
         roles = {
             "key": is_identity,
             "id": name in contract.ids,
             **{each: name == each for each in ("patient_id", "admission_id", "observation_id")},
             "code": (name in contract.required and not is_wide) or bool(column.values),
+            "coded": bool(column.values),
             "owner": name == contract.owner,
             "time": name in contract.times,
             "birth_date": name in contract.birth_dates,
@@ -196,12 +246,12 @@ class _Origin:
             # A marker such as -1 or 0 may be a true id or a coded value.
             "missing": column.missing
             + (() if roles["id"] or column.values else self._table.missing),
+            **length,
+            **({"fallback": self._use(column.fallback, *wanted)} if column.fallback else {}),
         }
 
     def _use(self, heading: str, *roles: str) -> str:
-        if not self._name:
-            return heading
-        name = stored_name(heading)
+        name = stored_name(heading) if self._name else heading
         self._headings.setdefault(name, heading)
         self._roles[name].update(roles)
         return name

@@ -21,10 +21,36 @@ from orchestration.inspection.guessing import guess
         ("Direct bilirubin", None, None),
         ("Haemoglobin A1c", None, None),
         ("Albumin creatinine", None, None),
+        ("1", "Non Invasive Blood Pressure systolic", "systolic_bp"),
+        ("2", "Alanine Aminotransferase (ALT)", "alt"),
+        ("3", "Pulmonary Artery Pressure systolic", None),
+        ("4", "SpO2 Desat Limit", None),
+        ("5", "Inspired Gas Temp.", None),
+        ("6", "High Resp. Rate", None),
+        ("7", "Albumin, Ascites", None),
+        ("8", "Plasma Hemoglobin", None),
+        ("9", "Arterial O2 Saturation", None),
+        ("10", "Pulse pressure", None),
+        ("11", "Sodium [urine]", None),
+        ("K", "Ketones", None),
     ],
 )
 def test_a_name_suggests_its_own_test_and_no_relative(code, label, concept):
     guessed = guess(code, label)
+    assert (guessed and guessed.concept) == concept
+
+
+@pytest.mark.parametrize(
+    ("label", "specimen", "concept"),
+    [
+        ("pH", "Blood", "ph"),
+        ("pH", "Urine", None),
+        ("Creatinine", "Jackson-Pratt drain", None),
+        ("Oxygen Saturation", "Blood", None),
+    ],
+)
+def test_only_a_blood_test_is_guessed_for_a_specimen(label, specimen, concept):
+    guessed = guess("1", label, specimen)
     assert (guessed and guessed.concept) == concept
 
 

@@ -37,7 +37,9 @@ fates as (
     {% set staged = ref('input_row_counts') %}
     {% for table, kind in var('input_tables').items() %}
         union all
-        {% if kind %}
+        {% if kind == 'site_sql' %}
+            {{ fates_through_site_sql(table, staged) }}
+        {% elif kind %}
             select table_name, disposition, reason, row_count
             from {{ staged }}
             where table_name = '{{ table }}' and owner_kind = '{{ kind }}:'
