@@ -59,10 +59,11 @@ def refuse_mistake(site: Site, model: str, message: str) -> None:
             if _is_written_in(sql, name := _name_in(message, pattern)):
                 raise ConfigurationError(f'{path} {mistake} "{name}".')
     elif column and (models := _models_that_must_give(plan, model, column)):
+        files = " or ".join(f"{SQL_FOLDER}/{name}.sql" for name in models)
         raise ConfigurationError(
-            f'{site.folder / MAPPING_FILE} needs a column "{column}" from '
-            f"{' or '.join(f'{SQL_FOLDER}/{name}.sql' for name in models)}, which does not give it. "
-            f"A model must select each column that its section names, and {', '.join(_LOADER_COLUMNS)}."
+            f'{site.folder / MAPPING_FILE} needs a column "{column}" from {files}, which does not '
+            "give it. A model must select each column that its section names, and "
+            f"{', '.join(_LOADER_COLUMNS)}."
         )
 
 

@@ -58,9 +58,7 @@ def _in_part(part: Part, contract: InputTable, site_sql: dict[str, str]) -> Iter
             yield f"gives {name} a date and time, but it is not a time"
         if column.lengths and name not in contract.times:
             yield f"adds a length to {name}, but it is not a time"
-        elif (
-            column.lengths and column.constant is not None and not _TIME.fullmatch(column.constant)
-        ):
+        elif column.lengths and column.constant and not _TIME.fullmatch(column.constant):
             yield f"must give the constant of {name} as YYYY-MM-DD or YYYY-MM-DD HH:MM"
         if name == contract.owner and (column.fallback or not column.column):
             yield f"must take {name} from one column"
