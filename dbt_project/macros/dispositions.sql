@@ -49,6 +49,7 @@
             _file_id,
             _line
         from {{ ref('stg_' ~ table) }}
+        {{ 'where not is_implied' if table == 'observations' }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 {%- endmacro %}

@@ -57,14 +57,15 @@
 
 {% macro observation_columns() -%}
     patient_id, stay_number, code, concept, specimen, value, observed_at, available_at,
-    superseded_at, is_reported, _file_id, _line, disposition, reason, failed_subject, failed_word
+    superseded_at, is_reported, _file_id, _line, disposition, reason, failed_subject, failed_word,
+    is_implied
 {%- endmacro %}
 
 {# What a reading keeps when it is revised, and what its new fate is worked out from. #}
 {% macro revisable_columns(rows) -%}
     {% for column in [
         'key_hash', 'patient_id', 'stay_number', 'code', 'concept', 'specimen', 'observed_at',
-        'available_at', 'is_reported', 'is_borrowed', 'is_cancelled', 'spans_stays',
+        'available_at', 'is_reported', 'is_borrowed', 'is_implied', 'is_cancelled', 'spans_stays',
         'lacks_its_stay', 'unused', 'problem', 'remark', 'failed_subject', 'failed_word', '_file_id', '_line',
     ] %}{{ rows }}.{{ column }}{{ ', ' if not loop.last }}{% endfor %}
 {%- endmacro %}

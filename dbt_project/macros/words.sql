@@ -8,7 +8,7 @@
     {% set marks = "\\s!\"''()*,./:;\\[\\\\\\]_`{}\u00a0\u2000-\u2015\u2018-\u201f\u2026\u3000-\u3002\ufeff-" -%}
     {{ substituted(
         'lower(' ~ half_width(text) ~ ')',
-        '^([0-9]+)[.]0+$|(^-[0-9v]|^-$|[0-9][.,/-][0-9])|[' ~ marks ~ ']', '\\1\\2'
+        '((?:^|[|])[0-9]+)[.]0+($|[|])|((?:^|[|])-(?:[0-9v]|$)|[0-9][.,/-][0-9])|[' ~ marks ~ ']', '\\1\\2\\3'
     ) }}
 {%- endmacro %}
 
@@ -18,15 +18,21 @@
     words come first, then the greatest severity. Labels that still disagree have no meaning.
 #}
 {% macro meaning_of(subjects, text) -%}
-    {% set last = 'substr(max(cast(words.precedence as varchar) || words.meaning), 4)' -%}
-    {% set first = 'substr(min(cast(1099 - words.precedence as varchar) || words.meaning), 4)' -%}
+    {{ meaning_where('words.subject in ' ~ quoted_list([subjects] if subjects is string else subjects), text) }}
+{%- endmacro %}
+
+{% macro meaning_where(condition, text) -%}
+    {% set last = 'substr(max(cast(words.precedence as varchar) || words.meaning), 5)' -%}
+    {% set first = 'substr(min(cast(10999 - words.precedence as varchar) || words.meaning), 5)' -%}
     (
         select case when {{ first }} = {{ last }} then {{ first }} end
         from {{ ref('stg_words') }} as words
-        where words.subject in {{ quoted_list([subjects] if subjects is string else subjects) }}
-            and {{ is_label_in('words.word', word_key(text)) }}
+        where {{ condition }} and {{ is_label_in('words.word', word_key(text)) }}
     )
 {%- endmacro %}
+
+{# Each meaning with the number that stands for it. #}
+{% macro levels() %}(select distinct subject, meaning, severity from {{ ref('stg_words') }}){% endmacro %}
 
 {#
     A row's status as `stands`, `withdrawn` or `not_done` (planned, pending, not given), or null if

@@ -18,6 +18,12 @@ seeds:
     description: LOINC codes, with the specimen where the code names one.
     config:
       column_types: {code: varchar}
+  - name: snomed_codes
+    description: >
+      SNOMED CT codes for observations. `value_map` is as in a site's codes.csv: it gives a value
+      to a finding that has none, or that is only true or false.
+    config:
+      column_types: {code: varchar, value_map: varchar}
   - name: spellings
     description: >
       Accepted spellings of coded values. A coded observation is stored as its severity, so the

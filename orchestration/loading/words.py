@@ -38,9 +38,13 @@ def read_words(site: Site) -> pa.Table:
 
 def _one_of(text: str, names: set[str], what: str) -> str:
     for name in names:
-        if name.lower().replace(" ", "_") == text.lower().replace(" ", "_"):
+        if _plain(name) == _plain(text):
             return name
     raise ConfigurationError(f'{what} "{text}" is not one of: {", ".join(sorted(names))}.')
+
+
+def _plain(name: str) -> str:
+    return name.lower().translate(str.maketrans(" µμ²⁹", "_uu29", "°^*"))
 
 
 def store_words(warehouse: Warehouse, words: pa.Table) -> None:

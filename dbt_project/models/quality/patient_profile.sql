@@ -22,7 +22,7 @@ with spells as (
 
 sources as (
     {% for kind, feed, condition in [
-        ('kind', 'concept', 'true'),
+        ('kind', 'concept', "concepts.kind != 'part'"),
         ("'round'", "'vital_signs'", 'concept in ' ~ quoted_list(round_signs)),
         ("'delay'", "'report_delay'", "concepts.kind = 'blood'"),
     ] %}

@@ -47,12 +47,8 @@ statuses as (
 ),
 
 milligrams as (
-    select
-        spellings.spelling,
-        conversions.factor
-    from {{ ref('unit_conversions') }} as conversions
-    inner join {{ ref('unit_spellings') }} as spellings on conversions.unit = spellings.unit
-    where conversions.concept = 'dose'
+    select * from ({{ spelled_conversions() }}) as conversions
+    where concept = 'dose'
 ),
 
 typed as (

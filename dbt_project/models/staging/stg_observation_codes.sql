@@ -9,88 +9,89 @@ with seen as (
 mapped as (
     select
         seen.*,
-        coalesce(site.concept, loinc.concept, {{ spelling_key('seen.code') }}) as concept,
-        nullif({{ unit_key("coalesce(nullif(seen.unit, ''), site.unit)") }}, '') as unit_spelling,
-        coalesce(
-            {{ meaning_of('specimen', 'seen.specimen') }}, nullif(seen.specimen, ''), 'blood'
-        ) as row_specimen,
-        coalesce(
-            {{ meaning_of('specimen', 'site.specimen') }}, site.specimen, loinc.specimen, 'blood'
-        ) as code_specimen
+        standard.specimen as standard_specimen,
+        coalesce(site.concept, standard.concept, by_name.concept, others.concept) as concept,
+        coalesce(site.value_map, standard.value_map) as value_map,
+        coalesce(site.unit_override, nullif(seen.unit, ''), site.unit, '') as unit_text,
+        coalesce(site.unit_override, seen.unit) != '' as has_own_unit,
+        coalesce(site.specimen_override, nullif(seen.specimen, '')) as row_specimen,
+        case when site.specimen_override is null then site.specimen end as code_specimen
     from seen
     left join {{ source('raw', 'site_codes') }} as site on lower(seen.code) = lower(site.code)
-    left join {{ ref('loinc_codes') }} as loinc on seen.code = loinc.code
+    left join {{ standard_codes() }} as standard on seen.code = standard.code
+    left join {{ ref('concepts') }} as by_name on {{ word_key('seen.code') }} = replace(by_name.concept, '_', '')
+    left join {{ source('raw', 'site_codes') }} as others on others.code = '*'
+),
+
+sampled as (
+    select
+        mapped.*,
+        nullif({{ unit_key('mapped.unit_text') }}, '') as unit_spelling,
+        case
+            when of_row.meaning != 'blood' then of_row.meaning
+            when of_code.meaning = 'other' then 'other'
+            when mapped.row_specimen is not null and of_row.meaning is null then null
+            when mapped.code_specimen is not null then of_code.meaning
+            else coalesce(mapped.standard_specimen, 'blood')
+        end as sampled_from,
+        case when of_row.meaning is null then coalesce(mapped.row_specimen, mapped.code_specimen)
+            else mapped.code_specimen
+        end as specimen_text
+    from mapped
+    left join {{ ref('stg_specimens') }} as of_row on mapped.row_specimen = of_row.specimen
+    left join {{ ref('stg_specimens') }} as of_code on mapped.code_specimen = of_code.specimen
 ),
 
 conversions as (
-    select
-        concept,
-        unit,
-        addend,
-        factor
-    from {{ ref('unit_conversions') }}
-    union all
-    select
-        concept,
-        unit,
-        0 as addend,
-        1 as factor
-    from {{ ref('concepts') }}
-),
-
-spelled_conversions as (
-    select
-        conversions.*,
-        spellings.spelling
-    from conversions
-    inner join {{ ref('unit_spellings') }} as spellings on conversions.unit = spellings.unit
+    {{ spelled_conversions() }}
 ),
 
 described as (
     select
-        mapped.code,
-        mapped.unit,
-        mapped.specimen,
+        sampled.code,
+        sampled.unit,
+        sampled.specimen,
+        sampled.value_map,
+        sampled.unit_text,
+        sampled.specimen_text,
+        sampled.has_own_unit,
+        concepts.concept as named_concept,
         concepts.stored_as as concept,
         concepts.kind,
-        concepts.lowest,
         concepts.highest,
-        concepts.excludes_lowest,
         concepts.spans_stays,
-        mapped.concept = 'ignore' as is_ignored,
-        mapped.unit_spelling is null as has_no_unit,
-        coalesce(stated.unit = 'nmol/L', false) as is_hydrogen_ion,
+        stated.unit as stated_unit,
+        sampled.concept = 'ignore' as is_ignored,
+        sampled.unit_spelling is null as has_no_unit,
         coalesce(stated.addend, 0) as addend,
         coalesce(stated.factor, 1) as factor,
         -- Where a concept has a second unit, size alone can tell it from the first.
         by_size.addend as large_addend,
         by_size.factor as large_factor,
-        case
-            when concepts.kind = 'blood'
-                then coalesce(nullif(mapped.row_specimen, 'blood'), mapped.code_specimen)
-        end as sampled_from,
+        case when concepts.kind = 'blood' then sampled.sampled_from end as sampled_from,
         case
             when concepts.concept is null then 'unknown_code'
+            when concepts.kind = 'blood' and sampled.sampled_from is null then 'unknown_specimen'
             when concepts.kind = 'coded' or stated.factor is not null then null
-            when mapped.unit_spelling is not null then 'unknown_unit'
+            when sampled.unit_spelling is not null then 'unknown_unit'
             when not concepts.unit_is_implied then 'missing_unit'
         end as problem
-    from mapped
-    left join {{ ref('concepts') }} as concepts on mapped.concept = concepts.concept
-    left join spelled_conversions as stated
-        on mapped.concept = stated.concept and mapped.unit_spelling = stated.spelling
+    from sampled
+    left join {{ ref('concepts') }} as concepts on sampled.concept = concepts.concept
+    left join conversions as stated
+        on sampled.concept = stated.concept and sampled.unit_spelling = stated.spelling
     left join {{ ref('unit_conversions') }} as by_size
         on
-            mapped.concept = by_size.concept
-            and mapped.concept in ('fio2', 'temperature')
-            and mapped.unit_spelling is null
+            sampled.concept = by_size.concept
+            and sampled.concept in ('fio2', 'temperature')
+            and sampled.unit_spelling is null
 )
 
 select
     *,
     case
         when is_ignored then 'code_ignored'
-        when sampled_from not in ('blood', 'arterial', 'venous', 'capillary') then 'other_specimen'
+        when sampled_from = 'other' then 'other_specimen'
         when concept in ('pao2', 'pf_ratio') and sampled_from in ('venous', 'capillary')
             then 'other_specimen'
     end as unused

@@ -12,6 +12,8 @@ with looked_up as (
         source._line,
         entries.code,
         entries.concept,
+        entries.key_concept,
+        entries.is_implied,
         entries.sampled_from as specimen,
         entries.spans_stays,
         entries.value,
@@ -39,8 +41,8 @@ with looked_up as (
             when observed.read_at is null then 'unreadable_time'
         end as key_problem,
         case
+            when entries.remark is not null then entries.remark
             when observed.is_at_clock_change or reported.is_at_clock_change then 'clock_change'
-            else entries.remark
         end as remark
     from {{ ref('stg_observation_text') }} as source
     left join {{ ref('stg_observation_values') }} as entries
@@ -78,7 +80,7 @@ select
         when key_problem is not null then null
         when observation_id is not null then {{ quick_hash(['observation_id']) }}
         when concept is not null
-            then {{ quick_hash(['patient_id', 'concept', 'specimen', 'observed_at']) }}
+            then {{ quick_hash(['patient_id', 'key_concept', 'specimen', 'observed_at']) }}
     end as key_hash,
     _line,
     _file_id,
@@ -89,7 +91,9 @@ select
     is_coded,
     spans_stays,
     lacks_its_stay,
+    is_implied,
     concept,
+    key_concept,
     {{ observation_fate() }},
     patient_id,
     specimen,

@@ -39,6 +39,15 @@ versions as (
         select 1 from {{ ref('stg_observation_versions') }} as contested
         where contested.key_hash = suspects.key_hash
     )
+
+    union all
+
+    select
+        {{ revisable_columns('totals') }},
+        value,
+        superseded_at,
+        null as version_fate
+    from {{ ref('stg_gcs_totals') }} as totals
 ),
 
 pressures as (

@@ -1,62 +1,113 @@
-with typed as (
+-- The entries in words have their own readers, which come before a number found among the words.
+with in_words as (
     select
-        *,
-        {{ try_number("ltrim(value_text, '<>=≤≥ ')") }} as number,
-        {{ status_of('observation', 'entries.status_text') }} as status
-    from {{ ref('stg_observation_entries') }} as entries
-    {{ computed_once() }}
+        entry_number,
+        concept,
+        value,
+        is_implied,
+        cast(null as varchar) as remark
+    from {{ ref('stg_entry_oxygen') }}
+    union all
+    select
+        entry_number,
+        concept,
+        value,
+        false as is_implied,
+        remark
+    from {{ ref('stg_entry_levels') }}
+    where value is not null
+    union all
+    select
+        entry_number,
+        'gcs' as concept,
+        value,
+        false as is_implied,
+        remark
+    from {{ ref('stg_entry_gcs') }}
+    where value is not null
 ),
 
-converted as (
+statuses as (
     select
-        codes.*,
-        typed.value_text,
-        typed.status_text,
-        typed.status,
-        {% set canonical %}
-            case
-                when codes.kind = 'coded' then (
-                    select {{ first_by('words.severity', '-words.precedence') }}
-                    from {{ ref('stg_words') }} as words
-                    where words.subject = codes.concept and words.word = {{ word_key('typed.value_text') }}
-                )
-                when codes.is_hydrogen_ion
-                    then case when typed.number > 0 then 9 - log10(typed.number) else 0 * typed.number end
-                when codes.large_factor is not null and typed.number > codes.highest
-                    then (typed.number + codes.large_addend) * codes.large_factor
-                else (typed.number + codes.addend) * codes.factor
-            end
-        {% endset %}
-        {{ round_half_up(canonical, 6) }} as amount
-    from typed
-    inner join {{ ref('stg_observation_codes') }} as codes
-        on typed.code = codes.code and typed.unit = codes.unit and typed.specimen = codes.specimen
-    {{ computed_once() }}
+        seen.status_text,
+        {{ status_of('observation', 'seen.status_text') }} as status
+    from (select distinct status_text from {{ ref('stg_observation_entries') }}) as seen
+),
+
+placeholders as (
+    select entries.entry_number
+    from {{ ref('stg_entry_text') }} as entries
+    where
+        entries.plain_number is null
+        and (
+            {{ word_key('entries.entry') }} in ('', '-')
+            or {{ word_key('entries.entry') }} in (
+                select words.word from {{ ref('stg_words') }} as words where words.subject = 'value'
+            )
+        )
 ),
 
 measured as (
     select
-        *,
+        entries.*,
+        codes.concept as key_concept,
+        codes.kind,
+        codes.sampled_from,
+        codes.spans_stays,
+        codes.unused,
+        codes.unit_text,
+        codes.specimen_text,
+        statuses.status,
+        in_words.remark,
+        coalesce(in_words.concept, codes.concept) as concept,
+        coalesce(in_words.value, numbers.value) as amount,
+        coalesce(in_words.is_implied, false) as is_implied,
+        placeholders.entry_number is not null as is_placeholder,
         case
-            when concept = 'fio2' and amount between 0.2 and 0.21 then 0.21 else amount
-        end as value
-    from converted
+            when codes.problem in ('unknown_code', 'unknown_specimen') then codes.problem
+            when statuses.status is null then 'unknown_status'
+            when in_words.value is null then numbers.problem
+        end as problem
+    from {{ ref('stg_observation_entries') }} as entries
+    inner join {{ ref('stg_observation_codes') }} as codes
+        on entries.code = codes.code and entries.unit = codes.unit and entries.specimen = codes.specimen
+    inner join statuses on entries.status_text = statuses.status_text
+    left join in_words on entries.entry_number = in_words.entry_number
+    left join {{ ref('stg_entry_numbers') }} as numbers on entries.entry_number = numbers.entry_number
+    left join placeholders on entries.entry_number = placeholders.entry_number
 ),
 
 checked as (
     select
-        *,
+        measured.*,
         case
-            when problem is not null then problem
-            when status is null then 'unknown_status'
-            when value_text = '' then 'missing_value'
-            when value is null and kind = 'coded' then 'unknown_level'
-            when value is null then 'not_a_number'
-            when concept = 'spo2' and has_no_unit and value <= 1 then 'missing_unit'
-            when value < lowest or value > highest or (excludes_lowest and value = lowest)
+            when measured.concept = 'fio2' and measured.amount between 0.2 and 0.21 then 0.21
+            else measured.amount
+        end as value,
+        coalesce(bounds.kind = 'coded', false) as is_coded,
+        case
+            when measured.problem is not null then measured.problem
+            when measured.amount is null and measured.is_placeholder then 'missing_value'
+            when measured.amount is null and measured.kind = 'coded' then 'unknown_level'
+            when measured.amount is null then 'not_a_number'
+            -- Nobody breathes no oxygen: systems send this for an empty field.
+            when measured.concept = 'fio2' and measured.amount = 0 then 'missing_value'
+            when measured.concept = 'fio2' and measured.amount between 0.2 and 0.21 then null
+            when
+                measured.amount < bounds.lowest or measured.amount > bounds.highest
+                or (bounds.excludes_lowest and measured.amount = bounds.lowest)
                 then 'out_of_bounds'
-        end as entry_problem
+        end as own_problem
     from measured
+    left join {{ ref('concepts') }} as bounds on measured.concept = bounds.concept
+),
+
+-- What an entry states is read whole, or not at all.
+judged as (
+    select
+        *,
+        max(own_problem) over (partition by entry_number) as entry_problem
+    from checked
 )
 
 select
@@ -66,24 +117,32 @@ select
     value_text,
     status_text,
     concept,
+    key_concept,
     sampled_from,
     spans_stays,
     value,
+    is_coded,
+    is_implied,
     entry_problem as problem,
     coalesce(unused, case when status = 'not_done' then 'not_measured' end) as unused,
     coalesce(status = 'withdrawn', false) as is_cancelled,
-    kind = 'coded' as is_coded,
     kind = 'blood' or concept = 'sars_cov_2' as is_from_laboratory,
     case
         when value = 0 and concept in (
             'heart_rate', 'respiratory_rate', 'systolic_bp', 'diastolic_bp', 'mean_arterial_pressure'
         ) then 'zero_vital_sign'
+        else remark
     end as remark,
+    {% set with_unit = ["'value'", "trim(value_text || ' ' || unit_text)"] %}
     {{ failed_word({
         'unknown_status': ["'status'", 'status_text'],
-        'unknown_unit': ["'unit'", 'unit'],
+        'unknown_specimen': ["'specimen'", 'specimen_text'],
+        'unknown_unit': ["'unit'", 'unit_text'],
         'unknown_level': ['concept', 'value_text'],
         'not_a_number': ["'value'", 'value_text'],
-        'out_of_bounds': ["'value'", "trim(value_text || ' ' || unit)"],
+        'missing_unit': with_unit,
+        'conflicting_units': with_unit,
+        'out_of_bounds': with_unit,
     }, 'entry_problem') }}
-from checked
+from judged
+where not is_implied or (entry_problem is null and status = 'stands')

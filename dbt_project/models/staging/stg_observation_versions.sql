@@ -12,10 +12,12 @@ keyed as (
         readings.value,
         readings.observation_id,
         readings.is_coded,
-        {{ joined([
-            'readings.patient_id', "'|'", 'readings.concept', "'|'", 'readings.specimen', "'|'",
-            'readings.observed_at'
-        ]) }} as measurement,
+        {% for concept, name in [('concept', 'measurement'), ('key_concept', 'charted_as')] %}
+            {{ joined([
+                'readings.patient_id', "'|'", 'readings.' ~ concept, "'|'", 'readings.specimen', "'|'",
+                'readings.observed_at'
+            ]) }} as {{ name }},
+        {% endfor %}
         not readings.is_cancelled
         and readings.problem is null
         and readings.unused is null as has_value
@@ -26,7 +28,7 @@ keyed as (
 identified as (
     select
         *,
-        coalesce('id|' || observation_id, 'at|' || measurement) as result_key
+        coalesce('id|' || observation_id, 'at|' || charted_as) as result_key
     from keyed
 ),
 

@@ -42,11 +42,11 @@ select distinct
     spelled.meaning,
     meanings.severity,
     {{ word_key('spelled.spelling') }} as word,
-    -- Always three digits, since `meaning_of` compares it as text.
+    -- Always four digits, since `meaning_of` compares it as text.
     cast(
-        100 + case when spelled.is_own then 400 else 0 end
-        + case when spelled.subject = 'status' then 0 else 200 end
-        + coalesce(meanings.severity + 1, 0) as integer
+        1000 + case when spelled.is_own then 4000 else 0 end
+        + case when spelled.subject = 'status' then 0 else 2000 end
+        + coalesce(10 * meanings.severity + 1, 0) as integer
     ) as precedence
 from spelled
 left join meanings on spelled.subject = meanings.subject and spelled.meaning = meanings.meaning

@@ -1,0 +1,33 @@
+{# The seeds of codes and units, as the models look things up in them. #}
+
+{% macro standard_codes() -%}
+    (
+        select code, concept, specimen, {{ no_text() }} as value_map from {{ ref('loinc_codes') }}
+        union all
+        select code, concept, {{ no_text() }} as specimen, value_map from {{ ref('snomed_codes') }}
+    )
+{%- endmacro %}
+
+{# Each unit by each of its spellings. The site's own spelling replaces the seed's. #}
+{% macro unit_spellings() -%}
+    {% set own = 'from ' ~ source('raw', 'site_words') ~ " where subject = 'unit'" -%}
+    (
+        select unit, spelling from {{ ref('unit_spellings') }}
+        where spelling not in (select {{ unit_key('word') }} {{ own }})
+        union all
+        select min(meaning) as unit, {{ unit_key('word') }} as spelling {{ own }}
+        group by 2
+        having min(meaning) = max(meaning)
+    )
+{%- endmacro %}
+
+{# One row per concept and spelling of a unit that converts to the concept's own. #}
+{% macro spelled_conversions() -%}
+    select conversions.*, spellings.spelling
+    from (
+        select concept, unit, addend, factor from {{ ref('unit_conversions') }}
+        union all
+        select concept, unit, 0 as addend, 1 as factor from {{ ref('concepts') }}
+    ) as conversions
+    inner join {{ unit_spellings() }} as spellings on conversions.unit = spellings.unit
+{%- endmacro %}

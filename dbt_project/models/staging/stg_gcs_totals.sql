@@ -1,0 +1,116 @@
+{{ config(materialized='ephemeral') }}
+
+-- A total stands while all three of its parts do. Parts that never make one give a total that is
+-- set aside, so that an assessment which cannot be read is not taken for no assessment.
+{% set concepts = "('gcs_eye', 'gcs_verbal', 'gcs_motor', 'gcs')" %}
+
+with versions as (
+    select
+        {{ revisable_columns('contested') }},
+        merged_value as value,
+        superseded_at,
+        version_fate
+    from {{ ref('stg_observation_versions') }} as contested
+    where concept in {{ concepts }}
+
+    union all
+
+    select
+        {{ revisable_columns('readings') }},
+        value,
+        cast(null as timestamp) as superseded_at,
+        null as version_fate
+    from {{ ref('stg_observation_readings') }} as readings
+    where
+        readings.concept in {{ concepts }} and readings.key_hash is not null and not readings.is_implied
+        and not exists (
+            select 1 from {{ ref('stg_observation_versions') }} as contested
+            where contested.key_hash = readings.key_hash
+        )
+),
+
+parts as (
+    select
+        *,
+        problem is null and version_fate is null as is_read
+    from versions
+    where
+        not is_cancelled and not is_borrowed and unused is null and stay_number is not null
+        and (version_fate is null or (problem is not null and superseded_at is null))
+),
+
+sums as (
+    select
+        motor.patient_id,
+        motor.stay_number,
+        motor.observed_at,
+        motor.is_reported,
+        motor._file_id,
+        motor._line,
+        eye.value + verbal.value + motor.value as value,
+        {{ greatest_of(['eye.available_at', 'verbal.available_at', 'motor.available_at']) }} as available_at,
+        {{ least_of(['eye.superseded_at', 'verbal.superseded_at', 'motor.superseded_at']) }} as superseded_at,
+        case when 'partial_gcs' in (eye.remark, verbal.remark, motor.remark) then 'partial_gcs' end as remark
+    from parts as motor
+    {% for part in ['eye', 'verbal'] %}
+        inner join parts as {{ part }}
+            on
+                motor.patient_id = {{ part }}.patient_id and motor.observed_at = {{ part }}.observed_at
+                and {{ part }}.concept = 'gcs_{{ part }}' and {{ part }}.is_read
+    {% endfor %}
+    where motor.concept = 'gcs_motor' and motor.is_read
+),
+
+assessments as (
+    select
+        patient_id,
+        observed_at,
+        max(stay_number) as stay_number,
+        max(available_at) as available_at,
+        max(_file_id) as _file_id,
+        max(_line) as _line,
+        bool_or(concept = 'gcs' and is_read) as has_charted_total,
+        count(distinct case when is_read then concept end) as parts_read
+    from parts
+    where superseded_at is null
+    group by patient_id, observed_at
+    having bool_or(concept != 'gcs')
+),
+
+totals as (
+    select
+        *,
+        cast(null as varchar) as problem
+    from sums
+    where superseded_at is null or available_at < superseded_at
+
+    union all
+
+    select
+        patient_id,
+        stay_number,
+        observed_at,
+        false as is_reported,
+        _file_id,
+        _line,
+        null as value,
+        available_at,
+        null as superseded_at,
+        null as remark,
+        'incomplete_gcs' as problem
+    from assessments
+    where parts_read < 3 and not has_charted_total
+)
+
+select
+    *,
+    {{ quick_hash(['patient_id', 'observed_at']) }} as key_hash,
+    'gcs' as concept,
+    true as is_implied,
+    {% for column in ['is_borrowed', 'is_cancelled', 'spans_stays', 'lacks_its_stay'] %}
+        false as {{ column }},
+    {% endfor %}
+    {% for column in ['code', 'specimen', 'unused', 'failed_subject', 'failed_word'] %}
+        {{ no_text() }} as {{ column }}{{ ',' if not loop.last }}
+    {% endfor %}
+from totals
