@@ -63,4 +63,6 @@ def test_a_star_ignores_all_other_codes(site, results):
     site.run(f"{NOW}Z")
     assert site.value(query, reason="unknown_code") is None
     assert site.value(query, reason="code_ignored") == 1
-    assert site.value("select sum(row_count) from marts.row_counts where disposition = 'used'") == used
+    assert (
+        site.value("select sum(row_count) from marts.row_counts where disposition = 'used'") == used
+    )

@@ -92,7 +92,8 @@ UNITS = [
     _reads("crp", "<5", "mg/L", 5),
     _reads("lactate", ">15", "mmol/L", 15),
     _refuses("potassium", "haemolysed", "mmol/L", "not_a_number"),
-    *(_refuses("crp", text, "mg/L", "not_a_number") for text in ("NaN", "inf", "1e999")),
+    *(_refuses("crp", text, "mg/L", "not_a_number") for text in ("inf", "1e999")),
+    _refuses("crp", "NaN", "mg/L", "missing_value"),
     _reads("urea_nitrogen", 28, "mg/dL", 9.996, "urea"),
     _reads("urea", 10, "mmol/L", 10),
     _refuses("spo2", 0.95, None, "missing_unit"),
@@ -101,7 +102,7 @@ UNITS = [
         for code, unit in {"rdw": "fL", "pt": "INR", "aptt": "ratio", "neutrophils": "%"}.items()
     ),
     _refuses("no such code", 1, None, "unknown_code"),
-    _refuses("alertness", "drowsy", None, "unknown_level"),
+    _refuses("alertness", "resting", None, "unknown_level"),
     case(
         "creatinine with no unit",
         obs("creatinine", 1.2, unit=None),
