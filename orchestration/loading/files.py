@@ -38,6 +38,8 @@ class InputFile:
     size: int
     mtime_ns: int
     ctime_ns: int
+    is_typed_by_hand: bool = False
+    """Whether a line with too few fields is whole. In an export it is damaged."""
 
     @classmethod
     def at(cls, path: Path, name: str, table: InputTable) -> "InputFile":

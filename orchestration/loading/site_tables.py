@@ -1,6 +1,7 @@
 """The small tables that a site edits by hand: codes.csv and words.csv."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,8 +22,9 @@ def site_rows(
         return
     # A person edits this file, so it need not have the extracts' separator.
     settings = site.settings.input.model_copy(update={"separator": None})
+    file = replace(InputFile.at(path, str(path), table), is_typed_by_hand=True)
     try:
-        batches = list(read_file(InputFile.at(path, str(path), table), settings))
+        batches = list(read_file(file, settings))
     except InputError as error:
         raise ConfigurationError(str(error)) from None
     for row in (row for batch in batches for row in batch.to_pylist()):
@@ -30,7 +32,7 @@ def site_rows(
         if fault := row["_fault"] or next(lacking, None):
             raise ConfigurationError(
                 f"{path}, line {row['_line']}: {fault.replace('_', ' ')}. Give each line a "
-                f"{', a '.join(table.required)} and as many columns as the header."
+                f"{', a '.join(table.required)} and no more columns than the header."
             )
         yield row["_line"], row
 

@@ -44,6 +44,7 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
         line, carried = layout.header_lines + 1, ""
         for block in chain([body], blocks, [None]):
             if text := carried + (block or ""):
+                text = _padded(text, layout) if file.is_typed_by_hand else text
                 cells, carried = _split_block(text, line, layout, is_last=block is None)
                 line += len(cells.lines) + len(cells.faults)
                 faults = [row for row in cells.faults if row[2].strip(_BLANK + layout.separator)]
@@ -109,6 +110,16 @@ def _width(headings: list[str], rows: list[list[str]]) -> int:
         if not any(cell.strip() for row in (headings, *rows) for cell in row[shared:]):
             return widths.pop()
     return len(headings)
+
+
+def _padded(text: str, layout: _Layout) -> str:
+    """With the empty fields that a person leaves off the end of a line."""
+    lines = text.split("\n")
+    for place, line in enumerate(lines):
+        if line and line.count('"') % 2 == 0:
+            lacking = layout.width - len(split_line(line, layout.separator))
+            lines[place] += layout.separator * lacking
+    return "\n".join(lines)
 
 
 def _split_block(text: str, first: int, layout: _Layout, is_last: bool) -> tuple[Cells, str]:

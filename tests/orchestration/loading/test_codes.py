@@ -25,6 +25,19 @@ def test_a_code_listed_twice_alike_counts_once(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_line_may_stop_after_its_last_entry(tmp_path, ending):
+    lines = [
+        "code,concept,unit,specimen",
+        '"K, whole",potassium',
+        "CR,creatinine,mg/dL",
+        "*,ignore",
+    ]
+    table = codes(tmp_path, ending.join(lines))
+    assert table["code"].to_pylist() == ["K, whole", "CR", "*"]
+    assert table["unit"].to_pylist() == [None, "mg/dL", None]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
