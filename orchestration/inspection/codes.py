@@ -1,16 +1,14 @@
 """The codes that staging could not read, and a draft of codes.csv for them."""
 
-import csv
 from dataclasses import dataclass
 from pathlib import Path
 
+from orchestration.inspection.drafts import COMMON_TEXT_ROWS, write_rows
 from orchestration.inspection.guessing import Guess, descriptions, guess
 from orchestration.inspection.labels import Label
-from orchestration.loading.seeds import seed_rows
+from orchestration.loading.seeds import meanings, seed_rows
 from orchestration.warehouse import Warehouse
 
-# Rarer text could be a remark about one patient.
-_COMMON_TEXT_ROWS = 5
 # The median of fewer results could be one very sick patient's.
 _ROWS_FOR_USUAL_MEDIAN = 20
 
@@ -29,7 +27,10 @@ class UnreadCode:
 
 
 def unread_codes(warehouse: Warehouse, labels: dict[str, set[Label]]) -> list[UnreadCode]:
-    """Unknown codes, and known ones that lack a unit or have a wrong one, commonest first."""
+    """Unknown codes, and known ones that lack a unit or have a wrong one, commonest first.
+
+    A code that only `*` ignores is among them if it seems to be one that a model could use.
+    """
     has_labels = warehouse.site.settings.input.source in ("omop", "fhir")
     rows = warehouse.execute(f"""
         with unread as (
@@ -39,36 +40,56 @@ def unread_codes(warehouse: Warehouse, labels: dict[str, set[Label]]) -> list[Un
             inner join {{staging}}.stg_observation_codes as codes
                 on text.code = codes.code and coalesce(text.unit, '') = codes.unit
                     and coalesce(text.specimen, '') = codes.specimen
-            where codes.problem is not null and codes.unused is null
-                and coalesce(text._unused, 'concept_not_needed') = 'concept_not_needed'
+            where coalesce(text._unused, 'concept_not_needed') = 'concept_not_needed' and (
+                codes.problem in ('unknown_code', 'unknown_unit', 'missing_unit')
+                    and codes.unused is null
+                or codes.is_ignored
+                    and lower(codes.code) not in (select lower(code) from {{raw}}.site_codes)
+            )
         ), by_unit as (
-            select code, unit, mode(label) as label, min(concept) as concept, count(*) as row_count,
+            select code, unit, mode(label) as label, min(named_concept) as concept,
+                count(*) as row_count, bool_or(is_ignored) as is_ignored,
                 quantile_disc(number, [0.05, 0.5, 0.95]) filter (where isfinite(number)) as spread
             from unread group by code, unit
         ), texts as (
             select code, list(value order by row_count desc, value)[:3] as texts
             from (select code, value, count(*) as row_count from unread
                 where number is null and value is not null group by all)
-            where row_count >= {_COMMON_TEXT_ROWS} group by code
+            where row_count >= {COMMON_TEXT_ROWS} group by code
         )
         select code, min(label) as label, min(concept) as concept, sum(row_count) as row_count,
+            bool_or(is_ignored) as is_ignored,
             list(unit order by row_count desc, unit) as units, any_value(texts) as texts,
             first(spread order by row_count desc, unit) as spread
         from by_unit left join texts using (code) group by code order by row_count desc, code""")
-    return [_judged(warehouse, row, labels.get(row["code"].lower(), set())) for row in rows]
+    judged = [_judged(warehouse, row, labels.get(row["code"].lower(), set())) for row in rows]
+    return [
+        each for each, row in zip(judged, rows, strict=True) if each.guess or not row["is_ignored"]
+    ]
 
 
-def write_draft(path: Path, codes: list[UnreadCode]) -> None:
-    with path.open("w", newline="", encoding="utf-8-sig") as file:
-        writer = csv.writer(file)
-        writer.writerow(
-            ["code", "concept", "unit", "specimen", "name", "rows", "units seen", "typical", "note"]
-        )
-        for each in codes:
-            meaning = (each.guess.concept, each.guess.specimen) if each.guess else ("", "")
-            row = [each.code, meaning[0], each.unit_to_add, meaning[1], each.label or "", each.rows]
-            seen = ", ".join(filter(None, each.units))
-            writer.writerow(map(_as_text, [*row, seen, each.typical, each.note]))
+def write_codes_draft(path: Path, codes: list[UnreadCode]) -> None:
+    overrides = ["unit_override", "specimen_override", "value_map"]
+    evidence = ["name", "rows", "units seen", "typical", "note"]
+    write_rows(
+        path,
+        ["code", "concept", "unit", "specimen", *overrides, *evidence],
+        (
+            [
+                each.code,
+                each.guess.concept if each.guess else "",
+                each.unit_to_add,
+                each.guess.specimen if each.guess else "",
+                *[""] * len(overrides),
+                each.label or "",
+                each.rows,
+                ", ".join(filter(None, each.units)),
+                each.typical,
+                each.note,
+            ]
+            for each in codes
+        ),
+    )
 
 
 def _judged(warehouse: Warehouse, row: dict, labels: set[Label]) -> UnreadCode:
@@ -84,6 +105,7 @@ def _judged(warehouse: Warehouse, row: dict, labels: set[Label]) -> UnreadCode:
     if guessed:
         fits, unit, note = _check(warehouse, guessed, row["units"][0], median, rows)
         guessed = guessed if fits else None
+    note = f"now ignored by *; {note}" if row["is_ignored"] else note
     name = " or ".join(sorted(map(str, labels)))
     return UnreadCode(row["code"], name or None, rows, row["units"], typical, guessed, unit, note)
 
@@ -94,37 +116,40 @@ def _check(
     """Whether the unit and typical value allow the concept, a unit to add, and what to say."""
     concept = next(row for row in seed_rows("concepts") if row["concept"] == guessed.concept)
     basis = f"from {guessed.basis}"
-    if concept["kind"] == "coded":
+    if median is None and guessed.concept in meanings():
         return True, "", basis
+    if concept["kind"] == "coded":
+        return True, "", f"{basis}; say in value_map what its numbers mean"
     doubt = f"like {guessed.concept}, but"
     if median is None:
         return False, "", f"{doubt} no value is a number"
+    fitting = _fitting_units(concept, median, rows)
+    if not fitting:
+        return False, "", f"{doubt} not with these values"
+    if unit:
+        readings = warehouse.execute(
+            "select unit from {staging}.unit_readings where written = :unit", unit=unit
+        )
+        if {row["unit"] for row in readings} & set(fitting):
+            return True, "", f"{basis} and unit"
+        if readings:
+            return False, "", f"{doubt} not with these values in {unit}"
+        return False, "", f"{doubt} {unit} is no known unit. The values fit {' or '.join(fitting)}"
+    if concept["unit_is_implied"] == "true" and concept["unit"] in fitting:
+        return True, "", basis
+    if len(fitting) == 1:
+        return True, fitting[0], f"{basis}; the unit is the only one that fits the values"
+    return True, "", f"{basis}; fill in the unit: {' or '.join(fitting)}"
+
+
+def _fitting_units(concept: dict[str, str], median: float, rows: int) -> list[str]:
+    """The concept's units in which the median is usual or, of a few results, possible."""
     own = {"unit": concept["unit"], "addend": "0", "factor": "1"}
-    others = [row for row in seed_rows("unit_conversions") if row["concept"] == guessed.concept]
-    usual = descriptions()[guessed.concept].usual if rows >= _ROWS_FOR_USUAL_MEDIAN else None
+    others = [row for row in seed_rows("unit_conversions") if row["concept"] == concept["concept"]]
+    usual = descriptions()[concept["concept"]].usual if rows >= _ROWS_FOR_USUAL_MEDIAN else None
     low, high = usual or (float(concept["lowest"]), float(concept["highest"]))
-    possible = [
+    return [
         row["unit"]
         for row in (own, *others)
         if low <= (median + float(row["addend"])) * float(row["factor"]) <= high
     ]
-    if unit:
-        stated = warehouse.execute(
-            "select unit from {staging}.unit_readings where written = :unit", unit=unit
-        )
-        if {row["unit"] for row in stated} & set(possible):
-            return True, "", f"{basis} and unit"
-        return False, "", f"{doubt} not with these values in {unit}"
-    if not possible:
-        return False, "", f"{doubt} not with these values"
-    if concept["unit_is_implied"] == "true" and concept["unit"] in possible:
-        return True, "", basis
-    if len(possible) == 1:
-        return True, possible[0], f"{basis}; the unit is the only one that fits the values"
-    return True, "", f"{basis}; fill in the unit: {' or '.join(possible)}"
-
-
-def _as_text(value: object) -> str:
-    """A spreadsheet would take some text for a formula."""
-    text = str(value)
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

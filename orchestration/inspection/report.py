@@ -6,26 +6,30 @@ from contextlib import suppress
 
 from orchestration.cli.output import plain, table
 from orchestration.errors import ConfigurationError
-from orchestration.inspection.codes import UnreadCode, unread_codes, write_draft
+from orchestration.inspection.codes import UnreadCode, unread_codes, write_codes_draft
+from orchestration.inspection.guessing import guess
 from orchestration.inspection.labels import read_labels
 from orchestration.inspection.listing import Found, found_tables
 from orchestration.inspection.readiness import readiness
 from orchestration.inspection.trial import staged
-from orchestration.loading.files import CODES_DRAFT
+from orchestration.inspection.words import UnreadWord, unread_words, words_to_map, write_words_draft
+from orchestration.loading.files import CODES_DRAFT, WORDS_DRAFT
 from orchestration.loading.input_table import InputTable
 from orchestration.loading.mapping.document import MAPPING_FILE, Mapping, read_mapping
 from orchestration.loading.mapping.plan import read_plan, sql_names
 from orchestration.site import Site
 from orchestration.warehouse import Warehouse
 
-_CODES_SHOWN = 40
+_LINES_SHOWN = 40
 _FATES = ("used", "duplicate", "superseded", "not_needed", "rejected")
 
 
 def report(site: Site, say: Callable[[str], None]) -> Iterator[str]:
-    names = _names_in_sql(site)
-    yield "\n".join(["Tables found", *(_described(each, names) for each in found_tables(site))])
-    if site.settings.input.source == "mapped" and read_mapping(site) == Mapping():
+    is_mapped = site.settings.input.source == "mapped"
+    names = _names_in_sql(site) if is_mapped else {}
+    tables = [_described(each, is_mapped, names) for each in found_tables(site)]
+    yield "\n".join(["Tables found", *tables])
+    if is_mapped and read_mapping(site) == Mapping():
         yield f"Next: describe these tables in {site.folder / MAPPING_FILE}, and inspect again."
         return
     labels = read_labels(site)
@@ -33,39 +37,75 @@ def report(site: Site, say: Callable[[str], None]) -> Iterator[str]:
         yield _rows(warehouse)
         yield from _set_aside(warehouse)
         yield from _kinds_of_stay(warehouse)
-        codes = unread_codes(warehouse, labels)
+        codes, words = unread_codes(warehouse, labels), unread_words(warehouse)
+        if words:
+            yield _words(words)
         if codes:
             yield _codes(codes)
         yield _models(warehouse)
-    if not codes:
+        lies_in_future = _lies_in_future(warehouse)
+    yield from _drafts(site, codes, words_to_map(words))
+    if lies_in_future:
+        yield (
+            "Most of the stays begin in the future, so no run would use them. If the dates have "
+            "been shifted to\nde-identify them, set `shifted_dates = true` under [input] in "
+            "wardcast.toml, and inspect again."
+        )
+    elif codes or words:
+        yield "Next: inspect again, or run."
+    else:
         yield "Every code is known. Next: wardcast run"
-        return
-    write_draft(site.folder / CODES_DRAFT, codes)
-    yield (
-        f"Drafted {site.folder / CODES_DRAFT}, with a guess for "
-        f"{sum(bool(each.guess) for each in codes)} of {len(codes)} codes. No run reads it.\n"
-        "Check each guess and its unit, and copy the right lines, under the header, to codes.csv. "
-        "Give the\nconcept `ignore` to codes that no model needs. Then inspect again, or run."
+
+
+def _drafts(site: Site, codes: list[UnreadCode], words: list[UnreadWord]) -> Iterator[str]:
+    if codes:
+        write_codes_draft(site.folder / CODES_DRAFT, codes)
+        guesses = sum(bool(each.guess) for each in codes)
+        yield (
+            f"Drafted {site.folder / CODES_DRAFT}, with a guess for {guesses:,} of "
+            f"{len(codes):,} codes. No run reads it.\nCheck each guess and its unit, and copy the "
+            "right lines, under the header, to codes.csv. Give the\nconcept `ignore` to a code "
+            "that no model needs, or end with `*,ignore` for all the others."
+        )
+        unnamed = sum(each.code.isdigit() and not each.label for each in codes)
+        if site.settings.input.source == "mapped" and 2 * unnamed > len(codes):
+            yield f"If a table says what these codes are, name it in {MAPPING_FILE} as [[labels]]."
+    if words:
+        write_words_draft(site.folder / WORDS_DRAFT, words)
+        yield (
+            f"Drafted {site.folder / WORDS_DRAFT}, with {len(words):,} words. No run reads it.\n"
+            "Give each a meaning from its choices, and copy those lines, under the header, to "
+            "words.csv."
+        )
+
+
+def _lies_in_future(warehouse: Warehouse) -> bool:
+    """A few such stays are bookings or slips, which are no reason to do without the clock."""
+    return bool(
+        warehouse.value("""
+            select 2 * sum(row_count) filter (where reason = 'future_time') > sum(row_count)
+            from {marts}.row_counts
+            where table_name = 'admissions' and disposition in ('used', 'rejected')""")
     )
 
 
 def _names_in_sql(site: Site) -> dict[InputTable, list[str]]:
     """For a site that has SQL of its own, or lists columns for it."""
-    if site.settings.input.source == "mapped":
-        with suppress(ConfigurationError):
-            plan = read_plan(site)
-            if plan.site_sql or any(each.columns for each in read_mapping(site).tables.values()):
-                return {each: sql_names(each) for each in plan.tables}
+    with suppress(ConfigurationError):
+        plan = read_plan(site)
+        if plan.site_sql or any(each.columns for each in read_mapping(site).tables.values()):
+            return {each: sql_names(each) for each in plan.tables}
     return {}
 
 
-def _described(found: Found, names_in_sql: dict[InputTable, list[str]]) -> str:
+def _described(found: Found, is_mapped: bool, names_in_sql: dict[InputTable, list[str]]) -> str:
     name = found.name + (f" and {found.files - 1} more" if found.files > 1 else "")
     lines = [f"  {plain(name)}: " + (f"read as {found.table.name}" if found.table else "not read")]
     others = [heading for heading in found.headings if heading not in found.read]
     for title, headings in (
         ("read", found.read),
         ("not read" if found.read else "columns", others),
+        ("named like tests, for `wide`", list(filter(_names_a_test, others)) if is_mapped else []),
         ("in your SQL", names_in_sql.get(found.table, []) if found.table else []),
     ):
         if headings:
@@ -74,6 +114,10 @@ def _described(found: Found, names_in_sql: dict[InputTable, list[str]]) -> str:
                 textwrap.fill(text, 100, initial_indent=" " * 4, subsequent_indent=" " * 6)
             )
     return "\n".join(lines)
+
+
+def _names_a_test(heading: str) -> bool:
+    return guess(heading, None) is not None
 
 
 def _rows(warehouse: Warehouse) -> str:
@@ -114,6 +158,23 @@ def _kinds_of_stay(warehouse: Warehouse) -> Iterator[str]:
         yield table(cells, ["Visits", "admissions", "kind, for input.terms.admission"])
 
 
+def _words(words: list[UnreadWord]) -> str:
+    cells = [
+        [
+            each.word[:40],
+            each.subject,
+            textwrap.shorten(", ".join(each.places), 30, placeholder="…"),
+            f"{each.rows:,}",
+            each.reason,
+            each.cure,
+        ]
+        for each in words[:_LINES_SHOWN]
+    ]
+    more = len(words) - len(cells)
+    headers = ["Not understood", "as", "in", "rows", "reason", "map it in"]
+    return table(cells, headers) + (f"\nand {more:,} rarer ones" if more else "")
+
+
 def _codes(codes: list[UnreadCode]) -> str:
     cells = [
         [
@@ -125,7 +186,7 @@ def _codes(codes: list[UnreadCode]) -> str:
             each.note,
         ]
         for place, each in enumerate(codes)
-        if place < _CODES_SHOWN or each.note
+        if place < _LINES_SHOWN or each.note
     ]
     headers = ["Unmapped code", "rows", "units", "median (5% to 95%)", "guess", ""]
     more = len(codes) - len(cells)

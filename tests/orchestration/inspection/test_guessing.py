@@ -1,6 +1,6 @@
 import pytest
 
-from orchestration.inspection.codes import UnreadCode, write_draft
+from orchestration.inspection.codes import UnreadCode, write_codes_draft
 from orchestration.inspection.guessing import guess
 
 
@@ -59,5 +59,5 @@ def test_a_blood_gas_keeps_its_specimen():
 
 
 def test_the_draft_holds_no_formula(tmp_path):
-    write_draft(tmp_path / "draft.csv", [UnreadCode("=1+1", "@x", 1, [""], "", None, "", "")])
-    assert (tmp_path / "draft.csv").read_text().splitlines()[1].startswith("'=1+1,,,,'@x")
+    write_codes_draft(tmp_path / "draft.csv", [UnreadCode("=1+1", "@x", 1, [""], "", None, "", "")])
+    assert (tmp_path / "draft.csv").read_text().splitlines()[1].startswith("'=1+1,,,,,,,'@x")
