@@ -12,6 +12,7 @@ from orchestration.settings import Settings
 from orchestration.settings.formats import upgraded
 
 SETTINGS_FILE = "wardcast.toml"
+STATE_FOLDER = "state"
 ERASURES_FILE = "erasures.json"
 # The names that `tempfile` gives, in the state folder.
 SCRATCH_FOLDERS = "tmp????????"
@@ -52,7 +53,7 @@ class Site:
     @property
     def state_folder(self) -> Path:
         """Logs, caches and scratch files: nothing that a run cannot make again."""
-        return self.folder / "state"
+        return self.folder / STATE_FOLDER
 
     @property
     def unpurged_mark(self) -> Path:

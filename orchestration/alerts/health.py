@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
+from orchestration.alerts.conditions import Condition, read_conditions
 from orchestration.alerts.record import Failure, Record
 from orchestration.errors import NothingYetError, WardcastError
 from orchestration.job.running import unfinished_run
@@ -13,6 +14,7 @@ from orchestration.warehouse.base import Row
 from orchestration.warehouse.reader import Reader, reading
 
 PROBLEMS = {
+    "wrong_settings": "The settings cannot be read, so the job cannot run.",
     "unreachable": "The warehouse cannot be read.",
     "interrupted": "The last run was killed before it ended.",
     "failed": "The last run failed.",
@@ -20,6 +22,12 @@ PROBLEMS = {
     "overdue": "Nothing was published by the deadline.",
     "late": "The data is out of date.",
     "never_run": "This site has not run yet.",
+    "suspended": "Results are suspended from the ward board.",
+    "taken_down": "Figures are off the ward board until the next run.",
+    "withheld": "Some inpatients' scores are withheld, because a feed is faulty or absent.",
+    "miscalibrated": "A model's risks do not match outcomes.",
+    "discrimination_fell": "A model has become worse at telling who will die.",
+    "unmonitored": "Monitoring failed, so nothing is checking the models.",
     "unpurged": "A forgotten patient's rows are still on disk. Repeat `wardcast forget`.",
     "unsent_alerts": "An alert could not be sent.",
 }
@@ -37,23 +45,26 @@ class Health:
     is_running: bool
     unrecorded_failure: Failure | None
     """A failure of the last run that the warehouse does not show."""
+    conditions: dict[str, Condition]
+    """Those that could be judged, whether or not they hold or have been acknowledged."""
+    causes: dict[str, frozenset[str]]
+    """For each of those, its causes that nobody has acknowledged."""
 
 
-def data_status(reader: Reader) -> Row:
+def read_health(reader: Reader, record: Record) -> Health:
     (status,) = reader.rows("select * from {reporting}.data_status")
-    return status
+    return health_of(reader.site, record, status, read_conditions(reader, status["run_id"]))
 
 
 def check_health(site: Site, record: Record) -> tuple[Health, str | None]:
     """Also gives the reason, if the warehouse cannot be read."""
     try:
         with reading(site) as reader:
-            status = data_status(reader)
+            return read_health(reader, record), None
     except NothingYetError:
-        status = {}
+        return health_of(site, record, {}, {}), None
     except Exception as error:
-        return health_of(site, record, None), safe_cause(error)
-    return health_of(site, record, status), None
+        return health_of(site, record, None, {}), safe_cause(error)
 
 
 def safe_cause(error: Exception) -> str:
@@ -63,7 +74,9 @@ def safe_cause(error: Exception) -> str:
     return (isinstance(error, OSError) and error.strerror) or type(error).__name__
 
 
-def health_of(site: Site, record: Record, status: Row | None) -> Health:
+def health_of(
+    site: Site, record: Record, status: Row | None, conditions: dict[str, Condition]
+) -> Health:
     """`status` is None if the warehouse cannot be read."""
     clock, found = now(), {}
     if status is None:
@@ -95,13 +108,18 @@ def health_of(site: Site, record: Record, status: Row | None) -> Health:
         found["overdue"] = deadline
     if status.get("is_late"):
         found["late"] = status["late_at"]
+    causes = {
+        name: condition.causes - record.acknowledged.get(name, set())
+        for name, condition in conditions.items()
+    }
+    found |= {name: clock for name in causes if causes[name]}
     if site.unpurged_mark.exists():
         found["unpurged"] = clock
     if record.unsent:
         found["unsent_alerts"] = clock
     problems = {name: found[name] for name in PROBLEMS if name in found}
     is_running = bool(unfinished and unfinished.is_alive)
-    return Health(problems, status, published_at, is_running, failure)
+    return Health(problems, status, published_at, is_running, failure, conditions, causes)
 
 
 def last_deadline(settings: Settings, clock: datetime) -> tuple[datetime, datetime]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from orchestration.site import Site
+from orchestration.site import STATE_FOLDER
 
 _RESERVED_BYTES = 32_768
 
@@ -35,6 +36,12 @@ class Record(BaseModel):
     """The last publication seen, by which to judge the deadline while the warehouse is down."""
     alerted: dict[str, datetime] = {}
     """Each problem that has been reported since that publication, and when it arose."""
+    alerted_causes: dict[str, set[str]] = {}
+    """Each condition that has been reported and has not cleared, with its causes."""
+    acknowledged: dict[str, set[str]] = {}
+    """By condition, the causes that someone knows of, which are then no problem."""
+    settings: dict[str, Any] | None = None
+    """The last settings that could be read, by which to alert while the site's file cannot."""
     unsent: dict[str, list[Alert]] = {}
     """By destination, oldest first."""
     send_errors: dict[str, str] = {}
@@ -48,27 +55,27 @@ def unsent_alerts(record: Record) -> list[str]:
     ]
 
 
-def read_record(site: Site) -> Record:
+def read_record(folder: Path) -> Record:
     try:
-        return Record.model_validate_json(_file(site).read_bytes())
+        return Record.model_validate_json(_file(folder).read_bytes())
     except (FileNotFoundError, ValidationError):
         # A problem that still stands is then reported again.
         return Record()
 
 
 @contextmanager
-def editing_record(site: Site) -> Iterator[Record]:
+def editing_record(folder: Path) -> Iterator[Record]:
     from filelock import FileLock
 
-    site.state_folder.mkdir(exist_ok=True)
-    with FileLock(_file(site).with_suffix(".lock")):
-        record = read_record(site)
+    _file(folder).parent.mkdir(exist_ok=True)
+    with FileLock(_file(folder).with_suffix(".lock")):
+        record = read_record(folder)
         yield record
         # Written over space that the file already has, so that this works on a full disk.
-        with os.fdopen(os.open(_file(site), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+        with os.fdopen(os.open(_file(folder), os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
             file.write(record.model_dump_json().encode().ljust(_RESERVED_BYTES))
             file.truncate()
 
 
-def _file(site: Site) -> Path:
-    return site.state_folder / "alerts.json"
+def _file(folder: Path) -> Path:
+    return folder / STATE_FOLDER / "alerts.json"

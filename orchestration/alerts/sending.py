@@ -12,17 +12,15 @@ from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError, URLError
 
-from orchestration.alerts.health import PROBLEMS, in_utc
+from orchestration.alerts.messages import headline, text, webhook_body
 from orchestration.alerts.record import Alert
 from orchestration.errors import WardcastError
 from orchestration.site import Site
-from orchestration.times import shown
 
 WEBHOOK = "webhook"
 URL_VARIABLE = "WARDCAST_WEBHOOK_URL"
 TOKEN_VARIABLE = "WARDCAST_WEBHOOK_TOKEN"
 PASSWORD_VARIABLE = "WARDCAST_SMTP_PASSWORD"
-_SENTENCES = PROBLEMS | {"recovered": "The job has published again.", "test": "This is a test."}
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 _TIMEOUT_SECONDS = 15
 
@@ -47,24 +45,6 @@ def send(site: Site, alert: Alert, destination: str) -> None:
         raise SendingError(_cause(error)) from None
 
 
-def _name(site: Site) -> str:
-    return site.settings.alerts.name or site.folder.name
-
-
-def _headline(site: Site, alert: Alert) -> str:
-    return f"wardcast, {_name(site)}: " + " ".join(_SENTENCES[each] for each in alert.reasons)
-
-
-def _text(site: Site, alert: Alert) -> str:
-    zone = site.settings.zone
-    lines = [_headline(site, alert), f"Raised at {shown(alert.raised_at, zone)}."]
-    if alert.published_at:
-        lines.append(f"The last publication was at {shown(alert.published_at, zone)}.")
-    if PROBLEMS.keys() & alert.reasons:
-        lines.append("`wardcast status` gives the cause, and what to do.")
-    return "\n".join(lines)
-
-
 def _secret(variable: str) -> str:
     if not os.environ.get(variable):
         raise SendingError(f"{variable} is not set")
@@ -82,13 +62,7 @@ def _post(site: Site, alert: Alert) -> None:
     url = _secret(URL_VARIABLE)
     if not url.startswith(("https://", "http://")):
         raise SendingError(f"{URL_VARIABLE} does not start with https:// or http://")
-    body = {
-        "text": _text(site, alert),
-        "site": _name(site),
-        "reasons": alert.reasons,
-        "raised_at": in_utc(alert.raised_at),
-        "published_at": in_utc(alert.published_at),
-    }
+    body = webhook_body(site, alert, url)
     headers = {"Content-Type": "application/json"}
     if token := os.environ.get(TOKEN_VARIABLE):
         headers["Authorization"] = f"Bearer {token}"
@@ -101,11 +75,11 @@ def _mail(site: Site, alert: Alert, address: str) -> None:
     assert settings.smtp_host and settings.email_from
     message = EmailMessage()
     message["From"], message["To"] = settings.email_from, address
-    message["Subject"] = _headline(site, alert)
+    message["Subject"] = headline(site, alert)
     message["Date"] = formatdate(localtime=True)
     message["Message-ID"] = make_msgid(domain=settings.email_from.rpartition("@")[2])
     message["Auto-Submitted"] = "auto-generated"
-    message.set_content(_text(site, alert), cte="quoted-printable")
+    message.set_content(text(site, alert), cte="quoted-printable")
 
     place = settings.smtp_host, settings.smtp_port or _PORTS[settings.smtp_security]
     # smtplib's own default accepts any certificate.

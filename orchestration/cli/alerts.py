@@ -4,11 +4,24 @@ import sys
 
 import click
 
-from orchestration.alerts.record import Alert
-from orchestration.cli.output import current_site
-from orchestration.errors import ConfigurationError
+from orchestration.alerts.health import read_health
+from orchestration.alerts.record import Alert, editing_record
+from orchestration.cli.output import current_site, plain
+from orchestration.errors import ConfigurationError, WardcastError
 from orchestration.site import Site
 from orchestration.times import now
+from orchestration.warehouse.reader import reading
+
+
+def watched_site() -> Site:
+    """Open the site for a command that runs unattended, alerting if its settings are wrong."""
+    from orchestration.alerts.watching import watch
+
+    try:
+        return current_site()
+    except (ConfigurationError, OSError):
+        watch(click.get_current_context().obj)
+        raise
 
 
 @click.group("alerts")
@@ -24,17 +37,40 @@ def check() -> None:
     """
     from orchestration.alerts.watching import watch
 
-    site = current_site()
+    site = watched_site()
     _required_destinations(site)
-    sys.exit(0 if watch(site) else 1)
+    sys.exit(0 if watch(site.folder) else 1)
+
+
+@command.command("acknowledge")
+@click.argument("problem", type=click.Choice(["withheld", "suspended"]))
+def acknowledge(problem: str) -> None:
+    """Stop a problem's present causes from failing `status --check`. A new cause still does.
+
+    This is for what cannot be mended, such as a feed that the site does not have. It puts no
+    score back.
+    """
+    site = current_site()
+    with reading(site) as reader, editing_record(site.folder) as record:
+        health = read_health(reader, record)
+        if problem not in health.problems:
+            raise WardcastError(f"Nothing is {problem} that has not been acknowledged already.")
+        record.acknowledged.setdefault(problem, set()).update(health.causes[problem])
+        # It has not cleared, so no recovery is due.
+        record.alerted_causes.pop(problem, None)
+    for line in health.conditions[problem].details:
+        click.echo(f"Acknowledged: {plain(line)}")
 
 
 @command.command("test")
 def test() -> None:
     """Send a test alert to every destination."""
     from orchestration.alerts.sending import SendingError, send
+    from orchestration.alerts.watching import keep_settings
 
     site, status = current_site(), 0
+    with editing_record(site.folder) as record:
+        keep_settings(site, record)
     for destination in _required_destinations(site):
         try:
             send(site, Alert(reasons=["test"], raised_at=now()), destination)

@@ -4,7 +4,8 @@ import click
 
 from orchestration.alerts.health import safe_cause
 from orchestration.alerts.record import Failure
-from orchestration.cli.output import current_site, plain, progress
+from orchestration.cli.alerts import watched_site
+from orchestration.cli.output import plain, progress
 from orchestration.cli.status import describe_publication
 from orchestration.errors import ConfigurationError
 from orchestration.job.running import unfinished_run
@@ -24,21 +25,21 @@ def command(as_of: str | None, full_refresh: bool) -> None:
     """Load what is new, then build, check, score, forecast and publish."""
     from orchestration.alerts.watching import watch
 
-    site, started_at = current_site(), now()
+    site, started_at = watched_site(), now()
     if (unfinished := unfinished_run(site)) and not unfinished.is_alive:
-        watch(site)
+        watch(site.folder)
     failure = None
     try:
         run_and_summarise(site, as_of, full_refresh)
     except Exception as error:
         # A wrong as-of time is a slip in the command, which whoever typed it is told of.
-        is_slip = as_of and isinstance(error, ConfigurationError)
+        is_slip = as_of not in (None, "latest") and isinstance(error, ConfigurationError)
         # A run that was refused because another is under way leaves nothing undone.
         if not (is_slip or ((other := unfinished_run(site)) and other.is_alive)):
             failure = Failure(started_at=started_at, ended_at=now(), message=safe_cause(error))
         raise
     finally:
-        watch(site, failure)
+        watch(site.folder, failure)
 
 
 def run_and_summarise(site: Site, as_of: str | None, full_refresh: bool = False) -> None:

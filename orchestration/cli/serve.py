@@ -2,6 +2,7 @@
 
 import click
 
+from orchestration.cli.alerts import watched_site
 from orchestration.cli.output import current_site
 
 
@@ -23,7 +24,7 @@ def command(port: int, host: str, only: str | None) -> None:
     from orchestration.alerts.sending import destinations
     from orchestration.job.daemon import serve
 
-    site = current_site()
+    site = current_site() if only == "webserver" else watched_site()
     if only != "webserver":
         click.echo(
             f"The job runs daily at {site.settings.schedule.at:%H:%M} {site.settings.timezone}, "

@@ -11,9 +11,9 @@ from orchestration.alerts.health import (
     PROBLEMS,
     Health,
     check_health,
-    data_status,
     health_of,
     in_utc,
+    read_health,
 )
 from orchestration.alerts.record import Record, read_record, unsent_alerts
 from orchestration.cli.output import current_site, plain, table
@@ -23,6 +23,17 @@ from orchestration.times import duration, hours_between, now, shown
 from orchestration.warehouse.reader import Reader, reading
 from scoring.catalogue import ITEMS, MODELS
 
+_ADVICE = {
+    "suspended": "`wardcast resume`, once the results can be trusted again.",
+    "taken_down": "`wardcast run` replaces the figures that were taken down.",
+    "withheld": "mend the feed, and `wardcast run`. `wardcast quality list` gives each fault. For "
+    "a feed that cannot be had, `wardcast alerts acknowledge withheld`.",
+    "miscalibrated": "a model's risks do not match outcomes. See reporting.model_performance.",
+    "discrimination_fell": "a model ranks patients less well than it did. See "
+    "reporting.model_performance.",
+    "unmonitored": "monitoring failed. The message above says how to find out why.",
+}
+
 
 @click.command("status")
 @click.option("--check", is_flag=True, help="Print one line, and exit with 1 if anything is wrong.")
@@ -30,17 +41,17 @@ from scoring.catalogue import ITEMS, MODELS
 def command(check: bool, as_json: bool) -> None:
     """Show the last run, its age, checks, census and releases."""
     site = current_site()
-    record = read_record(site)
+    record = read_record(site.folder)
     if check or as_json:
         _report_to_monitor(site, record, as_json)
     for sentence in unsent_alerts(record):
         click.echo(sentence + "\n")
     try:
         with reading(site) as reader:
-            health = health_of(site, record, data_status(reader))
+            health = read_health(reader, record)
             sections = _sections(reader, health)
     except NothingYetError as error:
-        health, sections = health_of(site, record, {}), [str(error)]
+        health, sections = health_of(site, record, {}, {}), [str(error)]
     click.echo("\n\n".join([*_unrecorded(site, health), *sections]))
 
 
@@ -60,6 +71,11 @@ def _document(health: Health, summary: str) -> dict[str, Any]:
     return {
         "ok": not health.problems,
         "problems": list(health.problems),
+        "acknowledged": [
+            name
+            for name, condition in health.conditions.items()
+            if condition.causes > health.causes[name]
+        ],
         "summary": summary,
         "is_running": health.is_running,
         "run_id": status.get("run_id"),
@@ -95,7 +111,8 @@ def _sections(reader: Reader, health: Health) -> list[str]:
         )
     }
     releases = {model: active.get(model, "none") for model in MODELS if model not in ITEMS}
-    sections = [describe_publication(reader), "Releases in use:\n" + table(releases.items())]
+    publication = describe_publication(reader, health)
+    sections = [publication, "Releases in use:\n" + table(releases.items())]
     if state in ("blocked", "failed"):
         ended = shown(status["last_run_finished_at"], reader.site.settings.zone)
         sections.insert(
@@ -110,8 +127,8 @@ def _sections(reader: Reader, health: Health) -> list[str]:
     elif deadline := health.problems.get("overdue"):
         due = shown(deadline, reader.site.settings.zone)
         advice = f"a publication was due by {due}. Check the schedule, and `wardcast run`."
-    elif reader.rows("select 1 from {reporting}.calibration_status where is_miscalibrated"):
-        advice = "a model's risks do not match outcomes. See reporting.model_performance."
+    elif condition := next((name for name in health.problems if name in _ADVICE), None):
+        advice = _ADVICE[condition]
     elif "none" in releases.values():
         advice = "a model with no release gives no risk. `wardcast fit all`, then promote."
     else:
@@ -119,8 +136,9 @@ def _sections(reader: Reader, health: Health) -> list[str]:
     return [*sections, f"Next: {advice}"]
 
 
-def describe_publication(reader: Reader) -> str:
+def describe_publication(reader: Reader, health: Health | None = None) -> str:
     settings = reader.site.settings
+    health = health or read_health(reader, read_record(reader.site.folder))
     runs = reader.rows("select * from {reporting}.runs where is_shown")
     if not runs:
         return "Nothing has been published yet."
@@ -136,7 +154,7 @@ def describe_publication(reader: Reader) -> str:
         + (" The data is synthetic." if settings.demo else ""),
         f"Checks: {sum(check['passed'] for check in checks)} of {len(checks)} passed.",
         *(f"Warning: {plain(check['message'])}" for check in checks if not check["passed"]),
-        *_monitoring_warnings(reader),
+        *_conditions(health),
         f"Inpatients: {run['census']:,}",
         *_forecast(reader, run["run_id"]),
     ]
@@ -154,12 +172,12 @@ def describe_publication(reader: Reader) -> str:
     return "\n".join(lines)
 
 
-def _monitoring_warnings(reader: Reader) -> list[str]:
-    rows = reader.rows(
-        "select distinct message from {reporting}.calibration_status"
-        " where state in ('miscalibrated', 'failed') order by message"
-    )
-    return [f"Warning: {row['message']}" for row in rows]
+def _conditions(health: Health) -> list[str]:
+    return [
+        f"{'Problem' if name in health.problems else 'Acknowledged'}: {plain(detail)}"
+        for name, condition in health.conditions.items()
+        for detail in condition.details
+    ]
 
 
 def _forecast(reader: Reader, run_id: int) -> list[str]:

@@ -11,6 +11,7 @@ from orchestration.forecasting import forecast
 from orchestration.job.failures import DEBUG_VARIABLE, explained
 from orchestration.ledger.rows import discard_unpublished
 from orchestration.monitoring import monitor
+from orchestration.monitoring.verdicts import record_no_verdicts
 from orchestration.quality.findings import Finding
 from orchestration.warehouse import Warehouse
 
@@ -21,6 +22,7 @@ _CENSUS_FEEDS = ("admissions", "discharges", "ward_stays")
 class Warnings:
     forecast: list[str]
     calibration: list[str]
+    discrimination: list[str]
 
 
 def record_analyses(
@@ -56,7 +58,7 @@ def record_analyses(
     attempt(
         "The bed forecast", forecast.TABLES, forecast_unless_misled, forecast.record_no_forecast
     )
-    attempt("Monitoring", monitor.TABLES, monitor.record_monitoring, monitor.record_no_monitoring)
+    attempt("Monitoring", monitor.TABLES, monitor.record_monitoring, record_no_verdicts)
 
     def messages(query: str) -> list[str]:
         return sorted({row["message"] for row in warehouse.execute(query, run=run_id)})
@@ -69,6 +71,10 @@ def record_analyses(
         calibration=messages(
             "select message from {ledger}.calibration_rows"
             " where run_id = :run and state in ('miscalibrated', 'failed')"
+        ),
+        discrimination=messages(
+            "select message from {ledger}.discrimination_rows"
+            " where run_id = :run and state in ('fallen', 'failed')"
         ),
     )
 

@@ -171,6 +171,11 @@ def score(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
             asset=MONITORING_ASSET,
             description="No release in use has been miscalibrated for eight weeks.",
         ),
+        dg.AssetCheckSpec(
+            "no_fall_in_discrimination",
+            asset=MONITORING_ASSET,
+            description="No release in use has ranked patients clearly worse for eight weeks.",
+        ),
     ],
     required_resource_keys={RUN_RESOURCE},
 )
@@ -178,13 +183,16 @@ def analyse(context: dg.AssetExecutionContext) -> Iterator[Any]:
     """The bed forecast, and live scores against outcomes. Neither holds back the scores."""
     with _step(context) as run:
         warnings = run.analyse()
-    for key, messages in {
-        FORECAST_ASSET: warnings.forecast,
-        MONITORING_ASSET: warnings.calibration,
-    }.items():
-        yield dg.MaterializeResult(asset_key=key)
+    yield dg.MaterializeResult(asset_key=FORECAST_ASSET)
+    yield dg.MaterializeResult(asset_key=MONITORING_ASSET)
+    for key, name, messages in [
+        (FORECAST_ASSET, "forecast_did_not_fail", warnings.forecast),
+        (MONITORING_ASSET, "no_sustained_miscalibration", warnings.calibration),
+        (MONITORING_ASSET, "no_fall_in_discrimination", warnings.discrimination),
+    ]:
         yield dg.AssetCheckResult(
             asset_key=key,
+            check_name=name,
             passed=not messages,
             description=" ".join(messages) or None,
             severity=dg.AssetCheckSeverity.WARN,

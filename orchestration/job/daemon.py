@@ -40,7 +40,7 @@ def serve(site: Site, address: tuple[str, int] | None, with_daemon: bool) -> Non
                 raise WardcastError("This site's schedule is already being served.") from None
             commands.append(["dagster._daemon", "run"])
             # First, so that alerts go out even if Dagster can never start.
-            watch(site)
+            watch(site.folder)
         _prepare(site, with_daemon)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         processes = []
@@ -57,9 +57,7 @@ def serve(site: Site, address: tuple[str, int] | None, with_daemon: bool) -> Non
         while _outlast(processes, _WATCH_SECONDS):
             if with_daemon:
                 # Not left to a sensor, which stops with Dagster's database or a wrong setting.
-                with suppress(WardcastError, OSError):
-                    site = Site.open(site.folder)
-                watch(site)
+                watch(site.folder)
         raise WardcastError("Dagster stopped by itself. Its last messages are above.")
 
 

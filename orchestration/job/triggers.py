@@ -38,10 +38,15 @@ def sensors(site: Site) -> list[dg.SensorDefinition]:
 
 def daily_schedule(site: Site) -> dg.ScheduleDefinition:
     at = site.settings.schedule.at
+    cron: str | list[str] = f"{at.minute} {at.hour} * * *"
+    if at.hour in (23, 0):
+        # Dagster's shortcut for a daily schedule fails where the clocks change at midnight. Its
+        # general iterator is right, and is used for part of a month.
+        cron = [f"{at.minute} {at.hour} {days} * *" for days in ("1-15", "16-31")]
     return dg.ScheduleDefinition(
         name="every_day",
         job_name=JOB_NAME,
-        cron_schedule=f"{at.minute} {at.hour} * * *",
+        cron_schedule=cron,
         execution_timezone=site.settings.timezone,
         default_status=dg.DefaultScheduleStatus.RUNNING,
         tags=_RESTART_ONCE,
@@ -59,7 +64,7 @@ def failure_sensor(site: Site) -> dg.SensorDefinition:
                 for moment in (run.start_time, run.end_time)
             )
             message = f"Dagster's run {run.dagster_run.run_id} gives the cause."
-            watch(site, Failure(started_at=started_at, ended_at=ended_at, message=message))
+            watch(site.folder, Failure(started_at=started_at, ended_at=ended_at, message=message))
 
     return run_failed
 

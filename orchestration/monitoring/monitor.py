@@ -2,9 +2,7 @@
 
 from datetime import date, datetime, timedelta
 
-import pandas as pd
-
-from orchestration.ledger.releases import active_release, named
+from orchestration.ledger.releases import named
 from orchestration.ledger.rows import append_rows, stored_part
 from orchestration.monitoring.live_scores import (
     IS_MONITORED,
@@ -13,15 +11,14 @@ from orchestration.monitoring.live_scores import (
     read_inputs,
     read_scores,
 )
+from orchestration.monitoring.verdicts import VERDICT_TABLES, record_verdicts
 from orchestration.times import to_local
 from orchestration.warehouse import Warehouse
-from scoring.catalogue import TERMS
-from scoring.monitoring.alarm import LOOKS_BACK, Verdict, judge, no_risks
 from scoring.monitoring.outcomes import SHORTEST_WAIT, with_outcomes
 from scoring.monitoring.performance import performance
 from scoring.release import Release
 
-TABLES = ("monitored_periods", "performance_rows", "input_rows", "calibration_rows")
+TABLES = ("monitored_periods", "performance_rows", "input_rows", *VERDICT_TABLES)
 
 
 def record_monitoring(warehouse: Warehouse, run_id: int, as_of: datetime) -> None:
@@ -34,17 +31,7 @@ def record_monitoring(warehouse: Warehouse, run_id: int, as_of: datetime) -> Non
         months |= _months_with_new_outcomes(warehouse, last_run, last_as_of)
     for month in sorted(months):
         _record_month(warehouse, run_id, as_of, month, month in with_new_scores)
-    for model in TERMS:
-        release, verdict = active_release(warehouse, model), no_risks(model)
-        if release and release.gives_risks:
-            scores = read_scores(warehouse, release, today - LOOKS_BACK, today + timedelta(days=1))
-            verdict = judge(model, with_outcomes(scores, release, as_of))
-        _record_verdict(warehouse, run_id, model, release, verdict)
-
-
-def record_no_monitoring(warehouse: Warehouse, run_id: int, reason: str) -> None:
-    for model in TERMS:
-        _record_verdict(warehouse, run_id, model, None, Verdict("failed", reason))
+    record_verdicts(warehouse, run_id, as_of)
 
 
 def _last_monitored(warehouse: Warehouse) -> tuple[int, datetime | None]:
@@ -115,17 +102,3 @@ def _releases_near(warehouse: Warehouse, month: date) -> list[Release]:
         since=month - timedelta(days=3),
     )
     return [named(warehouse, row["release_id"]) for row in rows]
-
-
-def _record_verdict(
-    warehouse: Warehouse, run_id: int, model: str, release: Release | None, verdict: Verdict
-) -> None:
-    row = {
-        "model": model,
-        "release_id": release.release_id if release else None,
-        "state": verdict.state,
-        "message": verdict.message,
-        **verdict.figures,
-    }
-    rows = stored_part(warehouse, "calibration_rows", pd.DataFrame([row]))
-    append_rows(warehouse, "calibration_rows", rows, run_id)

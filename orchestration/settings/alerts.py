@@ -14,6 +14,7 @@ class AlertSettings(Section):
     name: str | None = Field(default=None, pattern=r"^[^\r\n]{1,80}$")
     deadline: time | None = None
     webhook: bool = False
+    webhook_format: Literal["json", "teams", "slack"] | None = None
     email_to: tuple[Address, ...] = ()
     email_from: Address | None = None
     smtp_host: str | None = None

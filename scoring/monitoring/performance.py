@@ -26,7 +26,7 @@ def performance(scores: pd.DataFrame) -> pd.DataFrame:
         admission=pd.factorize(scores["admission_id"])[0],
     )
     groupings = {"Everyone": pd.Series("everyone", rows.index)}
-    groupings |= subgroups(scores.astype({"hospital": "category"}))
+    groupings |= subgroups_of(scores)
     return pd.DataFrame(
         {"subgroup_kind": kind, "subgroup": name, **_measures(group)}
         for kind, labels in groupings.items()
@@ -34,10 +34,27 @@ def performance(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def subgroups_of(scores: pd.DataFrame) -> dict[str, pd.Series]:
+    return subgroups(scores.astype({"hospital": "category"}))
+
+
+def judged_scores(scores: pd.DataFrame) -> pd.DataFrame:
+    """Outside its population a release only ranks. It is judged on the risks that it did give."""
+    judged = scores[scores["is_judged"]]
+    return judged.dropna(subset="risk") if judged["risk"].notna().any() else judged
+
+
+def auroc_of(judged: pd.DataFrame) -> Estimate | None:
+    if deaths_in(judged) >= FEWEST_DEATHS:
+        with suppress(UndefinedMeasureError):
+            return auroc(judged["died"], judged["linear_predictor"], judged["patient"])
+    return None
+
+
 def calibration_of(judged: pd.DataFrame) -> dict[str, Estimate]:
     """For scores that have a risk. What too few deaths cannot support is left out."""
     died, risk, patients = judged["died"], judged["risk"], judged["patient"]
-    deaths = _deaths(judged)
+    deaths = deaths_in(judged)
     if not risk.sum():
         return {}
     if deaths < FEWEST_DEATHS:
@@ -61,7 +78,7 @@ def as_columns(estimates: Mapping[str, Estimate]) -> dict[str, float]:
     }
 
 
-def _deaths(judged: pd.DataFrame) -> int:
+def deaths_in(judged: pd.DataFrame) -> int:
     return judged["patient"][judged["died"]].nunique()
 
 
@@ -88,15 +105,12 @@ def _share_scored(rows: pd.DataFrame) -> Estimate:
 
 
 def _measures(rows: pd.DataFrame) -> dict[str, Any]:
-    judged = rows[rows["is_judged"]]
+    judged = judged_scores(rows)
     found = {"share_scored": _share_scored(rows)}
-    # Outside its population a release only ranks. It is judged on the risks that it did give.
     if gives_risks := judged["risk"].notna().any():
-        judged = judged.dropna(subset="risk")
         found |= calibration_of(judged)
-    if _deaths(judged) >= FEWEST_DEATHS:
-        with suppress(UndefinedMeasureError):
-            found["auroc"] = auroc(judged["died"], judged["linear_predictor"], judged["patient"])
+    if area := auroc_of(judged):
+        found["auroc"] = area
     return {
         "live_scores": len(rows),
         "scores_waiting": (rows["has_result"] & ~rows["is_judged"]).sum(),

@@ -21,7 +21,7 @@ SMTP_PASSWORD = "s3cret-password"
 class _Hook(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.server.status == 200:
+        if self.server.status in (200, 202):
             self.server.received.append(body | {"token": self.headers["Authorization"]})
         self.send_response(self.server.status, f"Answering {self.path}")
         self.send_header("Location", "/sign-in")

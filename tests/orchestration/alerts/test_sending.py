@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from orchestration.alerts.messages import webhook_format
 from orchestration.errors import ConfigurationError
 from tests.orchestration.alerts.receivers import SMTP_PASSWORD, certificate, mail_server
 from tests.sites import SiteUnderTest
@@ -87,6 +88,50 @@ def test_the_webhooks_secrets_come_from_the_environment_and_are_never_shown(
         monkeypatch.setenv("WARDCAST_WEBHOOK_URL", url)
         outcome = site.cli("alerts", "test")
         assert (outcome.status, cause in outcome.err, "s3cret" in outcome.err) == (1, True, False)
+
+
+MARKED_UP = "<!channel> A&E [a](http://b) *c* {{DATE(2027-01-02T03:04:05Z)}}"
+
+
+def test_teams_gets_an_adaptive_card_in_which_the_sites_name_stays_text(tmp_path, hook):
+    settings = {"webhook": True, "webhook_format": "teams", "name": MARKED_UP}
+    site = SiteUnderTest.create(tmp_path, None, alerts=settings)
+    # A workflow accepts a request before it runs.
+    hook.status = 202
+    assert site.cli("alerts", "test").status == 0
+    (body,) = hook.received
+    (attachment,) = body["attachments"]
+    card = attachment.pop("content")
+    assert (body["type"], body["reasons"]) == ("message", ["test"])
+    assert attachment == {
+        "contentType": "application/vnd.microsoft.card.adaptive",
+        "contentUrl": None,
+    }
+    assert (card["type"], card["version"]) == ("AdaptiveCard", "1.2")
+    assert {block["type"] for block in card["body"]} == {"RichTextBlock"}
+    runs = [run["text"] for run in card["body"][0]["inlines"] if run["type"] == "TextRun"]
+    assert "".join(runs) == f"wardcast, {MARKED_UP}: This is a test."
+    assert not any("{{" in run for run in runs)
+
+
+def test_slack_gets_escaped_text_that_mentions_nobody(tmp_path, hook):
+    settings = {"webhook": True, "webhook_format": "slack", "name": MARKED_UP}
+    assert SiteUnderTest.create(tmp_path, None, alerts=settings).cli("alerts", "test").status == 0
+    (body,) = hook.received
+    assert body["text"].startswith("wardcast, &lt;!channel&gt; A&amp;E [a](http://b) *c* {{DATE")
+    assert body["mrkdwn"] is False
+
+
+def test_teams_and_slack_are_known_by_their_hosts(tmp_path):
+    site = SiteUnderTest.create(tmp_path, None, alerts={"webhook": True}).site
+    hosts = {
+        "hooks.slack.com": "slack",
+        "prod-00.uksouth.logic.azure.com:443": "teams",
+        "default00.00.environment.API.powerplatform.com:443": "teams",
+        "hooks.slack.com.example.org": "json",
+        "example.org/hooks.slack.com": "json",
+    }
+    assert {host: webhook_format(site, f"https://{host}/path") for host in hosts} == hosts
 
 
 def test_a_full_disk_neither_loses_nor_repeats_an_alert(tmp_path, hook):

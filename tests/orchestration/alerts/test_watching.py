@@ -55,8 +55,13 @@ def test_each_problem_is_alerted_once_and_so_is_the_recovery(tmp_path, hook):
 
     deliver_recent_patient(site, "planted")
     assert site.cli("run").status == 0
-    assert new_alerts() == [["recovered"]]
+    # The site sends a pulse and nothing else, so its patient can have no NEWS2.
+    assert new_alerts() == [["recovered"], ["withheld"]]
+    assert monitor(site)["problems"] == ["withheld"]
+    assert site.cli("alerts", "acknowledge", "withheld").status == 0
+    assert new_alerts() == []
     document = monitor(site)
+    assert document["acknowledged"] == ["withheld"]
     assert (document["ok"], document["run_id"], round(document["age_hours"])) == (True, 2, 1)
     assert site.cli("run", "--as-of", "yesterday").status == 2
     assert new_alerts() == []
@@ -84,7 +89,7 @@ def test_publishing_old_data_is_alerted_once(tmp_path, hook):
     site.deliver(admissions=[admission("a")], observations=rounds(0, 0, ["a"]))
     assert site.cli("run", "--as-of", "latest").status == 0
     assert site.cli("alerts", "check").status == 0
-    assert hook.reasons == [["late"]]
+    assert hook.reasons.count(["late"]) == 1
 
 
 def test_a_run_that_cannot_reach_its_warehouse_alerts_twice_a_day_at_most(tmp_path, hook):
@@ -147,3 +152,39 @@ def test_the_deadline_in_london(at, deadline, clock, earliest, due):
     sections = {"schedule": {"at": at}, "alerts": {"deadline": deadline}}
     clock, *expected = (datetime.fromisoformat(f"2027-{each}") for each in (clock, earliest, due))
     assert list(last_deadline(parse_settings(document | sections, "a test"), clock)) == expected
+
+
+@pytest.mark.parametrize("command", ["run", "serve", "alerts check"])
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [("webhook = true", "webhok = true"), ("[alerts]", "[alerts"), ('"UTC"', '"Europe/Londn"')],
+)
+def test_a_typo_in_the_settings_is_alerted_and_silences_nothing(
+    tmp_path, hook, command, right, wrong
+):
+    settings = {"webhook": True, "name": "North", "deadline": "08:00"}
+    site = SiteUnderTest.create(tmp_path, None, alerts=settings)
+    assert site.cli("alerts", "test").status == 0
+    site.edit_settings(right, wrong)
+    for _ in range(2):
+        outcome = site.cli(*command.split())
+        assert (outcome.status, "wardcast.toml" in outcome.err) == (2, True)
+    assert hook.reasons == [["test"], ["overdue"], ["wrong_settings"]]
+    assert hook.received[-1]["text"].startswith("wardcast, North: The settings cannot be read")
+
+    path = tmp_path / "wardcast.toml"
+    path.write_text(path.read_text().replace(wrong, right))
+    assert site.cli("alerts", "check").status == 0
+    assert hook.reasons[3:] == [["wrong_settings_cleared"]]
+
+
+def test_a_deleted_settings_file_is_alerted_and_a_folder_that_is_no_site_is_left_alone(
+    tmp_path, hook
+):
+    assert SiteUnderTest(tmp_path).cli("run").status == 2
+    assert list(tmp_path.iterdir()) == []
+    site = SiteUnderTest.create(tmp_path, None, alerts={"webhook": True})
+    assert site.cli("alerts", "check").status == 0
+    (tmp_path / "wardcast.toml").unlink()
+    assert site.cli("run").status == 2
+    assert hook.reasons == [["overdue"], ["wrong_settings"]]

@@ -17,8 +17,10 @@ from dagster._core.test_utils import (
 )
 from dagster._core.types.loadable_target_origin import LoadableTargetOrigin
 from dagster._scheduler.scheduler import launch_scheduled_runs
+from dagster._utils.schedules import schedule_execution_time_iterator
 
 from orchestration.job.instance import open_instance
+from orchestration.job.triggers import daily_schedule
 from tests.orchestration.alerts.receivers import Webhook
 from tests.orchestration.job.serving import (
     deliver_recent_patient,
@@ -82,6 +84,28 @@ def test_dagsters_scheduler_starts_one_run_a_day_and_one_after_downtime(
             assert scheduled_times(instance) == expected, moment
 
 
+@pytest.mark.parametrize(
+    ("zone", "at", "restarted", "expected"),
+    [
+        # Each restart is in the first of two repeated hours, and the job runs in the second.
+        ("Africa/Cairo", "23:30", "10-28 20:40", ["10-28 21:30", "10-29 21:30"]),
+        ("America/Havana", "00:30", "11-07 04:40", ["11-07 05:30", "11-08 05:30"]),
+        ("America/Santiago", "23:30", "04-04 02:40", ["04-04 03:30", "04-05 03:30"]),
+        ("Africa/Cairo", "23:30", "10-28 21:10", ["10-28 21:30", "10-29 21:30"]),
+        ("America/Havana", "00:30", "11-07 05:10", ["11-07 05:30", "11-08 05:30"]),
+        ("UTC", "00:00", "01-15 12:00", ["01-16 00:00", "01-17 00:00"]),
+    ],
+)
+def test_the_schedule_goes_on_where_the_clocks_change_at_midnight(
+    tmp_path, zone, at, restarted, expected
+):
+    schedule = daily_schedule(SiteUnderTest.create(tmp_path, None, zone, schedule={"at": at}).site)
+    times = schedule_execution_time_iterator(
+        utc(restarted).timestamp(), schedule.cron_schedule, schedule.execution_timezone
+    )
+    assert [next(times).astimezone(UTC) for _ in expected] == list(map(utc, expected))
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("faketime"), reason="faketime is not installed")
 def test_a_real_daemon_does_the_same(site, instance):
@@ -127,7 +151,7 @@ def test_a_killed_run_is_alerted_and_started_again(site, instance, victim):
     with Webhook() as hook:
 
         def await_recovery():
-            wait_for(lambda: hook.reasons[-1] == ["recovered"])
+            wait_for(lambda: ["recovered"] in hook.reasons)
 
         with serving(site, "--only", "daemon", WARDCAST_WEBHOOK_URL=hook.url) as server:
             pid = int(wait_for((site.folder / "state" / "running.pid").read_text, pause=0.1))

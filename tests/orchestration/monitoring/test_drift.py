@@ -1,5 +1,6 @@
 """One hospital is fitted to, stays the same for ten weeks, and then grows deadlier."""
 
+import json
 from datetime import UTC, date, datetime, timedelta
 from unittest import mock
 
@@ -9,13 +10,16 @@ import pytest
 from orchestration.fitting import studies
 from orchestration.job.definitions import site_definitions
 from orchestration.job.triggers import JOB_NAME
-from orchestration.monitoring import monitor
+from orchestration.ledger.access import writing
+from orchestration.ledger.reader_file import refresh_reader_file
+from orchestration.monitoring import monitor, verdicts
 from orchestration.monitoring.live_scores import read_scores
 from orchestration.publishing import revisions
 from orchestration.reports.morning import write_morning_report
 from orchestration.synthetic import Drift, Hospital, write_codes, write_extract
 from orchestration.warehouse import connect
 from scoring.fitting.options import RecalibrationOptions
+from tests.orchestration.alerts.receivers import Webhook
 from tests.scoring.invented_releases import carm_n
 from tests.sites import SiteUnderTest
 
@@ -36,7 +40,9 @@ def run_job(site, since, until):
     return {
         "check": next(each for each in checks if each.check_name == "no_sustained_miscalibration"),
         "verdicts": site.frame("select * from calibration_status").set_index("model"),
+        "ranking": site.frame("select * from discrimination_status").set_index("model"),
         "status": site.cli("status").out,
+        "problems": json.loads(site.cli("status", "--json").out)["problems"],
     }
 
 
@@ -69,6 +75,8 @@ def test_a_stable_hospital_is_left_alone(site):
     assert site.stable["verdicts"].loc[list(MODELS), "state"].tolist() == ["no_alarm"] * 2
     assert site.stable["check"].passed
     assert "The risks of" not in site.stable["status"]
+    assert "fallen" not in set(site.stable["ranking"]["state"])
+    assert not {"miscalibrated", "discrimination_fell"} & set(site.stable["problems"])
 
 
 def test_drift_is_caught_and_the_run_still_publishes(site):
@@ -82,6 +90,65 @@ def test_drift_is_caught_and_the_run_still_publishes(site):
         assert message in check.description
         assert message in site.drifted["status"]
         assert message in report
+
+
+def test_a_deadlier_hospital_whose_patients_rank_as_before_is_no_fall_in_discrimination(site):
+    assert site.drifted["ranking"].loc["dynamic_48h", "state"] == "no_alarm"
+    assert "discrimination_fell" not in site.drifted["problems"]
+
+
+def test_each_alarm_fails_the_check_and_is_alerted_once_and_so_is_its_end(
+    site, tmp_path, monkeypatch
+):
+    release = site.releases[1].release_id
+    site = site.copy(tmp_path / "site")
+    site.edit_settings("webhook = false", "webhook = true")
+
+    def judge_again(change):
+        with writing(site.site) as warehouse:
+            for table in verdicts.VERDICT_TABLES:
+                warehouse.execute(f"delete from {{ledger}}.{table} where run_id = 3")
+            change(warehouse)
+            refresh_reader_file(warehouse, afresh=True)
+
+    def promoted_on(auroc):
+        def change(warehouse):
+            warehouse.execute(
+                "update {ledger}.promotions set assessment_id = 99 where release_id = :id",
+                id=release,
+            )
+            warehouse.execute("delete from {ledger}.assessment_figures where assessment_id = 99")
+            figure = {"value": auroc, "low": auroc - 0.001, "high": auroc + 0.001}
+            warehouse.insert(
+                "{ledger}.assessment_figures",
+                assessment_id=99,
+                sample="held_out",
+                measure="auroc",
+                **figure,
+            )
+            verdicts.record_verdicts(warehouse, 3, END.replace(tzinfo=None))
+
+        return change
+
+    with Webhook() as hook:
+        monkeypatch.setenv("WARDCAST_WEBHOOK_URL", hook.url)
+
+        def alerts():
+            assert site.cli("alerts", "check").status == site.cli("alerts", "check").status == 0
+            reasons, hook.received = [each for sent in hook.reasons for each in sent], []
+            return [each for each in reasons if each not in ("late", "overdue")]
+
+        assert alerts() == ["miscalibrated"]
+        judge_again(promoted_on(0.99))
+        assert alerts() == ["discrimination_fell"]
+        assert "The AUROC of carm_n has fallen from 0.99" in site.cli("status").out
+        problems = json.loads(site.cli("status", "--json").out)["problems"]
+        assert problems[-2:] == ["miscalibrated", "discrimination_fell"]
+        # A failure of monitoring is no recovery of the models.
+        judge_again(lambda warehouse: verdicts.record_no_verdicts(warehouse, 3, "It failed."))
+        assert alerts() == ["unmonitored"]
+        judge_again(promoted_on(0.6))
+        assert alerts() == ["discrimination_fell_cleared", "unmonitored_cleared"]
 
 
 def test_the_months_show_when_it_began(site):

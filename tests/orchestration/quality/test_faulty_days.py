@@ -1,6 +1,7 @@
 """Whole runs through days of faults: what is withheld, what is said, and how it is put right."""
 
 import html
+import json
 import re
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from orchestration.errors import BlockedError
 from orchestration.quality.findings import start_of
 from orchestration.quality.history import read_findings
 from orchestration.warehouse import connect
+from tests.orchestration.alerts.receivers import Webhook
 from tests.orchestration.quality import faults
 from tests.orchestration.quality.hospitals import deliver, hospital, hour, morning, new_site
 from tests.scoring import invented_releases
@@ -224,3 +226,40 @@ def test_bad_rows_are_reported_by_kind_and_a_lost_row_blocks_the_run(sound):
     }.items():
         assert f"mostly for {reason}" in found[check, "observations"]["message"]
         assert found[check, "observations"]["observed"] == pytest.approx(0.1, abs=0.02)
+
+
+def test_withheld_scores_fail_the_check(story):
+    document = json.loads(story.site.cli("status", "--json").out)
+    assert "withheld" in document["problems"]
+    patients = story.site.value(
+        "select count(*) from ward_board where 'withheld' in (dynamic_48h_status, carm_n_status,"
+        " carm_nb_status, day_4_status, news2_status, isaric_4c_status)"
+    )
+    assert f"Problem: Scores are withheld for {patients} of " in story.site.cli("status").out
+
+
+def test_withheld_scores_are_alerted_once_for_each_cause_and_so_is_their_return(sound, monkeypatch):
+    sound.edit_settings("webhook = false", "webhook = true")
+    with Webhook() as hook:
+        monkeypatch.setenv("WARDCAST_WEBHOOK_URL", hook.url)
+
+        def alerts_of_run(days_back):
+            assert sound.cli("run", "--as-of", morning(days_back)).status == 0
+            assert sound.cli("alerts", "check").status == 0
+            reasons, hook.received = [each for sent in hook.reasons for each in sent], []
+            return [each for each in reasons if each.startswith("withheld")]
+
+        next_day(sound, 3, faults.scaled("spo2", 0.01))
+        assert alerts_of_run(3) == ["withheld"]
+        assert sound.cli("alerts", "acknowledge", "withheld").status == 0
+        assert "Acknowledged: Scores are withheld" in sound.cli("status").out
+        assert "withheld" not in sound.cli("status", "--check").out
+
+        next_day(sound, 2, faults.scaled("spo2", 0.01), faults.scaled("wcc", 10))
+        assert alerts_of_run(2) == ["withheld"]
+        assert "scores are withheld" in sound.cli("status", "--check").out
+
+        for path in sound.input.iterdir():
+            path.unlink()
+        deliver(sound, HOSPITAL, morning(2), morning(4))
+        assert alerts_of_run(2) == ["withheld_cleared"]

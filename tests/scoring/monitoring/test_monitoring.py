@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,10 @@ import pytest
 from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 
+from scoring.evaluation.discrimination import auroc
+from scoring.evaluation.intervals import Estimate
 from scoring.monitoring.alarm import judge
+from scoring.monitoring.discrimination import Month, judge_discrimination
 from scoring.monitoring.outcomes import with_outcomes
 from scoring.monitoring.performance import performance
 from tests.scoring.invented_releases import carm_n, dynamic_48h
@@ -134,3 +137,77 @@ def test_calibrated_hospitals_raise_no_alarm(per_day):
 @pytest.mark.parametrize("rows", [scores(days=50), scores(per_day=1), scores()[:0]])
 def test_too_few_weeks_or_deaths_are_not_called_calibrated(rows):
     assert verdict(rows).state == "too_little_data"
+
+
+def test_risks_that_are_too_low_for_one_subgroup_raise_the_alarm():
+    majority, minority = scores(per_day=200), scores(lambda risk, age: 3 * risk, per_day=10, seed=1)
+    rows = pd.concat([majority.assign(male=1), minority.assign(male=0)], ignore_index=True)
+    found = verdict(rows.assign(patient_id=rows.index))
+    assert found.figures["observed_over_expected"] < 1.25
+    assert (found.state, "(Sex: female)" in found.message) == ("miscalibrated", True)
+
+
+def test_a_raised_alarm_stays_until_the_estimate_is_within_the_limits():
+    borderline = with_outcomes(scores(), carm_n(), NOW)
+    borderline["risk"] *= judge("carm_n", borderline).figures["observed_over_expected"] / 1.3
+    figures = judge("carm_n", borderline).figures
+    assert figures["observed_over_expected_low"] < 1.25 < figures["observed_over_expected"]
+    assert judge("carm_n", borderline).state == "no_alarm"
+    assert judge("carm_n", borderline, was_raised=True).state == "miscalibrated"
+    assert judge("carm_n", with_outcomes(scores(), carm_n(), NOW), True).state == "no_alarm"
+
+
+def held_out(seed, per_day=10):
+    rows = scores(per_day=per_day, seed=1000 + seed).dropna(subset="outcome")
+    return auroc(rows["outcome"] == "died", rows["risk"])
+
+
+def discrimination(rows, *past, **options):
+    return judge_discrimination("carm_n", with_outcomes(rows, carm_n(), NOW), *past, **options)
+
+
+def blurred(risk, age):
+    """As many deaths, of which the score foretells few."""
+    return 0.25 * risk + 0.75 * risk.mean()
+
+
+@pytest.mark.parametrize("gives_risks", [True, False])
+def test_a_fall_in_discrimination_raises_the_alarm(gives_risks):
+    rows = scores(blurred)
+    found = discrimination(rows if gives_risks else rows.assign(risk=np.nan), held_out(0))
+    days = rows["date"].between(found.figures["first_day"], found.figures["last_day"])
+    judged = rows[days].dropna(subset="outcome")
+    expected = roc_auc_score(judged["outcome"] == "died", judged["risk"])
+    assert (found.state, found.figures["auroc"]) == ("fallen", pytest.approx(expected))
+
+
+@pytest.mark.parametrize("per_day", [8, 40])
+def test_a_stable_model_raises_no_alarm_on_discrimination(per_day):
+    states = [
+        discrimination(scores(per_day=per_day, seed=seed), held_out(seed)).state
+        for seed in range(40)
+    ]
+    assert set(states) == {"no_alarm"}
+
+
+def test_neither_a_small_fall_nor_one_bad_month_is_an_alarm():
+    rows = scores(per_day=400)
+    true = discrimination(rows, held_out(0)).figures["auroc"]
+    assert discrimination(rows, Estimate(*[true + 0.04] * 3)).state == "no_alarm"
+    spoilt = scores(lambda risk, age: np.where(age > 52, risk.mean(), risk), per_day=400)
+    found = discrimination(spoilt, Estimate(true, true, true))
+    assert (found.state, found.figures["auroc_high"] < true - 0.05) == ("no_alarm", True)
+    assert discrimination(spoilt, Estimate(true, true, true), was_raised=True).state == "fallen"
+
+
+def test_a_release_with_no_assessment_is_compared_with_its_own_first_months():
+    rows = scores(blurred)
+    months = [
+        Month(date(2024, 11, 30), 30, Estimate(0.84, 0.78, 0.90)),
+        Month(date(2024, 12, 31), 10, Estimate(0.76, 0.64, 0.88)),
+        Month(date(2025, 4, 30), 90, Estimate(0.6, 0.55, 0.65)),
+    ]
+    found = discrimination(rows, None, months)
+    assert (found.state, found.figures["reference_auroc"]) == ("fallen", pytest.approx(0.82))
+    assert discrimination(rows, None, months[2:]).state == "too_little_data"
+    assert discrimination(rows[:0], None, months).state == "too_little_data"

@@ -1,0 +1,68 @@
+"""Problems that can outlast a successful run, as the warehouse shows them."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from orchestration.warehouse.reader import Reader
+from scoring.catalogue import MODELS
+
+
+@dataclass(frozen=True)
+class Condition:
+    causes: frozenset[str] = frozenset()
+    """A key for each cause, by which a new one is told from those already alerted."""
+    details: tuple[str, ...] = ()
+    """For `wardcast status`. They may hold a user's text, and so never go into an alert."""
+
+
+def read_conditions(reader: Reader, run_id: int | None) -> dict[str, Condition]:
+    """Return each condition by its problem's name, leaving out any that cannot be judged now."""
+    # A warehouse lacks a newer version's views until its first run after the upgrade.
+    views = {
+        row["table_name"]
+        for row in reader.rows(
+            "select table_name from information_schema.tables where table_schema = '{reporting}'"
+        )
+    }
+    conditions = {"withheld": _withheld(reader, run_id)} if run_id else {}
+    conditions["unmonitored"] = _verdicts(reader, "calibration_status", "failed")
+    if not conditions["unmonitored"].causes:
+        conditions["miscalibrated"] = _verdicts(reader, "calibration_status", "miscalibrated")
+        if "discrimination_status" in views:
+            conditions["discrimination_fell"] = _verdicts(reader, "discrimination_status", "fallen")
+    return conditions
+
+
+def _withheld(reader: Reader, run_id: int) -> Condition:
+    columns = [f"case when {model}_status = 'withheld' then {model}_reason end" for model in MODELS]
+    board = reader.rows(
+        f"select concat_ws('; ', {', '.join(columns)}) as reasons"
+        " from {ledger}.board_rows where run_id = :run",
+        run=run_id,
+    )
+    affected = [set(row["reasons"].split("; ")) for row in board if row["reasons"]]
+    if not affected:
+        return Condition()
+    patients = Counter(reason for reasons in affected for reason in sorted(reasons))
+    # A reason names no time or place, so only its finding shows that a fault is a new one.
+    findings = reader.rows(
+        "select finding from {reporting}.quality_results"
+        " where run_id = :run and severity = 'withhold' and finding is not null",
+        run=run_id,
+    )
+    counts = "; ".join(f"{reason} ({count:,})" for reason, count in patients.most_common())
+    return Condition(
+        frozenset([*patients, *(row["finding"] for row in findings)]),
+        (f"Scores are withheld for {len(affected):,} of {len(board):,} inpatients: {counts}.",),
+    )
+
+
+def _verdicts(reader: Reader, view: str, state: str) -> Condition:
+    rows = reader.rows(
+        f"select model, release_id, message from {{reporting}}.{view} where state = :state",
+        state=state,
+    )
+    return Condition(
+        frozenset(row["release_id"] or row["model"] for row in rows),
+        tuple(sorted({row["message"] for row in rows})),
+    )
