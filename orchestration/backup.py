@@ -24,6 +24,7 @@ from orchestration.loading.withdrawal_list import (
     forget_file_times,
     save_withdrawals,
 )
+from orchestration.publishing.takedowns import restate_shown_board
 from orchestration.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.site import ERASURES_FILE, SETTINGS_FILE, Site, parse_settings, read_settings
 from orchestration.warehouse.base import SCHEMAS
@@ -111,6 +112,7 @@ def restore(
         migrate(warehouse, adopts=True)
         if count := apply_withdrawals(warehouse):
             say(f"Withdrawing again {count:,} files that were withdrawn after the backup")
+            restate_shown_board(warehouse)
         forget_file_times(warehouse)
         if not finish_erasures(warehouse, say, must_purge=True):
             refresh_reader_file(warehouse, afresh=True)

@@ -38,8 +38,10 @@ def command(port: int, database_url: str | None, export: Path | None) -> None:
     from orchestration.dashboards.database import database_of
     from orchestration.dashboards.definitions import read_dashboards
     from orchestration.dashboards.server import ACCOUNT, serving
+    from orchestration.ledger.access import upgrade_if_older
 
     site = current_site()
+    upgrade_if_older(site)
     database = database_of(site, database_url)
     if export:
         write_bundle(export, site, database)

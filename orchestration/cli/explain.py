@@ -34,10 +34,20 @@ def command(admission_id: str) -> None:
             )
         }
         click.echo(heading)
+        if doubts := reasons.get("doubts"):
+            click.echo(f"In doubt: {plain(doubts)}.")
         for model in MODELS:
             click.echo(f"\n{model}: {QUESTIONS[model]}")
             status, reason = reasons.get(f"{model}_status"), reasons.get(f"{model}_reason")
-            if model in latest and status not in ("withheld", "not_eligible"):
+            if model == "news2" and reasons.get("news2_shown") not in (
+                None,
+                reasons.get("news2_points"),
+            ):
+                drivers = reasons["news2_round_drivers"]
+                time = shown(reasons["news2_shown_at"], reader.site.settings.zone)
+                click.echo(f"  {reasons['news2_shown_text']}, charted by {time}")
+                click.echo(f"  {drivers or 'no item scores'}")
+            elif model in latest and status not in ("withheld", "not_eligible"):
                 click.echo(indent(_score(reader, latest[model]), "  "))
             else:
                 click.echo(f"  {status or 'not_eligible'}: {plain(reason)}")

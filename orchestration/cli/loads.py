@@ -36,13 +36,13 @@ def list_(last: int) -> None:
 @click.option("--reason", required=True, help="Why. It is kept, with your name and the time.")
 @click.option("--table", "tables", multiple=True, help="Only this table. May be repeated.")
 def withdraw(load: int, reason: str, tables: tuple[str, ...]) -> None:
-    """Stop using what a load brought. Its rows stay in raw, and the next run revises the scores."""
-    from orchestration.ledger.access import writing
+    """Stop using what a load brought. The scores made from it are taken down until the next run."""
     from orchestration.loading.withdrawal import withdraw_load
     from orchestration.loading.withdrawal_list import save_withdrawals
+    from orchestration.publishing.takedowns import changing_the_board
 
     site = current_site()
-    with writing(site) as warehouse:
+    with changing_the_board(site) as warehouse:
         done = withdraw_load(warehouse, load, tables, reason)
         unreached = save_withdrawals(warehouse)
     for path in unreached:
@@ -69,7 +69,7 @@ def withdraw(load: int, reason: str, tables: tuple[str, ...]) -> None:
         if site.settings.input.is_database
         else "Deliver each withdrawn file again, corrected where need be"
     )
-    click.echo(f"The published scores stand until the next run. {cure}, then use `wardcast run`.")
+    click.echo(f"Any scores made from these rows are taken down. {cure}, then use `wardcast run`.")
 
 
 def _listed(site: Site, row: Row) -> list[object]:

@@ -117,14 +117,14 @@ def import_release(file: Path) -> None:
 @click.option("--accept", metavar="REASON", help="Override any refusal, for this recorded reason.")
 def promote(name: str, reason: str | None, accept: str | None) -> None:
     """Put a release in use, if its evidence on this site meets the limits."""
-    from orchestration.ledger.access import writing
     from orchestration.ledger.assessments import promote_on_evidence
+    from orchestration.publishing.takedowns import changing_the_board
 
     if accept is not None and (reason is not None or not accept.strip()):
         raise ConfigurationError("Give the reason for overriding as --accept REASON, and only so.")
     site = current_site()
     release = find_release(site, name)
-    with writing(site) as warehouse:
+    with changing_the_board(site) as warehouse:
         after, overridden = promote_on_evidence(
             warehouse, release, accept or reason, accept=accept is not None
         )
@@ -137,9 +137,9 @@ def promote(name: str, reason: str | None, accept: str | None) -> None:
 @click.argument("name", metavar="MODEL|RELEASE")
 @click.option("--reason", help="Why, for the record.")
 def rollback(name: str, reason: str | None) -> None:
-    """Undo a model's last promotion, for the time after the last published run."""
+    """Undo a model's last promotion, and take that release's results off the board at once."""
     from orchestration.ledger import releases
-    from orchestration.ledger.access import writing
+    from orchestration.publishing.takedowns import changing_the_board
 
     site = current_site()
     model = name
@@ -148,8 +148,9 @@ def rollback(name: str, reason: str | None) -> None:
         if not row["is_active"]:
             raise WardcastError(f"{row['release_id']} is not in use, so it cannot be rolled back.")
         model = row["model"]
-    with writing(site) as warehouse:
+    with changing_the_board(site) as warehouse:
         restored, after = releases.roll_back(warehouse, model, reason)
+    click.echo("The results of the release that was rolled back are off the board.")
     click.echo(f"{restored or f'No release of {model}'} scores {_coverage(site, after)}.")
 
 

@@ -17,9 +17,12 @@ from orchestration.errors import ConfigurationError
 )
 def command(out: Path | None) -> None:
     """Write the morning report, as one HTML file, and print its path."""
+    from orchestration.ledger.access import upgrade_if_older
     from orchestration.reports.morning import write_morning_report
 
     # A slip must not replace the warehouse or the settings.
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise ConfigurationError("The report is a web page. Give --out a name that ends in .html.")
-    click.echo(write_morning_report(current_site(), out))
+    site = current_site()
+    upgrade_if_older(site)
+    click.echo(write_morning_report(site, out))

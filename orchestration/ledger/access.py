@@ -1,16 +1,18 @@
 """Writing to a site, which one process does at a time."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from orchestration.erasure.finishing import finish_erasures
-from orchestration.errors import PassingFaultError
+from orchestration.errors import NothingYetError, PassingFaultError
+from orchestration.ledger.format import MIGRATIONS
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.schema import migrate
 from orchestration.site import Site
 from orchestration.warehouse import Warehouse, connect
+from orchestration.warehouse.reader import reading
 
 
 def lock_site(site: Site) -> BaseFileLock:
@@ -46,3 +48,13 @@ def writing(site: Site) -> Iterator[Warehouse]:
         with warehouse.transaction():
             yield warehouse
         refresh_reader_file(warehouse)
+
+
+def upgrade_if_older(site: Site) -> None:
+    """For the pages, which read this version's views and may be opened before its first run."""
+    with suppress(NothingYetError):
+        with reading(site) as reader:
+            is_older = reader.stored_format() < len(MIGRATIONS)
+        if is_older:
+            with writing(site):
+                pass

@@ -46,6 +46,7 @@ class Contents:
     last_start: str = ""
     """With `last_run`, tells the exported history from that of a restored or new warehouse."""
     marts_run: int = 0
+    format: int = 0
 
     @property
     def files(self) -> set[str]:
@@ -69,10 +70,15 @@ def refresh_reader_file(
     is_whole = all((folder / name).exists() for name in contents.files)
     if not is_whole or contents.last_start != _start_of(warehouse, contents.last_run):
         contents = Contents(retired=contents.retired)
+    ledger = _tables(warehouse, "{ledger}")
+    if contents.format != (stored := warehouse.value("select version from {ledger}.format")):
+        # A migration may have changed the rows and columns that were exported.
+        contents.format = stored
+        contents.segments = {k: v for k, v in contents.segments.items() if k not in ledger}
     last_run = warehouse.value("select coalesce(max(run_id), 0) from {ledger}.run_ends")
     contents.last_run, contents.last_start = last_run, _start_of(warehouse, last_run)
     export = _Export(warehouse, folder, contents, last_run)
-    for table, columns in _tables(warehouse, "{ledger}").items():
+    for table, columns in ledger.items():
         if "run_id" in columns:
             export.extend(table, f"select * from {table}", "run_id")
         else:

@@ -9,6 +9,7 @@ from orchestration.ledger.naming import row_named
 from orchestration.ledger.runs import last_publication
 from orchestration.times import now
 from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import Row
 from scoring.release import Release, bundled_releases
 
 
@@ -106,6 +107,15 @@ def held(warehouse: Warehouse, model: str) -> dict[str, Release]:
 def named(warehouse: Warehouse, name: str) -> Release:
     rows = warehouse.execute("select release_id, document from {ledger}.releases")
     return Release.from_json(row_named(rows, name)["document"])
+
+
+def rollbacks(warehouse: Warehouse) -> list[Row]:
+    """Return the releases that a rollback took out of use, and that have not been in use since."""
+    return warehouse.execute(
+        "select releases.release_id, releases.model, promotions.reason, promotions.made_at"
+        " from {reporting}.releases as releases inner join {ledger}.promotions as promotions"
+        " on releases.rollback_id = promotions.promotion_id order by promotions.promotion_id"
+    )
 
 
 def _in_use(warehouse: Warehouse, model: str) -> list[str]:

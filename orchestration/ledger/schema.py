@@ -22,6 +22,8 @@ _INDEXES = {
     "performance_rows": ["run_id"],
     "input_rows": ["run_id"],
     "board_rows": ["run_id", "admission_id"],
+    "withdrawn_scores": ["admission_id"],
+    "faulty_scores": ["admission_id"],
 }
 
 
@@ -76,6 +78,7 @@ def _upgrade(warehouse: Warehouse, version: int, views: str | None) -> None:
         create_views(
             warehouse.execute,
             lambda view: warehouse.read(f"select * from {view} limit 0").column_names,
+            lambda name: warehouse.has_table("{reporting}", name),
         )
         if version == 0:
             add_bundled_releases(warehouse)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from orchestration.warehouse.base import quoted
+from orchestration.warehouse.base import identifier, quoted
 from scoring.catalogue import MODELS
 
 _FOLDER = Path(__file__).parent
@@ -14,13 +14,23 @@ VIEW_FILES = sorted((_FOLDER / "views").glob("*.sql"))
 DESCRIPTION_FILES = sorted((_FOLDER / "descriptions").glob("*.toml"))
 
 
-def create_views(execute: Callable[[str], object], columns_of: Callable[[str], list[str]]) -> None:
+def create_views(
+    execute: Callable[[str], object],
+    columns_of: Callable[[str], list[str]],
+    exists: Callable[[str], bool] = lambda name: False,
+) -> None:
     """Replace the views in place, which keeps analysts' grants and dependent views."""
     descriptions = _descriptions()
     for file in VIEW_FILES:
         name = file.stem.partition("_")[2]
         view = "{reporting}." + name
-        execute(f"create or replace view {view} as {file.read_text(encoding='utf-8')}")
+        query = file.read_text(encoding="utf-8")
+        if exists(name):
+            # PostgreSQL replaces a view only if any new columns come after the old ones.
+            wanted = columns_of(f"({query}) as wanted")
+            if (in_order := list(dict.fromkeys(columns_of(view) + wanted))) != wanted:
+                query = f"select {', '.join(map(identifier, in_order))} from ({query}) as wanted"
+        execute(f"create or replace view {view} as {query}")
         execute(f"comment on view {view} is {quoted(descriptions['views'][name])}")
         for column in columns_of(view):
             text = _describe(descriptions, name, column)

@@ -21,6 +21,15 @@ _FROM = f"""
     inner join {{marts}}.admission_features as stays on scores.admission_id = stays.admission_id
     where {IS_MONITORED} and scores.release_id = :release and scores.run_id >= :first_run
         and scores.prediction_time >= :since and scores.prediction_time < :until
+        and not exists (
+            select 1 from {{ledger}}.faulty_scores as faulty
+            where faulty.revision_id = scores.revision_id
+        )
+        and not exists (
+            select 1 from {{ledger}}.withdrawn_scores as withdrawn
+            where withdrawn.admission_id = scores.admission_id
+                and withdrawn.scoring_run_id = scores.run_id
+        )
         and (stays.ended_at is null or stays.ended_at >= scores.prediction_time)
         and (stays.admitted_at >= :trained_until or scores.prediction_time < :trained_since)
 """

@@ -1,32 +1,41 @@
 """The ward board: every inpatient, with a result or a reason from each model."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
+from orchestration.ledger.rows import append_rows, stored_part
 from orchestration.publishing.board_scores import RESULT_COLUMNS, read_board_scores
 from orchestration.publishing.dimensions import record_dimensions
-from orchestration.publishing.discharge_review import review, validated_releases
-from orchestration.publishing.priority import in_order, present_state
+from orchestration.publishing.discharge_review import ORGAN_SUPPORT, review, validated_releases
+from orchestration.publishing.present_state import present_state
+from orchestration.publishing.priority import in_order, risk_band, with_priority
+from orchestration.publishing.takedowns import restate_board
+from orchestration.quality.exposures import read_exposures
+from orchestration.quality.history import read_findings
+from orchestration.times import to_local
 from orchestration.warehouse import Warehouse
 from scoring.catalogue import ITEMS, MODELS
+from scoring.faults import Fault
 
 _DAY = pd.Timedelta(hours=24)
 # A change of a fifth or so in the hazard. Less is within the play of routine measurements.
 _STEADY_WITHIN = 0.2
 # A tiny risk can double and still be no news.
 _STEADY_RISK_WITHIN = 0.001
+_FEATURES = ["vitals_at", "news2_later_alert", "news2_at", "age", "icu", *ORGAN_SUPPORT]
 
 
 class Board:
-    def __init__(self, warehouse: Warehouse, as_of: datetime) -> None:
-        self._warehouse = warehouse
-        self._as_of = as_of
+    def __init__(
+        self, warehouse: Warehouse, run_id: int, as_of: datetime, absent: Mapping[str, Fault]
+    ) -> None:
+        self._warehouse, self._run_id, self._as_of, self._absent = warehouse, run_id, as_of, absent
         self._inpatients = (
             warehouse.read(
-                "select inpatients.*, features.vitals_at, features.on_oxygen,"
-                " features.news2_later_alert"
+                f"select inpatients.*, features.{', features.'.join(_FEATURES)}"
                 " from {marts}.inpatients as inpatients"
                 " left join {marts}.landmark_features as features"
                 " on inpatients.admission_id = features.admission_id and features.kind = 'current'"
@@ -35,28 +44,59 @@ class Board:
             .set_index("admission_id")
         )
 
-    def rows(self) -> pd.DataFrame:
-        """The board. What stands beside it, such as the wards' totals, goes to the ledger here."""
-        board = self._inpatients
-        if len(board):
-            settings = self._warehouse.site.settings
-            board = self._results()
-            board = board.join(present_state(board, self._as_of, settings))
-            board = board.join(review(board, validated_releases(self._warehouse), settings.board))
-            board = in_order(board.reset_index())
-        record_dimensions(self._warehouse, board)
-        return board
+    def record(self) -> None:
+        """Write the board to the ledger, with what stands beside it, such as the wards' totals."""
+        warehouse = self._warehouse
+        board = self._rows() if len(self._inpatients) else self._inpatients
+        record_dimensions(warehouse, board)
+        append_rows(
+            warehouse, "board_rows", stored_part(warehouse, "board_rows", board), self._run_id
+        )
+        restate_board(warehouse, self._run_id)
+
+    def _rows(self) -> pd.DataFrame:
+        warehouse, settings = self._warehouse, self._warehouse.site.settings
+        exposures = read_exposures(
+            warehouse,
+            read_findings(warehouse, self._run_id),
+            "admission_id in (select admission_id from {marts}.inpatients)",
+        )
+        board = self._results()
+        board = board.assign(dynamic_48h_band=risk_band(board, settings.board), **self._ages(board))
+        board = board.join(present_state(warehouse, board, exposures, self._as_of))
+        board = with_priority(board).reset_index()
+        faulty_feeds = self._faulty_feeds(board, exposures)
+        return in_order(review(board, validated_releases(warehouse), faulty_feeds, settings.board))
+
+    def _ages(self, board: pd.DataFrame) -> dict[str, pd.Series]:
+        settings = self._warehouse.site.settings
+        vitals_age = (self._as_of - board["vitals_at"]) / pd.Timedelta(hours=1)
+        admitted = board["admitted_at"].dt.tz_localize("UTC").dt.tz_convert(settings.zone)
+        today = pd.Timestamp(to_local(self._as_of, settings.zone).date())
+        day_of_stay = (today - admitted.dt.tz_localize(None).dt.normalize()).dt.days
+        return {
+            "vitals_age_hours": vitals_age,
+            "has_stale_vitals": ~(vitals_age <= settings.board.stale_vitals_hours),
+            "day_of_stay": day_of_stay.astype("Int32"),
+        }
+
+    def _faulty_feeds(self, board: pd.DataFrame, exposures: pd.DataFrame) -> dict[str, pd.Series]:
+        """By feed, the inpatients for whom it was absent or at fault in the last day."""
+        recent = exposures[exposures["until"] > self._as_of - _DAY].groupby("feed")["admission_id"]
+        faulty = {feed: board["admission_id"].isin(admissions) for feed, admissions in recent}
+        absent = [feed for feed, fault in self._absent.items() if not fault.until]
+        return faulty | dict.fromkeys(absent, pd.Series(True, board.index))
 
     def _results(self) -> pd.DataFrame:
         scores = read_board_scores(self._warehouse)
         latest = {model: self._latest(scores, model) for model in MODELS}
-        board = self._inpatients.drop(columns="set_aside_reason")
+        board = self._inpatients
         for model, rows in latest.items():
             results = ["points", "band"] if model in ITEMS else ["risk", "release_id"]
             shown = rows[["status", "reason", "time", *results, "drivers", "assumptions"]]
             board = board.join(shown.add_prefix(f"{model}_"))
         board = board.join(self._dynamic_columns(latest["dynamic_48h"], scores))
-        whole_numbers = ["on_oxygen", "dynamic_48h_rank", *(f"{model}_points" for model in ITEMS)]
+        whole_numbers = ["dynamic_48h_rank", *(f"{model}_points" for model in ITEMS)]
         return board.astype(dict.fromkeys(whole_numbers, "Int32"))
 
     def _latest(self, scores: pd.DataFrame, model: str) -> pd.DataFrame:
@@ -100,17 +140,14 @@ class Board:
             f"select {', '.join(columns)} from {{reporting}}.scores"
             " where model = 'dynamic_48h' and kind = 'current' and prediction_time > :since"
             " and admission_id in (select admission_id from {marts}.inpatients)"
+            # This run's marks are not in the view until it publishes.
+            " and revision_id not in (select revision_id from {ledger}.faulty_scores)"
             # Current scores are never revised, so those that a rebuild outdates are left out.
             " and run_id >= (select max(run_id) from {ledger}.run_starts where rebuilds_everyone)",
             since=self._as_of - 2 * _DAY,
         ).to_pandas()
         landmarks = scores[(scores["model"] == "dynamic_48h") & (scores["kind"] == "landmark")]
-        both = earlier
-        if len(landmarks):
-            # So are those of a day whose feed has since been found faulty.
-            is_recent = landmarks["prediction_time"] > target - _DAY
-            faulty = landmarks.loc[is_recent & (landmarks["status"] == "withheld"), "admission_id"]
-            both = pd.concat([earlier[~earlier["admission_id"].isin(faulty)], landmarks[columns]])
+        both = pd.concat([earlier, landmarks[columns]]) if len(landmarks) else earlier
         both = both.assign(distance=(both["prediction_time"] - target).abs())
         near = both[(both["distance"] <= _DAY / 2) & both["linear_predictor"].notna()]
         nearest = near.sort_values(["distance", "prediction_time"]).drop_duplicates("admission_id")

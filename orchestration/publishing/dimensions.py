@@ -4,33 +4,10 @@ import pandas as pd
 
 from orchestration.ledger.rows import append_rows, discard_unpublished
 from orchestration.ledger.runs import last_publication
+from orchestration.publishing.ward_totals import ward_totals
 from orchestration.warehouse import Warehouse
 
 _DETAILS = "admission_id, patient_id, display_id, hospital, admitted_at, age, sex"
-_COUNTS = {
-    "occupied": lambda board: board["sort_order"].notna(),
-    "high_priority": lambda board: board["priority"] == "high",
-    "risk_high": lambda board: board["dynamic_48h_band"] == "high",
-    "risk_raised": lambda board: board["dynamic_48h_band"] == "raised",
-    "risk_low": lambda board: board["dynamic_48h_band"] == "low",
-    "rank_only": lambda board: board["dynamic_48h_band"] == "rank_only",
-    "unscored": lambda board: board["dynamic_48h_band"] == "unscored",
-    "end_of_life": lambda board: board["dynamic_48h_band"] == "end_of_life",
-    "risk_rising": lambda board: (
-        (board["dynamic_48h_trend"] == "rising")
-        & board["dynamic_48h_band"].isin(["high", "raised"])
-    ),
-    "news2_5_or_more": lambda board: board["news2_points"] >= 5,
-    "without_news2": lambda board: board["news2_points"].isna(),
-    "with_oxygen": lambda board: board["on_oxygen"] == 1,
-    "in_intensive_care": lambda board: board["level_of_care"] == "icu",
-    "with_stale_vitals": lambda board: board["has_stale_vitals"],
-    "review_ranked": lambda board: board["review_status"] == "ranked",
-    "review_without_cautions": lambda board: (
-        (board["review_status"] == "ranked") & board["review_cautions"].isna()
-    ),
-    "review_unranked": lambda board: board["review_status"] == "unranked",
-}
 
 
 def record_dimensions(warehouse: Warehouse, board: pd.DataFrame) -> None:
@@ -49,20 +26,10 @@ def record_dimensions(warehouse: Warehouse, board: pd.DataFrame) -> None:
         **settings.board.model_dump(),
     )
     wards = warehouse.read("select ward, hospital, beds from {marts}.ward_beds").to_pandas()
-    append_rows(warehouse, "ward_rows", _ward_totals(board, wards), run_id)
+    append_rows(warehouse, "ward_rows", ward_totals(board, wards), run_id)
     _record_admissions(warehouse, run_id)
     if not published:
         warehouse.analyze("{ledger}.admission_details")
-
-
-def _ward_totals(board: pd.DataFrame, wards: pd.DataFrame) -> pd.DataFrame:
-    """Every listed ward, every other ward with a patient, and one row for patients with none."""
-    if len(board):
-        flags = pd.DataFrame({name: holds(board) for name, holds in _COUNTS.items()})
-        totals = flags.fillna(False).groupby(board["ward"], dropna=False).sum()
-        wards = wards.merge(totals.reset_index().astype({"ward": "str"}), "outer", "ward")
-    counts = wards.reindex(columns=list(_COUNTS)).fillna(0).astype("int32")
-    return wards[["ward", "hospital", "beds"]].astype({"beds": "Int32"}).join(counts)
 
 
 def _record_admissions(warehouse: Warehouse, run_id: int) -> None:

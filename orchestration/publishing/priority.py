@@ -1,75 +1,67 @@
-"""Each inpatient's band and present state, and the order in which the board shows them."""
+"""Each inpatient's band and priority, and the order in which the board shows them."""
 
-from datetime import datetime
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from orchestration.settings import Settings
-from orchestration.times import to_local
+from orchestration.settings.board import BoardSettings
 
 # Whoever the scores cannot vouch for comes before everyone whom they call low.
 PRIORITIES = ("high", "no_scores", "raised", "end_of_life", "not_covered", "partly_scored", "low")
+_ALARMING = ["high", "raised"]
 
 
 def first_that_holds(
-    index: pd.Index, conditions: dict[str, pd.Series], otherwise: str
+    index: pd.Index, conditions: Mapping[str, pd.Series], otherwise: str | None
 ) -> pd.Series:
     holds = [condition.fillna(False).to_numpy(bool) for condition in conditions.values()]
-    return pd.Series(np.select(holds, list(conditions), otherwise), index, dtype="str")
+    chosen = np.select(holds, range(len(holds)), len(holds))
+    return pd.Series(np.array([*conditions, otherwise])[chosen], index, dtype="str")
 
 
-def present_state(board: pd.DataFrame, as_of: datetime, settings: Settings) -> pd.DataFrame:
+def risk_band(board: pd.DataFrame, settings: BoardSettings) -> pd.Series:
     risk = board["dynamic_48h_risk"].astype(float)
-    band = first_that_holds(
+    return first_that_holds(
         board.index,
         {
             "end_of_life": board["end_of_life_care"] == 1,
             "rank_only": board["dynamic_48h_status"] == "rank_only",
-            "high": risk >= settings.board.high_risk,
-            "raised": risk >= settings.board.raised_risk,
+            "high": risk >= settings.high_risk,
+            "raised": risk >= settings.raised_risk,
             "low": risk.notna(),
         },
         "unscored",
     )
-    vitals_age = (as_of - board["vitals_at"]) / pd.Timedelta(hours=1)
-    admitted = board["admitted_at"].dt.tz_localize("UTC").dt.tz_convert(settings.zone)
-    today = pd.Timestamp(to_local(as_of, settings.zone).date())
-    day_of_stay = (today - admitted.dt.tz_localize(None).dt.normalize()).dt.days
-    return pd.DataFrame(
-        {
-            "dynamic_48h_band": band,
-            "priority": _priority(board, band),
-            "vitals_age_hours": vitals_age,
-            "has_stale_vitals": ~(vitals_age <= settings.board.stale_vitals_hours),
-            "day_of_stay": day_of_stay.astype("Int32"),
-        }
-    )
 
 
-def _priority(board: pd.DataFrame, band: pd.Series) -> pd.Series:
-    news2 = board["news2_band"]
-    has_risk = band.isin(["high", "raised", "low"])
-    is_alarming = news2.isin(["medium", "low-medium"]) | board["news2_later_alert"].notna()
-    return first_that_holds(
+def with_priority(board: pd.DataFrame) -> pd.DataFrame:
+    band, news2 = board["dynamic_48h_band"], board["news2_priority"]
+    has_risk = band.isin([*_ALARMING, "low"])
+    priority = first_that_holds(
         board.index,
         {
             "end_of_life": band == "end_of_life",
             "not_covered": board["news2_status"] == "not_eligible",
             "high": (band == "high") | (news2 == "high"),
             "no_scores": ~has_risk & news2.isna(),
-            "raised": (band == "raised") | is_alarming,
-            "partly_scored": ~has_risk | news2.isna(),
+            "raised": (band == "raised") | (news2 == "raised"),
+            "partly_scored": ~has_risk | board["news2_points"].isna() | board["doubts"].notna(),
         },
         "low",
     )
+    is_rising = (band.isin(_ALARMING) & (board["dynamic_48h_trend"] == "rising")) | (
+        news2.isin(_ALARMING) & (board["news2_trend"] == "rising")
+    )
+    return board.assign(priority=priority, is_getting_sicker=is_rising & priority.isin(_ALARMING))
 
 
 def in_order(board: pd.DataFrame) -> pd.DataFrame:
-    """By priority, 48-hour risk, then NEWS2. A release that only ranks has no say."""
-    ordered = board.assign(group=board["priority"].map(PRIORITIES.index)).sort_values(
-        ["group", "dynamic_48h_risk", "news2_points", "admission_id"],
-        ascending=[True, False, False, True],
+    """By priority, 48-hour risk, NEWS2, then doubt. A release that only ranks has no say."""
+    keys = {"group": board["priority"].map(PRIORITIES.index), "is_sound": board["doubts"].isna()}
+    ordered = board.assign(**keys).sort_values(
+        ["group", "dynamic_48h_risk", "news2_shown", "is_sound", "admission_id"],
+        ascending=[True, False, False, True, True],
         na_position="first",
     )
-    return ordered.drop(columns="group").assign(sort_order=np.arange(1, len(board) + 1))
+    return ordered.drop(columns=list(keys)).assign(sort_order=np.arange(1, len(board) + 1))

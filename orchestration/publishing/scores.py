@@ -14,6 +14,7 @@ from orchestration.publishing.applying import apply_models
 from orchestration.publishing.batches import Batch, plan_batches, stored_batches
 from orchestration.publishing.board import Board
 from orchestration.publishing.board_scores import clear_board_scores, keep_board_scores
+from orchestration.publishing.discredited import mark_faulty_scores
 from orchestration.publishing.revisions import SHOWN_COLUMNS, changes
 from orchestration.quality.checking import Checked
 from orchestration.quality.exposures import admissions_near, read_exposures
@@ -24,7 +25,7 @@ from scoring.apply import ADMISSIONS, Scores, columns_needed, score
 from scoring.catalogue import MODELS
 from scoring.faults import Fault
 
-_RUN_TABLES = ("score_revisions", "admission_outcomes", "board_rows")
+_RUN_TABLES = ("score_revisions", "admission_outcomes", "board_rows", "faulty_scores")
 # A revision's number is its run's, then its place in the run, so that it fits a double exactly.
 REVISIONS_PER_RUN = 10**10
 
@@ -68,7 +69,7 @@ def score_admissions(
             for number in range(count)
         ]
     )
-    append_rows(warehouse, "board_rows", Board(warehouse, as_of).rows(), run_id)
+    Board(warehouse, run_id, as_of, checked.absent).record()
     if everyone:
         for table in (*_RUN_TABLES, "score_terms"):
             warehouse.analyze("{ledger}." + table)
@@ -98,6 +99,9 @@ def score_share(warehouse: Warehouse, share: Share, say: Callable[[str], None]) 
             "kind != 'current' or prediction_time >= :as_of",
             as_of=share.as_of,
         )
+        # A discredited score needs a new revision even if it comes out the same.
+        marked = batch.read(["revision_id"], "{reporting}.discredited_scores")["revision_id"]
+        shown["digest"] = shown["digest"].mask(shown["revision_id"].isin(marked), 0)
         results = [each.result for each in applied] or [_no_scores()]
         first_id = share.run_id * REVISIONS_PER_RUN + place * room
         changed = changes(results, shown, share.as_of, first_id)
@@ -107,6 +111,9 @@ def score_share(warehouse: Warehouse, share: Share, say: Callable[[str], None]) 
         refuse_overtaken(warehouse, share.run_id)
         append_rows(warehouse, "score_revisions", changed.revisions, share.run_id)
         append_rows(warehouse, "score_terms", changed.terms, share.run_id)
+        mark_faulty_scores(
+            batch, share.run_id, share.as_of, shown, changed.revisions, releases, exposures
+        )
         _record_outcomes(batch, share.run_id)
         keep_board_scores(batch, applied, share.as_of)
 

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -13,14 +13,18 @@ from orchestration.reports import trend_lines, wording
 from orchestration.site import Site
 from orchestration.warehouse.base import Row
 from orchestration.warehouse.reader import Reader, reading
+from scoring.bedside.words import in_ward_words
 from scoring.catalogue import TERMS
+from scoring.models.day_4 import REVIEW_DAYS
 from scoring.report.templates import html_templates
 
 REPORT_FILE = Path("reports", "morning.html")
 
 _TEMPLATES = html_templates("orchestration.reports", "templates")
 _TEMPLATES.globals.update(wording=wording, trend_lines=trend_lines, times=times)
-_TEMPLATES.filters["percent"] = wording.percent
+_TEMPLATES.filters.update(
+    percent=wording.percent, model_name=wording.MODEL_NAMES.get, ward_words=in_ward_words
+)
 
 
 def write_morning_report(site: Site, out: Path | None = None) -> Path:
@@ -57,6 +61,7 @@ def _contents(reader: Reader) -> dict[str, Any]:
         "zone": ZoneInfo(status["timezone"] or settings.timezone),
         "is_synthetic": status["is_synthetic"] or settings.demo,
         "written_at": times.now(),
+        "takedowns": _takedowns(reader),
     }
     if status["run_id"] is None:
         return contents
@@ -70,11 +75,14 @@ def _contents(reader: Reader) -> dict[str, Any]:
         "publication": publication,
         "board": board,
         "priorities": Counter(row["priority"] for row in board),
-        "lines": trend_lines.trend_lines(reader, publication),
+        "lines": trend_lines.trend_lines(reader, publication, board),
         "wards": sorted(
             wards, key=lambda ward: (ward["ward"] is None, ward["ward_name"].casefold())
         ),
-        "review": reader.rows("select * from {reporting}.discharge_review order by rank"),
+        "review": sorted(
+            (row for row in board if row["review_rank"]), key=lambda row: row["review_rank"]
+        ),
+        "review_days": REVIEW_DAYS,
         "releases": releases,
         "forecast": reader.rows(
             "select * from {reporting}.bed_forecast where run_id = :run order by horizon_hours",
@@ -92,6 +100,14 @@ def _contents(reader: Reader) -> dict[str, Any]:
             run=status["run_id"],
         ),
     }
+
+
+def _takedowns(reader: Reader) -> dict[tuple[Any, ...], list[Row]]:
+    """Grouped by the command that made them."""
+    takedowns = defaultdict(list)
+    for row in reader.rows("select * from {reporting}.takedowns order by taken_down_at, model"):
+        takedowns[row["kind"], row["taken_down_at"], row["reason"]].append(row)
+    return takedowns
 
 
 def _releases_shown(reader: Reader, board: list[Row]) -> list[Row]:

@@ -24,8 +24,8 @@ class Line:
     values: list[float]
 
 
-def trend_lines(reader: Reader, publication: Row) -> dict[tuple[str, str], Line]:
-    """By admission and model. Risks are those of the release that the board shows."""
+def trend_lines(reader: Reader, publication: Row, board: list[Row]) -> dict[tuple[str, str], Line]:
+    """By admission and model. Each ends at the board's figure, and risks are of its release."""
     as_of = publication["as_of"]
     series: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in reader.rows(
@@ -41,11 +41,19 @@ def trend_lines(reader: Reader, publication: Row) -> dict[tuple[str, str], Line]
         where
             scores.model in ('dynamic_48h', 'news2') and scores.kind in ('landmark', 'current')
             and scores.prediction_time >= :since
+            and (scores.model != 'news2' or scores.prediction_time < board.as_of)
+            and scores.model not in (
+                select model from {reporting}.takedowns where kind = 'suspension'
+            )
         order by scores.prediction_time, scores.kind desc
         """,
         since=as_of - SPAN,
     ):
         series[row["admission_id"], row["model"]].append(row)
+    for row in board:
+        series[row["admission_id"], "news2"].append(
+            {"prediction_time": as_of, "value": row["news2_shown"]}
+        )
     scales = {
         "dynamic_48h": (_risk_height, publication["raised_risk"]),
         "news2": (_news2_height, BANDS["medium"]),

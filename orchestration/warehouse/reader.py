@@ -32,6 +32,15 @@ class Reader(ABC):
         names, rows = self.query(sql, parameters or None)
         return [dict(zip(names, row, strict=True)) for row in rows]
 
+    def stored_format(self) -> int:
+        """The warehouse's format, or 0 for the earliest, which do not show theirs."""
+        if not self.rows(
+            "select 1 from information_schema.tables"
+            " where table_schema = '{reporting}' and table_name = 'warehouse_format'"
+        ):
+            return 0
+        return self.rows("select * from {reporting}.warehouse_format")[0]["version"]
+
     @abstractmethod
     def query(self, sql: str, parameters: dict[str, Any] | None = None) -> Result:
         """Run one query exactly as written. Returns its column names, and its rows as they come."""
@@ -172,12 +181,7 @@ def _open(site: Site) -> Reader:
 def reading(site: Site) -> Iterator[Reader]:
     reader = _open(site)
     try:
-        # The earliest warehouses lack this view.
-        if reader.rows(
-            "select 1 from information_schema.tables"
-            " where table_schema = '{reporting}' and table_name = 'warehouse_format'"
-        ):
-            refuse_newer(reader.rows("select * from {reporting}.warehouse_format")[0]["version"])
+        refuse_newer(reader.stored_format())
         yield reader
     finally:
         reader.close()

@@ -28,3 +28,7 @@ TERMS = (
     linear(flag("fever", "fever on admission", feeds=("fever",), optional_feeds=("temperature",))),
     *(term for test in TESTS for term in _level_and_slope(test)),
 )
+
+# The days of stay on which the discharge review uses the risk. It rests on the bloods of days 0 to
+# 4, so it says less with each day after them.
+REVIEW_DAYS = range(5, 8)

@@ -38,7 +38,7 @@ LABS = {
     "rdw": ("red cell distribution width", "%", 13, 1),
     "sodium": ("sodium", "mmol/L", 140, 0),
 }
-_BEDSIDE = {
+BEDSIDE = {
     "heart_rate": ("pulse", "/min", 75, 0),
     "respiratory_rate": ("respiratory rate", "/min", 16, 0),
     "temperature": ("temperature", "°C", 36.8, 1),
@@ -51,7 +51,7 @@ _BEDSIDE = {
 
 def measure(concept: str, column: str, **changes: Any) -> Variable:
     """A concept as read from a mart column, named after the concept unless changed."""
-    label, unit, normal, decimals = (LABS | _BEDSIDE)[concept]
+    label, unit, normal, decimals = (LABS | BEDSIDE)[concept]
     variable = Variable(concept, column, label, unit, normal, decimals, feeds=(concept,))
     return replace(variable, **changes)
 

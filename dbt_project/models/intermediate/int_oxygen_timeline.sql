@@ -60,14 +60,14 @@ carried as (
 named as (
     select
         carried.*,
-        -- A flow charted after air means oxygen by some device not named.
+        -- Null is oxygen by some device not named, which a flow charted after air also means.
         case
             when carried.last_device = {{ unreadable() }} then 'unreadable'
             when
                 devices.meaning = 'air' and carried.last_flow != 0
                 and carried.flow_at > carried.device_changed_at
                 then null
-            else devices.meaning
+            else nullif(devices.meaning, 'oxygen')
         end as device
     from carried
     left join {{ ref('spellings') }} as devices

@@ -7,12 +7,15 @@ select
     releases.added_at,
     releases.added_by,
     releases.document,
-    in_use.release_id is not null as is_active
+    spells.release_id is not null and spells.ended_by is null as is_active,
+    case when spells.ended_by = 'rollback' then spells.ending_id end as rollback_id
 from {ledger}.releases as releases
 left join (
-    select promotions.release_id from {ledger}.promotions as promotions
-    where promotions.promotion_id in (
-        select max(later.promotion_id) from {ledger}.promotions as later
-        group by later.model
-    )
-) as in_use on releases.release_id = in_use.release_id
+    select
+        release_id,
+        lead(action) over in_order as ended_by,
+        lead(promotion_id) over in_order as ending_id,
+        row_number() over (partition by release_id order by promotion_id desc) as recency
+    from {ledger}.promotions
+    window in_order as (partition by model order by promotion_id)
+) as spells on releases.release_id = spells.release_id and spells.recency = 1

@@ -55,7 +55,13 @@ select
             when run_id is null then 'Nothing has been published yet.'
             when last_run_status != 'published' then 'These figures are from an earlier run.'
         end,
-        case when is_late then 'The data is out of date.' end
+        case when is_late then 'The data is out of date.' end,
+        case
+            when 'withdrawn_load' in (select takedowns.kind from {reporting}.takedowns as takedowns)
+                then 'Some input has been withdrawn since, so some scores are taken down and the list of patients may be wrong.'
+            when run_id in (select takedowns.run_id from {reporting}.takedowns as takedowns)
+                then 'Some scores have been taken down.'
+        end
     ), '') as warning,
     facts.*
 from facts

@@ -1,6 +1,30 @@
 select
     runs.as_of,
-    wards.*,
+    wards.run_id,
+    wards.ward,
+    wards.hospital,
+    wards.beds,
+    wards.occupied,
+    -- A count of none says nothing if most of the ward could not be judged.
+    nullif(wards.high_priority, case when 2 * wards.priority_unknown > wards.occupied then 0 end)
+        as high_priority,
+    wards.risk_high,
+    wards.risk_raised,
+    wards.risk_low,
+    wards.rank_only,
+    wards.unscored,
+    wards.end_of_life,
+    nullif(wards.risk_rising, case when 2 * wards.trend_unknown > wards.occupied then 0 end)
+        as risk_rising,
+    nullif(wards.news2_5_or_more, case when 2 * wards.without_news2 > wards.occupied then 0 end)
+        as news2_5_or_more,
+    wards.without_news2,
+    wards.with_oxygen,
+    wards.in_intensive_care,
+    wards.with_stale_vitals,
+    wards.review_ranked,
+    wards.review_without_cautions,
+    wards.review_unranked,
     wards.beds - wards.occupied as free_beds,
     cast(wards.occupied as double precision) / nullif(wards.beds, 0) as occupancy,
     wards.run_id = (
@@ -12,8 +36,17 @@ select
     settings.is_synthetic,
     coalesce(wards.ward, '(no ward)') as ward_name,
     md5(coalesce(wards.ward, '')) as ward_key,
-    concat(wards.run_id, '-', md5(coalesce(wards.ward, ''))) as summary_key
-from {ledger}.ward_rows as wards
+    concat(wards.run_id, '-', md5(coalesce(wards.ward, ''))) as summary_key,
+    wards.in_doubt,
+    wards.priority_unknown,
+    wards.trend_unknown
+from (
+    select * from {ledger}.ward_rows
+    where run_id not in (select takedowns.run_id from {reporting}.takedowns as takedowns)
+    union all
+    select * from {ledger}.restated_ward_rows
+    where restated_run_id in (select takedowns.run_id from {reporting}.takedowns as takedowns)
+) as wards
 inner join {ledger}.run_ends as runs on wards.run_id = runs.run_id
 inner join {ledger}.run_settings as settings on wards.run_id = settings.run_id
 where runs.status = 'published'

@@ -25,6 +25,10 @@ select
     is_synthetic,
     ward_name,
     ward_key,
-    admission_key
+    admission_key,
+    review_not_checked as not_checked,
+    news2_shown,
+    news2_shown_text,
+    news2_age_hours
 from {reporting}.ward_board
 where review_status = 'ranked'

@@ -1,7 +1,27 @@
 select
     runs.as_of,
-    forecast.*,
-    forecast.beds - forecast.expected_occupied as expected_free_beds,
+    forecast.run_id,
+    forecast.is_whole_hospital,
+    forecast.ward,
+    forecast.horizon_hours,
+    case when withdrawal.run_id is null then forecast.status else 'withheld' end as status,
+    case
+        when withdrawal.run_id is null then forecast.reason
+        else 'A load that it was made from has been withdrawn.'
+    end as reason,
+    forecast.release_id,
+    forecast.beds,
+    forecast.occupied_now,
+    case when withdrawal.run_id is null then forecast.expected_discharges end as expected_discharges,
+    case when withdrawal.run_id is null then forecast.expected_deaths end as expected_deaths,
+    case when withdrawal.run_id is null then forecast.expected_arrivals end as expected_arrivals,
+    case when withdrawal.run_id is null then forecast.expected_net_transfers end as expected_net_transfers,
+    case when withdrawal.run_id is null then forecast.expected_occupied end as expected_occupied,
+    case when withdrawal.run_id is null then forecast.occupied_low end as occupied_low,
+    case when withdrawal.run_id is null then forecast.occupied_high end as occupied_high,
+    case when withdrawal.run_id is null then forecast.chance_over_capacity end as chance_over_capacity,
+    case when withdrawal.run_id is null then forecast.beds - forecast.expected_occupied end
+        as expected_free_beds,
     runs.is_shown,
     runs.as_of_local,
     runs.as_of_date,
@@ -19,3 +39,7 @@ select
     ) as forecast_key
 from {ledger}.forecast_rows as forecast
 inner join {reporting}.publications as runs on forecast.run_id = runs.run_id
+left join (
+    select distinct run_id from {reporting}.takedowns
+    where kind = 'withdrawn_load'
+) as withdrawal on forecast.run_id = withdrawal.run_id

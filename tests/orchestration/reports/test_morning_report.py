@@ -79,7 +79,8 @@ def test_the_patients_figures_equal_the_sqls(page, week):
     assert len(shown) == len(rows) == 18
     for cells, row in zip(shown, rows, strict=True):
         assert (cells["patient"], cells["ward"]) == (row["display_id"], row["ward_name"])
-        assert cells.get("news2_points", "None") == str(row["news2_points"])
+        assert cells.get("news2_shown_text") == row["news2_shown_text"]
+        assert cells.get("doubts") == row["doubts"]
         for column in ("dynamic_48h_risk", "admission_risk", "day_4_risk"):
             expected = "<0.1%" if (row[column] or 1) < 0.001 else as_percent(row[column])
             assert cells.get(column) == (None if row["end_of_life_care"] else expected)
@@ -90,17 +91,17 @@ def test_the_totals_wards_and_review_equal_the_sqls(page, week):
     (tiles,) = figures(page, "#glance")
     totals = week.row(
         "select "
-        + ", ".join(f"sum({name}) as {name}" for name in tiles if name != "no_scores")
+        + ", ".join(f"sum({name}) as {name}" for name in tiles)
         + " from ward_summary where is_shown"
     )
-    assert tiles == {name: str(total) for name, total in totals.items()} | {"no_scores": "1"}
+    assert tiles == {name: str(total) for name, total in totals.items()}
     assert len(tiles) == 6
 
     wards = {row["ward_key"]: row for row in week.rows("select * from ward_summary where is_shown")}
     for cells in figures(page, "#wards tbody tr"):
         row = wards.pop(cells.pop("ward"))
         assert len(cells) >= 13
-        assert cells == {name: str(row[name]) for name in cells}
+        assert cells == {name: str(row[name]).replace("None", "Not known") for name in cells}
     assert not wards
 
     assert [
@@ -159,7 +160,7 @@ def test_the_forecast_and_an_alarm_from_monitoring(browser, week, postgres, tmp_
 
 def test_patients_without_a_risk_say_so_in_words(page):
     for name, words in {
-        "silent": ["No scores", "Unscored", "None in 48 h", "No NEWS2"],
+        "silent": ["No scores", "Unscored", "None in 48 h", "no vital signs in 12 hours"],
         "no_urea": ["Partly scored", "Unscored", "urea not recorded"],
         "dying": ["End of life", "End-of-life care"],
         "child": ["Not covered", "under 18"],

@@ -110,9 +110,15 @@ def test_the_summary_has_every_ward_and_every_patient(week):
         **{"risk_high": 1, "risk_raised": 0, "risk_low": 9, "rank_only": 0, "unscored": 1},
         **{"end_of_life": 1, "high_priority": 1, "risk_rising": 1, "news2_5_or_more": 0},
         **{"without_news2": 2, "with_oxygen": 1, "in_intensive_care": 1, "with_stale_vitals": 1},
-        **{"review_ranked": 6, "review_without_cautions": 1, "review_unranked": 2},
+        **{"review_ranked": 3, "review_without_cautions": 1, "review_unranked": 2},
+        **{"in_doubt": 1, "priority_unknown": 1, "trend_unknown": 1},
     }
     assert {name: wards["Ash"][name] for name in expected} == expected
+    silent = wards["(no ward)"]
+    assert [silent[name] for name in ("high_priority", "risk_rising", "news2_5_or_more")] == [
+        None
+    ] * 3
+    assert wards["Empty"]["high_priority"] == 0
     assert (wards[SCRIPT]["news2_5_or_more"], wards[SCRIPT]["occupancy"]) == (1, 2)
 
 
@@ -132,20 +138,14 @@ def test_an_empty_hospital_still_has_its_wards(week, postgres, tmp_path):
 
 def test_the_review_ranks_from_the_lowest_risk_with_cautions(week):
     rows = week.rows("select * from discharge_review order by rank")
-    assert [row["rank"] for row in rows] == list(range(1, 13))
+    assert [row["rank"] for row in rows] == list(range(1, 7))
     assert [(row["admission_id"], row["cautions"]) for row in rows] == [
         ("fit", None),
         ("on_oxygen", "on oxygen"),
-        ("in_icu", "in intensive care"),
         ("news2_three", "raised NEWS2"),
         ("day_7", None),
-        ("A1001", "high 48-hour risk; rising 48-hour score"),
-        ("news2_high", "raised NEWS2"),
-        ("silent", "no current NEWS2; no 48-hour risk; stale vital signs"),
         ("risk_raised", "raised 48-hour risk"),
         ("news2_raised", "raised NEWS2"),
-        ("no_urea", "no 48-hour risk"),
-        ("stale", "no current NEWS2; stale vital signs"),
     ]
 
 
@@ -156,6 +156,12 @@ def test_the_review_accounts_for_everyone_else(week):
         if row["review_rank"] is None
     } == {
         "dying": ("left_out", "on end-of-life care"),
+        "A1001": ("left_out", "high priority"),
+        "news2_high": ("left_out", "high priority; high NEWS2 in the last 24 hours"),
+        "in_icu": ("left_out", "in intensive care"),
+        **dict.fromkeys(
+            ["silent", "stale", "no_urea"], ("left_out", "in doubt about their present state")
+        ),
         "day_8": ("left_out", "past day 7"),
         "day_10": ("left_out", "past day 7"),
         "day_4": ("left_out", "day 4 has not ended"),

@@ -1,0 +1,25 @@
+select
+    admission_id,
+    revision_id,
+    max(reason) as reason
+from (
+    select
+        revisions.admission_id,
+        revisions.revision_id,
+        'made from a load that has been withdrawn' as reason
+    from {ledger}.withdrawn_scores as marks
+    inner join {ledger}.score_revisions as revisions
+        on marks.admission_id = revisions.admission_id and marks.scoring_run_id = revisions.run_id
+    where revisions.status in ('scored', 'rank_only')
+
+    union all
+
+    select
+        marks.admission_id,
+        marks.revision_id,
+        'made from a feed that was later found faulty' as reason
+    from {ledger}.faulty_scores as marks
+    inner join {ledger}.run_ends as runs on marks.run_id = runs.run_id
+    where runs.status = 'published'
+) as causes
+group by admission_id, revision_id

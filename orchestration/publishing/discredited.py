@@ -1,0 +1,144 @@
+"""Marking scores that were made from data since withdrawn, or since found faulty.
+
+A mark changes nothing in `score_history`. `scores` shows a marked revision as withheld, and
+monitoring leaves it out.
+"""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import partial
+
+import pandas as pd
+
+from orchestration.ledger.releases import Coverage
+from orchestration.ledger.rows import append_rows
+from orchestration.loading.input_table import ID_KINDS, InputTable
+from orchestration.loading.mapping.plan import read_plan
+from orchestration.loading.store import raw_relation
+from orchestration.loading.tables import tables_of
+from orchestration.publishing.batches import Batch
+from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import Row
+from scoring.design import Mask
+from scoring.terms import Variable
+from scoring.withholding import WINDOW_HOURS, reached_by_faults
+
+_HAS_RESULT = ["scored", "rank_only"]
+
+
+def mark_withdrawn_scores(warehouse: Warehouse, run_id: int) -> Iterator[tuple[Row, list[str]]]:
+    """Yield each withdrawal made since a run that used its load, with the admissions it touches."""
+    if not warehouse.has_table("{raw}", "withdrawals"):
+        return
+    files = warehouse.execute(
+        "select file_id, load_id, table_name, reason, withdrawn_at"
+        " from {raw}.files inner join {raw}.withdrawals using (file_id)"
+        " where load_id between 1 and :run and rows_stored + rows_withdrawn > 0"
+        " and withdrawn_at > (select started_at from {ledger}.run_starts where run_id = :run)"
+        " order by withdrawn_at, file_id",
+        run=run_id,
+    )
+    tables = {table.name: table for table in tables_of(warehouse.site)}
+    for load_id, reason in dict.fromkeys((file["load_id"], file["reason"]) for file in files):
+        own = [file for file in files if (file["load_id"], file["reason"]) == (load_id, reason)]
+        conditions = [
+            _is_named_in(
+                warehouse,
+                tables.get(name),
+                [file["file_id"] for file in own if file["table_name"] == name],
+            )
+            for name in {file["table_name"] for file in own}
+        ]
+        admissions = (
+            "select distinct admission_id from {ledger}.admission_details"
+            f" where {' or '.join(conditions)}"
+        )
+        warehouse.execute(
+            f"""
+            insert into {{ledger}}.withdrawn_scores (admission_id, scoring_run_id)
+            select admission_id, run_id from {{ledger}}.score_revisions
+            where run_id between :load and :run and admission_id in ({admissions})
+            except select admission_id, scoring_run_id from {{ledger}}.withdrawn_scores
+            """,
+            load=load_id,
+            run=run_id,
+        )
+        yield own[0], warehouse.read(admissions)[0].to_pylist()
+
+
+def _is_named_in(warehouse: Warehouse, table: InputTable | None, file_ids: list[int]) -> str:
+    """SQL that is true of each admission that these files may bear on."""
+    site = warehouse.site
+    if table and table.counted_by == "wards":
+        return "false"
+    # A table of labels, or the site's own SQL, can reach patients that its rows do not name.
+    if not table or (site.settings.input.source == "mapped" and not read_plan(site).is_incremental):
+        return "true"
+    rows = f"{raw_relation(table)} where _file_id in ({', '.join(map(str, file_ids))})"
+    tests = [
+        f'{kind}_id in (select "{column}" from {rows})'
+        for kind in ID_KINDS
+        for column in table.naming(kind)
+    ]
+    return " or ".join(tests) or "true"
+
+
+def mark_faulty_scores(
+    batch: Batch,
+    run_id: int,
+    as_of: datetime,
+    shown: pd.DataFrame,
+    revisions: pd.DataFrame,
+    coverages: Mapping[str, list[Coverage]],
+    exposures: pd.DataFrame,
+) -> None:
+    """Mark the results that `revisions` withhold, and earlier runs' current ones in a fault."""
+    withheld = revisions.loc[revisions["status"] == "withheld", "replaces_id"]
+    faulty = [shown[shown["revision_id"].isin(withheld) & shown["status"].isin(_HAS_RESULT)]]
+    if not exposures.empty:
+        faulty += _current_scores_reached(batch, as_of, coverages, exposures)
+    marks = pd.concat([each[["admission_id", "revision_id"]] for each in faulty])
+    append_rows(batch.warehouse, "faulty_scores", marks, run_id)
+
+
+def _current_scores_reached(
+    batch: Batch, as_of: datetime, coverages: Mapping[str, list[Coverage]], exposures: pd.DataFrame
+) -> Iterator[pd.DataFrame]:
+    """These are never revised, so only a mark can tell of a fault that was found later."""
+    earlier = batch.read(
+        ["admission_id", "model", "release_id", "prediction_time", "revision_id"],
+        "{ledger}.score_revisions",
+        "kind = 'current' and status in ('scored', 'rank_only')"
+        " and prediction_time >= :since and prediction_time < :as_of"
+        " and revision_id not in (select revision_id from {ledger}.faulty_scores)",
+        since=exposures["since"].min().to_pydatetime(),
+        as_of=as_of,
+    )
+    last = exposures.groupby("admission_id")["until"].max().reindex(earlier["admission_id"])
+    window = pd.Timedelta(hours=max(WINDOW_HOURS.values()))
+    earlier = earlier[(earlier["prediction_time"] - window).to_numpy() < last.to_numpy()]
+    if earlier.empty:
+        return
+    ids = earlier["revision_id"]
+    recorded = batch.warehouse.read(
+        "select revision_id, term from {ledger}.score_terms"
+        " where value is not null and revision_id between :first and :last"
+        f" and revision_id in ({batch.query(['revision_id'], '{ledger}.score_revisions')})",
+        first=int(ids.min()),
+        last=int(ids.max()),
+    ).to_pandas()
+    releases = {
+        each.release.release_id: each.release
+        for listed in coverages.values()
+        for each in listed
+        if each.release
+    }
+    for (model, release_id), scores in earlier.groupby(["model", "release_id"], dropna=False):
+        rows, has_value = scores.reset_index(drop=True), partial(_has_value, scores, recorded)
+        notes = reached_by_faults(rows, model, releases.get(release_id), exposures, has_value)
+        yield rows[notes.rows()]
+
+
+def _has_value(scores: pd.DataFrame, recorded: pd.DataFrame, variable: Variable) -> Mask:
+    having = recorded.loc[recorded["term"] == variable.name, "revision_id"]
+    return scores["revision_id"].isin(having).to_numpy()

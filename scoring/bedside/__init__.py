@@ -1,0 +1,1 @@
+"""An inpatient's present state, from whatever was charted, however incomplete."""
