@@ -72,6 +72,8 @@ def _load_assets(site: Site) -> dg.AssetsDefinition:
     def load(context: dg.AssetExecutionContext, config: RunRequest) -> Iterator[Any]:
         with _step(context) as run:
             run.load(config.as_of, config.full_refresh, context.run.run_id)
+        for note in run.notes:
+            context.log.info(note)
         for key in context.selected_asset_keys:
             yield dg.MaterializeResult(asset_key=key, metadata=run.counts)
 

@@ -4,12 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import duckdb
 
 from orchestration.erasure.keeping_out import Sieve
 from orchestration.errors import InputError
 from orchestration.loading.batching import ahead, gathered
+from orchestration.loading.exported_ids import should_mend_ids, with_mended_ids
 from orchestration.loading.files import IncompleteFileError, InputFile, list_input, unmatched_names
 from orchestration.loading.hashes import first_comparable_load
 from orchestration.loading.history import History, NewFile
@@ -75,8 +77,11 @@ def load_input(
         _refuse_unseen(site, [table for table in absent if not history.has_loaded(table)])
         hashed_since = first_comparable_load(warehouse, bench, load_id)
         sieve = Sieve(warehouse, tables)
+        mends_ids = should_mend_ids(warehouse, tables)
 
         def store(load_id: int, since: int, files: list[NewFile]) -> None:
+            for file in files if mends_ids else ():
+                file.read = partial(with_mended_ids, file.table, file.read)
             _store(warehouse, bench, sieve, load_id, since, files, progress)
 
         laid_out_since = {
