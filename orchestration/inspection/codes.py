@@ -5,7 +5,7 @@ from pathlib import Path
 
 from orchestration.inspection.drafts import COMMON_TEXT_ROWS, write_rows
 from orchestration.inspection.guessing import Guess, descriptions, guess
-from orchestration.inspection.labels import Label
+from orchestration.inspection.labels import Label, code_key
 from orchestration.loading.seeds import meanings, seed_rows
 from orchestration.warehouse import Warehouse
 
@@ -62,7 +62,7 @@ def unread_codes(warehouse: Warehouse, labels: dict[str, set[Label]]) -> list[Un
             list(unit order by row_count desc, unit) as units, any_value(texts) as texts,
             first(spread order by row_count desc, unit) as spread
         from by_unit left join texts using (code) group by code order by row_count desc, code""")
-    judged = [_judged(warehouse, row, labels.get(row["code"].lower(), set())) for row in rows]
+    judged = [_judged(warehouse, row, labels.get(code_key(row["code"]), set())) for row in rows]
     return [
         each for each, row in zip(judged, rows, strict=True) if each.guess or not row["is_ignored"]
     ]

@@ -23,8 +23,13 @@ class Label:
         return f"{self.name} ({self.specimen})" if self.specimen else self.name
 
 
+def code_key(code: str) -> str:
+    """One table's export may have added .0 to a number, and the other's not."""
+    return code.lower().removesuffix(".0")
+
+
 def read_labels(site: Site) -> dict[str, set[Label]]:
-    """By code, in lower case. A code has several if the tables disagree."""
+    """By `code_key`. A code has several if the tables disagree."""
     labels = defaultdict(set)
     for table in label_tables_of(site):
         for batch in _batches(site, table):
@@ -32,7 +37,7 @@ def read_labels(site: Site) -> dict[str, set[Label]]:
             for row in batch.group_by(table.columns).aggregate([]).to_pylist():
                 if row["code"] and row["label"]:
                     label = Label(row["label"], row.get("specimen"))
-                    labels[row["code"].lower()].add(label)
+                    labels[code_key(row["code"])].add(label)
     return dict(labels)
 
 

@@ -74,7 +74,7 @@ def new_site(folder, year, **settings):
     )
     site.write(
         "lab_items.csv",
-        [{"Item": code, "Name": name, "Fluid": fluid} for code, name, fluid, *_ in ITEMS],
+        [{"Item": f"{code}.0", "Name": name, "Fluid": fluid} for code, name, fluid, *_ in ITEMS],
     )
     return site
 

@@ -29,12 +29,12 @@ def test_a_code_listed_twice_alike_counts_once(tmp_path):
 def test_a_line_may_stop_after_its_last_entry(tmp_path, ending):
     lines = [
         "code,concept,unit,specimen",
-        '"K, whole",potassium',
+        '"K, gas",potassium',
         "CR,creatinine,mg/dL",
         "*,ignore",
     ]
     table = codes(tmp_path, ending.join(lines))
-    assert table["code"].to_pylist() == ["K, whole", "CR", "*"]
+    assert table["code"].to_pylist() == ["K, gas", "CR", "*"]
     assert table["unit"].to_pylist() == [None, "mg/dL", None]
 
 

@@ -10,6 +10,7 @@ import psycopg
 import pytest
 
 from orchestration.errors import ConfigurationError, PassingFaultError
+from orchestration.loading.database.connection import reading_connection
 from orchestration.warehouse import connect
 from tests.orchestration.job.wards import day, open_ward
 from tests.orchestration.loading.folders import new_site
@@ -22,14 +23,14 @@ pytestmark = pytest.mark.skipif(not PGBOUNCER, reason="PgBouncer is not installe
 
 
 @contextmanager
-def pooled(postgres, mode, round_robin=0):
+def pooled(postgres, mode, round_robin=0, more_settings=""):
     """Yields the URL of a new database, through the pooler."""
     port, database = free_port(), postgres.new_database().rpartition("/")[2]
     settings = postgres.folder / f"pgbouncer_{port}.ini"
     settings.write_text(
         f"[databases]\n{database} = host=127.0.0.1 port={postgres.port} user=wardcast\n"
         f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
-        f"auth_type = any\npool_mode = {mode}\nserver_round_robin = {round_robin}\n"
+        f"auth_type = any\npool_mode = {mode}\nserver_round_robin = {round_robin}\n" + more_settings
     )
     settings.chmod(0o644)
     url = f"postgresql://wardcast@127.0.0.1:{port}/{database}"
@@ -96,3 +97,26 @@ def test_an_input_is_read_in_transaction_mode_and_leaves_its_session_as_it_was(p
             source.load(change_columns={"observations": "changed_at"})
         assert source.values() == [("1", "5"), ("2", "5")]
         assert connection.execute("select * from pg_prepared_statements").fetchall() == []
+
+
+def test_an_input_with_an_untrusted_certificate_is_told_how_to_trust_it(postgres, tmp_path):
+    for name in ("server", "other"):
+        stem = postgres.folder / name
+        request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", f"/CN={name}"]
+        files = ["-keyout", f"{stem}.key", "-out", f"{stem}.crt"]
+        subprocess.run(
+            ["openssl", *request, *files], check=True, capture_output=True, user=postgres.user
+        )
+    tls = (
+        f"client_tls_sslmode = require\nclient_tls_key_file = {postgres.folder}/server.key\n"
+        f"client_tls_cert_file = {postgres.folder}/server.crt\n"
+    )
+    with pooled(postgres, "session", more_settings=tls) as url:
+        trusting = f"{url}?sslmode=verify-ca&sslrootcert={postgres.folder}"
+        with reading_connection(new_site(tmp_path, path=f"{trusting}/server.crt")):
+            pass
+        with (
+            pytest.raises(ConfigurationError, match="Install the certificate of its authority"),
+            reading_connection(new_site(tmp_path, path=f"{trusting}/other.crt")),
+        ):
+            pass
