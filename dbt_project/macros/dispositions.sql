@@ -35,15 +35,14 @@
         'ward_stays': 'admission', 'diagnoses': 'patient', 'medications': 'admission',
         'interventions': 'patient', 'wards': none,
     } -%}
-    {% set naming_words = ['observations', 'diagnoses', 'medications'] -%}
     {% for table, kind in owners.items() %}
         select
             '{{ table }}' as table_name,
             '{{ kind or "wards" }}:' as owner_kind,
             {{ kind ~ '_id' if kind else "''" }} as owner_id,
             {{ 'code' if table == 'observations' else 'cast(null as varchar)' }} as code,
-            {{ 'failed_subject' if table in naming_words else no_text() }} as failed_subject,
-            {{ 'failed_word' if table in naming_words else no_text() }} as failed_word,
+            {{ 'failed_subject' if kind else no_text() }} as failed_subject,
+            {{ 'failed_word' if kind else no_text() }} as failed_word,
             disposition,
             reason,
             _file_id,
@@ -54,19 +53,21 @@
     {% endfor %}
 {%- endmacro %}
 
-{# Joins `rows` to its stay: by its admission id or, when it has none, by `time`. #}
+{# Joins `rows` to its stay: by its admission id or, with none or that of an overtaken stay, by `time`. #}
 {% macro join_stay(rows, time) -%}
-    left join {{ ref('stg_stays') }} as named
+    left join {{ ref('stg_stay_links') }} as named
         on {{ rows }}.admission_id = named.admission_id
             and {{ rows }}.patient_id = named.patient_id
     left join {{ ref('stg_stay_catchments') }} as catchment
-        on case when {{ rows }}.admission_id is null then {{ rows }}.patient_id end = catchment.patient_id
+        on case
+                when {{ rows }}.admission_id is null or named.overtaken_at is not null then {{ rows }}.patient_id
+            end = catchment.patient_id
             and {{ time }} >= catchment.starts_at and {{ time }} < catchment.ends_at
 {%- endmacro %}
 
 {% macro is_known_admission(admission_id) -%}
     exists (
-        select 1 from {{ ref('stg_admissions') }} as admissions
+        select 1 from {{ ref('stg_admission_rows') }} as admissions
         where admissions.admission_id = {{ admission_id }}
     )
 {%- endmacro %}

@@ -3,6 +3,18 @@
     {{ meaning_among('omop', joined(["'concept:'", concept_id, "'|'", source_value]), meanings) }}
 {%- endmacro %}
 
+{# A concept, its name and the site's own value, as labels for `meaning_of`. Null if there is none. #}
+{% macro omop_labels(concept_id, source_value, name='cast(null as varchar)') -%}
+    nullif(concat_ws(
+        '|', 'concept:' || nullif({{ concept_id }}, '0'),
+        case when {{ concept_id }} != '0' then {{ name }} end, {{ source_value }}
+    ), '')
+{%- endmacro %}
+
+{% macro omop_visit_class(visits) -%}
+    {{ encounter_class('omop', omop_labels(visits ~ '.visit_concept_id', visits ~ '.visit_source_value')) }}
+{%- endmacro %}
+
 {# The model has midnight stand for an unknown time of day, so that field has a date alone. #}
 {% macro omop_time(prefix) -%}
     case

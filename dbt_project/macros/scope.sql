@@ -35,6 +35,29 @@
     {%- else %}{{ column }} in (select scope.{{ kind }}_id from {{ scope }} as scope){% endif %}
 {%- endmacro %}
 
+{# The longest chain of merged records that is followed. #}
+{% macro most_merges() %}{{ return(6) }}{% endmacro %}
+
+{#
+    `rows` with the id of the person's surviving record as `person_id`. A row that names an admission
+    follows it to the patient who now has it.
+#}
+{% macro with_person_id(rows) -%}
+    select {{ rows }}.*, coalesce(moved.person_id, merged.person_id, {{ rows }}.patient_id) as person_id
+    from {{ rows }}
+    left join {{ ref('stg_people') }} as merged on {{ rows }}.patient_id = merged.patient_id and merged.admission_id is null
+    left join {{ ref('stg_people') }} as moved
+        on {{ rows }}.patient_id = moved.patient_id and {{ rows }}.admission_id = moved.admission_id
+{%- endmacro %}
+
+{# The rows in scope of a contract table that has both ids, with `person_id`. #}
+{% macro rows_of_people(table) -%}
+    (
+        with scoped as (select * from {{ contract_table(table) }} as source where {{ in_scope('patient_id') }})
+        {{ with_person_id('scoped') }}
+    )
+{%- endmacro %}
+
 {# Trino has no index of patients, but skips the data files that a list of numbers rules out. #}
 {% macro in_files_of_scope() -%}
     {% if target.type != 'trino' %}{{ return('true') }}{% endif -%}

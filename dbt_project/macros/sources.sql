@@ -2,7 +2,7 @@
 
 {% macro contract_columns(table) %}
     {{ return({
-        'patients': 'patient_id birth_date sex ethnicity display_id',
+        'patients': 'patient_id birth_date sex ethnicity display_id merged_into',
         'admissions': 'admission_id patient_id admitted_at discharged_at outcome died_at age'
             ' admission_type specialty hospital expected_discharge_at status',
         'observations': 'patient_id code value observed_at admission_id unit specimen available_at'
@@ -102,7 +102,6 @@
 {% macro terms_from(seed) -%}
     {% set own = var('terms', {}) -%}
     select meaning, lower(term) as term from {{ seed }}
-    {% if 'admission' in own %}where meaning != 'admission'{% endif %}
     {% for meaning, terms in own.items() %}{% for term in terms %}
         union all select '{{ meaning }}', lower({{ text_literal(term) }})
     {% endfor %}{% endfor %}
@@ -120,19 +119,6 @@
 {% macro intervention_kinds() %}
     {{ return(['invasive_ventilation', 'renal_replacement', 'end_of_life_care', 'covid_vaccination']) }}
 {% endmacro %}
-
-{#
-    How a stay ended, where the source keeps deaths apart from stays. `stated` is what the discharge
-    record means, and `has_destination` whether it says anything. Null leaves it to the times.
-#}
-{% macro outcome_of(stated, has_destination, ended_text, died_text) -%}
-    case
-        when {{ ended_text }} is null then null
-        when {{ stated }} is not null then {{ stated }}
-        when {{ has_destination }} or {{ died_text }} is null then 'alive'
-        when {{ died_text }} = cast({{ local_date(read_time(ended_text)) }} as varchar) then 'died'
-    end
-{%- endmacro %}
 
 {#
     Rows of medications from `rows`, which have `started_text` and `ended_text` for `given_at`. A

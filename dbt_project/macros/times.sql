@@ -63,6 +63,14 @@
     end
 {%- endmacro %}
 
+{# As `known_from`, for an end. A midnight just before `start` can only mean "that day". #}
+{% macro end_known_from(text, time, start) -%}
+    case
+        when {{ time }} < {{ start }} then {{ known_from(date_if_midnight(text), time) }}
+        else {{ known_from(text, time) }}
+    end
+{%- endmacro %}
+
 {# Whether a raw local time, read as `time`, lies in the hour that the clocks repeat or skip. #}
 {% macro at_clock_change(text, time) -%}
     {% if var('timezone') == 'UTC' %}false{% else -%}

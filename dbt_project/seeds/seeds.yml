@@ -36,8 +36,12 @@ seeds:
       every table, and one such as `observation_status` for its own.
     config: *spellings
   - name: stay_spellings
-    description: Words for patients, admissions, ward stays and interventions.
+    description: >
+      Words for patients, admissions, ward stays and interventions. A prefix names a code's system:
+      `nubc` (UB-04 discharge status), `nhs` (discharge destination), `nhs_method` or OMOP's `concept`.
     config: *spellings
+  - name: outcome_phrases
+    description: Phrases in a destination that tell how a stay ended. The lowest precedence wins.
   - name: ethnicity_words
     description: Words that place a recorded ethnicity in a group. The lowest precedence wins.
   - name: oxygen_flows

@@ -7,8 +7,9 @@ from dataclasses import replace
 import pyarrow as pa
 
 from orchestration.errors import ConfigurationError
-from orchestration.loading.input_table import ABSENT, InputTable
+from orchestration.loading.input_table import ABSENT, IdKind, InputTable
 from orchestration.loading.mapping.document import MAPPING_FILE
+from orchestration.loading.store import raw_relation
 from orchestration.loading.tables import TABLES, tables_of
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import identifier
@@ -51,6 +52,18 @@ def stored_tables(warehouse: Warehouse) -> list[InputTable]:
         )
         stored.append(replace(table, required=own, optional=()))
     return stored
+
+
+def stored_ids(warehouse: Warehouse, kind: IdKind) -> set[str]:
+    queries = [
+        f'select distinct "{column}" from {raw_relation(table)}'
+        for table in stored_tables(warehouse)
+        for column in table.naming(kind)
+    ]
+    # A trial load has no ledger.
+    if warehouse.has_table("{ledger}", "admission_details"):
+        queries.append(f"select distinct {kind}_id from {{ledger}}.admission_details")
+    return {each for query in queries for each in warehouse.read(query)[0].to_pylist() if each}
 
 
 def refuse_hidden_patients(tables: tuple[InputTable, ...]) -> None:

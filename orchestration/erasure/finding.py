@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from orchestration.erasure.catalogue import listed, stored_tables
+from orchestration.erasure.catalogue import listed, stored_ids, stored_tables
+from orchestration.erasure.merges import staged_merges
 from orchestration.erasure.register import Entry, Register
 from orchestration.loading.input_table import ID_KINDS, IdKind, InputTable
 from orchestration.loading.store import IS_LIVE, raw_relation
@@ -20,15 +21,6 @@ class Traces:
     admissions: set[str] = field(default_factory=set)
     results: dict[str, LastFiles] = field(default_factory=dict)
     """By raw table. Their versions up to that file go too, or a misfiled one would count again."""
-
-
-def stored_ids(warehouse: Warehouse, kind: IdKind) -> set[str]:
-    queries = [f"select distinct {kind}_id from {{ledger}}.admission_details"] + [
-        f'select distinct "{column}" from {raw_relation(table)}'
-        for table in stored_tables(warehouse)
-        for column in table.naming(kind)
-    ]
-    return {each for query in queries for each in warehouse.read(query)[0].to_pylist() if each}
 
 
 def names_one_of(table: InputTable, *kinds: IdKind) -> str:
@@ -52,14 +44,18 @@ def find_traces(warehouse: Warehouse, register: Register, entries: list[Entry]) 
     patients, admissions = (
         register.among(kind, stored_ids(warehouse, kind), entries) for kind in ID_KINDS
     )
+    # A merge that was only inferred erases the old id's rows, but does not keep that id out.
+    patients |= {old for old, new in staged_merges(warehouse, declared=False) if new in patients}
     traces = Traces(patients, admissions)
     with listed(warehouse, "erased_patients", dict.fromkeys(patients, 0)):
         # The ledger knows those whose ids the site's own SQL has made.
-        claims = _last_files(
-            warehouse,
-            "select admission_id, 0 as file_id from {ledger}.admission_details"
-            " where patient_id in (select id from erased_patients)",
-        )
+        claims: LastFiles = {}
+        if warehouse.has_table("{ledger}", "admission_details"):
+            claims = _last_files(
+                warehouse,
+                "select admission_id, 0 as file_id from {ledger}.admission_details"
+                " where patient_id in (select id from erased_patients)",
+            )
         for table in stored_tables(warehouse):
             theirs = f"from {raw_relation(table)} where {names_one_of(table, 'patient')}"
             last_file = f"max(case when {IS_LIVE} then _file_id else 0 end)"

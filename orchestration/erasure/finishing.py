@@ -5,6 +5,7 @@ from collections import defaultdict
 from orchestration.alerts.health import PROBLEMS
 from orchestration.erasure.files import remove_scratch
 from orchestration.erasure.finding import find_traces
+from orchestration.erasure.merges import add_merged_ids
 from orchestration.erasure.purge import Say, purge
 from orchestration.erasure.register import (
     Entry,
@@ -37,6 +38,7 @@ def finish_erasures(
         say("Erasing a forgotten patient's rows")
         create_history_tables(warehouse)
         with warehouse.transaction():
+            entries += add_merged_ids(warehouse, register, entries, request)
             traces = find_traces(warehouse, register, entries)
             entries += register.add("admission", traces.admissions, request)
             erase(warehouse, traces, request, entries)

@@ -1,8 +1,9 @@
 """A person's request to forget a patient."""
 
-from orchestration.erasure.catalogue import refuse_hidden_patients, stored_tables
-from orchestration.erasure.finding import Traces, find_traces, stored_ids
+from orchestration.erasure.catalogue import refuse_hidden_patients, stored_ids, stored_tables
+from orchestration.erasure.finding import Traces, find_traces
 from orchestration.erasure.finishing import finish_erasures
+from orchestration.erasure.merges import add_merged_ids
 from orchestration.erasure.purge import Say
 from orchestration.erasure.register import Register, Request, open_register
 from orchestration.errors import ConfigurationError, WardcastError
@@ -32,6 +33,7 @@ def forget(
                     "exactly, and a display_id or admission_id will not do. To keep out a patient "
                     "who has not been loaded yet, add --in-advance."
                 )
+            added += add_merged_ids(warehouse, register, added, request)
             if not even_if_inpatient:
                 with warehouse.transaction():
                     traces = find_traces(warehouse, register, added)

@@ -1,12 +1,21 @@
 """Keeping forgotten patients out of a load."""
 
 from functools import reduce
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from orchestration.erasure.catalogue import refuse_hidden_patients
-from orchestration.erasure.finding import SEPARATOR, LastFiles, Traces, note_last_files, undisputed
+from orchestration.erasure.finding import (
+    SEPARATOR,
+    LastFiles,
+    Traces,
+    find_traces,
+    note_last_files,
+    undisputed,
+)
+from orchestration.erasure.merges import Merge, add_merged_ids
 from orchestration.erasure.register import Entry, Request, open_register
 from orchestration.erasure.rows import erase
 from orchestration.loading.history import NewFile
@@ -22,6 +31,7 @@ class Sieve:
         self._register = open_register(warehouse)
         self._claims: LastFiles = {}
         self._traces = Traces()
+        self._merges: set[Merge] = set()
         self._learnt: list[Entry] = []
         self._others = {kind: pa.array([], pa.string()) for kind in ID_KINDS}
         """Ids found not to be forgotten, so that each is hashed once."""
@@ -34,6 +44,7 @@ class Sieve:
         if not self._register:
             return batch, 0
         table = file.table
+        self._note_merges(table, batch)
         of_patient = self._naming_forgotten("patient", table, batch)
         out = pc.or_(of_patient, self._naming_forgotten("admission", table, batch))
         if table.lists_admissions:
@@ -57,8 +68,28 @@ class Sieve:
 
     def erase_stored(self) -> None:
         """Call last. Rows that came earlier may only now have shown whose they are."""
+        self._learn_merged_ids()
         if self._learnt or any(self._traces.results.values()):
             erase(self._warehouse, self._traces, self._request, self._learnt)
+
+    def _note_merges(self, table: InputTable, batch: pa.Table) -> None:
+        for old, new in table.merges:
+            named = batch.filter(pc.not_equal(batch[old], batch[new]))
+            self._merges.update(zip(named[old].to_pylist(), named[new].to_pylist(), strict=True))
+
+    def _learn_merged_ids(self) -> None:
+        """A record that is merged with a forgotten patient's is theirs too."""
+        register, warehouse = self._register, self._warehouse
+        if not register or not register.among("patient", chain.from_iterable(self._merges)):
+            return
+        added = add_merged_ids(warehouse, register, register.entries, self._request, self._merges)
+        if added:
+            traces = find_traces(warehouse, register, added)
+            self._learnt += added + register.add("admission", traces.admissions, self._request)
+            self._traces.patients |= traces.patients
+            self._traces.admissions |= traces.admissions
+            for name, results in traces.results.items():
+                note_last_files(self._traces.results.setdefault(name, {}), results)
 
     def _naming_forgotten(self, kind: IdKind, table: InputTable, batch: pa.Table) -> pa.Array:
         assert self._register

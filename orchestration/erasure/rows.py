@@ -32,6 +32,7 @@ def erase(warehouse: Warehouse, traces: Traces, request: Request, entries: list[
         input_rows = sum(
             _erase_input(warehouse, table, traces) for table in stored_tables(warehouse)
         )
+        _erase_undone_merges(warehouse)
         patients = sum(entry.kind == "patient" for entry in entries)
         # A trial load has no ledger, and nothing derived.
         if (patients or input_rows) and warehouse.has_table("{ledger}", "erasures"):
@@ -89,6 +90,18 @@ def _erase_input(warehouse: Warehouse, table: InputTable, traces: Traces) -> int
         )
     warehouse.execute("drop table erased_lines")
     return sum(count["stored"] + count["absent"] for count in counts)
+
+
+def _erase_undone_merges(warehouse: Warehouse) -> None:
+    """Another patient's row can still name the forgotten id, from a merge that was taken back."""
+    for table in stored_tables(warehouse):
+        columns = {column for merge in table.merges for column in merge}
+        for column in columns & {*table.columns} - {*table.naming("patient")}:
+            warehouse.execute(
+                f'update {raw_relation(table)} set "{column}" = :empty'
+                f' where "{column}" in (select id from erased_patients)',
+                empty="",
+            )
 
 
 def _remove_reports(warehouse: Warehouse) -> None:

@@ -75,7 +75,9 @@ class InputTable:
     lists_admissions: bool = False
     """Whether its rows say which patient each admission belongs to."""
     result_id: tuple[str, ...] = ()
-    """Columns that identify a result whatever its patient, where the key is something else."""
+    """Columns that identify a result whatever its patient. Two laboratories can use one id."""
+    merges: tuple[tuple[str, str], ...] = ()
+    """Pairs of columns: a patient's id, and the id that it was merged into."""
     hides_patients: bool = False
     """Whether it may hold patients' rows with no column known to say whose."""
 
@@ -107,7 +109,7 @@ class InputTable:
     @property
     def movable_id(self) -> tuple[str, ...]:
         """The columns by which a correction can move a row from one patient to another."""
-        columns = self.result_id or ((self.row_id,) if self.row_id else self.key)
+        columns = self.result_id or self.key
         people = {*self.naming("patient"), *self.naming("admission")}
         return columns if people and people.isdisjoint(columns) else ()
 

@@ -55,7 +55,8 @@ def read_scores(warehouse: Warehouse, release: Release, start: date, end: date) 
         select
             scores.admission_id, stays.patient_id, scores.prediction_time, scores.risk,
             scores.linear_predictor, date_trunc('day', {local("scores.prediction_time")}) as date,
-            stays.ended_at, stays.outcome, stays.hospital, stays.age, stays.male, stays.ethnicity,
+            stays.spell_ended_at as ended_at, stays.outcome,
+            stays.hospital, stays.age, stays.male, stays.ethnicity,
             stays.has_covid, stays.covid_confirmed, stays.covid_vaccinated
         {_FROM}
         order by scores.revision_id

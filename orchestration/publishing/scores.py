@@ -134,9 +134,10 @@ def _discard_unpublished(warehouse: Warehouse, last_run: int) -> None:
 def _record_outcomes(batch: Batch, run_id: int) -> None:
     batch.warehouse.execute(
         f"""
-        insert into {{ledger}}.admission_outcomes (run_id, admission_id, ended_at, outcome)
+        insert into {{ledger}}.admission_outcomes
+            (run_id, admission_id, ended_at, outcome, spell_ended_at)
         with known as (
-            select admission_id, ended_at, outcome from {{marts}}.admission_features
+            select admission_id, ended_at, outcome, spell_ended_at from {{marts}}.admission_features
             where {batch.condition}
         ),
         versions as (
@@ -145,11 +146,13 @@ def _record_outcomes(batch: Batch, run_id: int) -> None:
         ),
         shown as (select * from versions where recency = 1 and outcome is distinct from 'withdrawn')
         select :run, coalesce(known.admission_id, shown.admission_id), known.ended_at,
-            case when known.admission_id is null then 'withdrawn' else known.outcome end
+            case when known.admission_id is null then 'withdrawn' else known.outcome end,
+            known.spell_ended_at
         from known full join shown on known.admission_id = shown.admission_id
         where known.admission_id is null or shown.admission_id is null
             or known.ended_at is distinct from shown.ended_at
             or known.outcome is distinct from shown.outcome
+            or known.spell_ended_at != coalesce(shown.spell_ended_at, shown.ended_at)
         """,
         run=run_id,
     )

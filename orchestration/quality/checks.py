@@ -7,6 +7,7 @@ from orchestration.quality import reversals
 from orchestration.quality.generated import GENERATED
 from orchestration.quality.measures import Check, Measure
 from orchestration.quality.profile import Profile
+from orchestration.quality.stays import STAY_CHECKS
 from orchestration.settings import Settings
 from orchestration.times import duration
 
@@ -35,10 +36,13 @@ def _admissions_limit(profile: Profile, settings: Settings) -> float | None:
 
 
 def _commonest_rejections(profile: Profile) -> str:
-    return ", ".join(
-        f"{row['row_count']:,} {row['table_name']} for {row['reason']}"
-        for row in profile.rejections[:3]
+    commonest = profile.rejections[:3]
+    counts = ", ".join(
+        f"{row['row_count']:,} {row['table_name']} for {row['reason']}" for row in commonest
     )
+    if any(row["reason"] == "future_time" for row in commonest):
+        return f"{counts} (if the dates are shifted, set input.shifted_dates in wardcast.toml)"
+    return counts
 
 
 def _reversals(profile: Profile, settings: Settings) -> list[Measure]:
@@ -199,5 +203,6 @@ CHECKS = (
         ),
         highest=lambda profile, settings: settings.checks.rejected_share_warning,
     ),
+    *STAY_CHECKS,
     *GENERATED,
 )

@@ -25,6 +25,8 @@ class Profile:
     as_of: datetime | None
     census: int
     admissions: int
+    second_open_stays: int
+    quiet_stays: int
     feeds: dict[str, Span | None]
     missing_tables: list[str]
     empty_tables: list[str]
@@ -76,6 +78,8 @@ def profile_run(
         as_of=run["as_of"],
         census=run["census"],
         admissions=run["admissions"],
+        second_open_stays=run["second_open_stays"],
+        quiet_stays=run["quiet_stays"],
         feeds=feeds,
         missing_tables=list(absent_tables) if occupied_since else [],
         empty_tables=_empty_tables(warehouse) if occupied_since else [],

@@ -80,17 +80,16 @@ class AwkwardHospital:
         start = AS_OF - self._one(1, 2, 10, 50, 64, 101, 130, 180) * 3 * HOUR
         for number in range(self._one(1, 1, 2, 3)):
             end = start + self._one(1, 2, 10, 18, 26, 45, 110, 150) * 3 * HOUR
+            outcome = self._one("alive", "alive", "died", "ecmo_transfer", None)
             if start <= AS_OF:
-                self._stay(
-                    {"patient_id": patient_id, "admission_id": f"{patient_id}-{number}"}, start, end
-                )
-            start = end + self._one(0, 3, 48, 120) * HOUR
+                ids = {"patient_id": patient_id, "admission_id": f"{patient_id}-{number}"}
+                self._stay(ids, start, end, outcome)
+            if outcome == "died":
+                break
+            start = end + self._one(0, 0, 3, 48, 120) * HOUR
 
-    def _stay(self, ids, start, end):
-        outcome, age = (
-            self._one("alive", "died", "ecmo_transfer", None),
-            self._one(17, 18, *[70] * 8, None),
-        )
+    def _stay(self, ids, start, end, outcome):
+        age = self._one(17, 18, *[70] * 8, None)
         self._add(
             "admissions", **ids, admitted_at=start, discharged_at=end, outcome=outcome, age=age
         )

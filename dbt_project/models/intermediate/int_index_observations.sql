@@ -1,3 +1,19 @@
+with observations as (
+    select
+        stay_number,
+        concept,
+        value,
+        observed_at,
+        available_at,
+        superseded_at
+    from {{ ref('int_observations') }}
+    where concept not in {{ quoted_list(oxygen_concepts()) }}
+
+    union all
+
+    {{ observations_of_spell(oxygen_concepts()) }}
+)
+
 select
     admissions.point_id,
     admissions.stay_number,
@@ -8,7 +24,7 @@ select
         as hours_after_admission,
     {{ in_force('observations', 'admissions.known_until') }} as stands,
     {{ changed_at('observations', 'admissions.known_until') }} as changed_at
-from {{ ref('int_observations') }} as observations
+from observations
 inner join {{ ref('int_admissions') }} as admissions
     on observations.stay_number = admissions.stay_number
 where

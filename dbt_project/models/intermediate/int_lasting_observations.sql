@@ -10,10 +10,8 @@ with entries as (
         superseded_at = {{ end_of_time() }} as is_final,
         count(*) over (partition by stay_number, concept, observed_at) = 1 as is_alone,
         greatest(available_at, observed_at + interval '49' hour) as displaces_from
-    from {{ ref('int_observations') }}
-    where
-        concept in {{ quoted_list(oxygen_concepts() + ['gcs', 'frailty']) }}
-        and stay_number in (select series.stay_number from {{ ref('int_series') }} as series)
+    from ({{ observations_of_spell(oxygen_concepts() + ['gcs', 'frailty']) }}) as lasting
+    where stay_number in (select series.stay_number from {{ ref('int_series') }} as series)
 ),
 
 compared as (

@@ -3,7 +3,9 @@ with anchored as (
         admissions.stay_number,
         admissions.point_id,
         admissions.as_of,
-        coalesce(admissions.ended_at, {{ end_of_time() }}) as stops_at,
+        coalesce(
+            admissions.ended_at, admissions.quiet_since + interval '{{ quiet_days() }}' day, {{ end_of_time() }}
+        ) as stops_at,
         {% if var('population') == 'covid' %}
             case when covid.is_nosocomial = 1 then covid.first_known_at end as nosocomial_at,
         {% else %}

@@ -12,12 +12,12 @@ with doses as (
             range between interval '86399' second preceding and current row
         ) as daily_mg
     from {{ ref('stg_medications') }} as medications
-    inner join {{ ref('int_admissions') }} as admissions
-        on medications.admission_id = admissions.admission_id
+    inner join {{ ref('stg_stay_links') }} as admissions
+        on medications.admission_id = admissions.admission_id and admissions.stay_number is not null
     where medications.disposition = 'used' and medications.dose is distinct from 0
 ),
 
-spells as (
+own_periods as (
     select
         stay_number,
         'icu' as treatment,
@@ -56,6 +56,22 @@ spells as (
     from doses
     where treatment = 'steroid' and {{ round_half_up('daily_mg', 6) }} >= threshold_mg
     group by stay_number, treatment
+),
+
+-- Treatment goes on through a move between hospitals, but a bed in intensive care does not.
+periods as (
+    select * from own_periods
+
+    union all
+
+    select
+        later.stay_number,
+        own_periods.treatment,
+        own_periods.started_at,
+        own_periods.ended_at
+    from own_periods
+    {{ join_later_stays('own_periods') }}
+    where own_periods.treatment != 'icu'
 )
 
 select
@@ -65,7 +81,7 @@ select
     point_id
 from (
     {{ at_points(
-        'spells', ['treatment'], 'facts.started_at', "facts.ended_at + interval '24' hour",
+        'periods', ['treatment'], 'facts.started_at', "facts.ended_at + interval '24' hour",
         observed_at='facts.started_at'
     ) }}
 ) as given

@@ -7,6 +7,18 @@ models:
     data_tests:
       - grain: {arguments: {key: [stay_number]}}
 
+  - name: int_spells
+    description: One row per admission, with the spell in hospital that it is part of, and how that ended.
+
+  - name: int_last_entries
+    description: One row per open admission, with the time of its newest entry of any kind.
+
+  - name: int_stay_doubts
+    description: One row per open admission, with what is in doubt about the stay itself.
+
+  - name: int_set_aside_inpatients
+    description: One row per admission that is set aside while the patient may be in hospital.
+
   - name: int_end_of_life_care
     description: One row per accepted entry of end-of-life care, with when it starts and ends.
 

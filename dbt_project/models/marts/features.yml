@@ -169,8 +169,10 @@ models:
       - {name: prediction_time, description: The landmark (UTC).}
       - &outcome
         name: outcome
-        description: alive, died, ecmo_transfer or unknown; null in hospital.
-      - {name: hours_to_end, description: Hours to discharge or death; null in hospital.}
+        description: >-
+          How the spell in hospital ended, through any stays that touch this one: alive, died,
+          ecmo_transfer or unknown; null in hospital.
+      - {name: hours_to_end, description: Hours to the end of the spell; null in hospital.}
       - name: event_48h
         description: >-
           death, discharge, ecmo_transfer or censored. Null until 48 hours have passed, whatever has
@@ -190,11 +192,12 @@ models:
       - {name: hospital, description: The hospital.}
       - {name: admitted_at, description: Presentation (UTC).}
       - {name: ended_at, description: Discharge or death (UTC); null in hospital.}
+      - {name: spell_ended_at, description: When the last of the stays that touch this one ended (UTC).}
       - *outcome
       - *age
       - *male
       - *ethnicity
-      - {name: age_masked, description: 1 if the source hid an age over 89.}
+      - {name: age_masked, description: '1 if the source hid the exact age, as "> 89" or a band does.'}
       - {name: admission_type, description: emergency or elective; null if unknown.}
       - {name: specialty, description: "medical, surgical or other; null if unknown."}
       - {name: end_of_life_at, description: When end-of-life care first began (UTC).}
@@ -298,8 +301,10 @@ models:
       - {name: hospital, description: The hospital.}
       - {name: ward, description: The present ward; null if none is recorded.}
       - {name: bed, description: The present bed.}
-      - {name: level_of_care, description: ward or icu.}
+      - {name: level_of_care, description: ward or icu; null if not known.}
       - {name: admitted_at, description: Presentation (UTC).}
       - {name: expected_discharge_at, description: "Planned discharge, if within a year (UTC)."}
       - {name: end_of_life_care, description: 1 if on end-of-life care at the as-of time.}
       - {name: set_aside_reason, description: "Why the admission cannot be scored, if so."}
+      - {name: stay_doubts, description: What is in doubt about the stay itself; null if nothing is.}
+      - {name: quiet_since, description: "The newest entry of any kind, if it is 14 days old or more (UTC)."}

@@ -6,34 +6,6 @@ with last_wards as (
     from {{ ref('int_ward_stays') }} as stays
     inner join {{ ref('int_as_of') }} as clock
         on stays.started_at <= clock.as_of and clock.as_of < stays.ended_at
-),
-
-newest_rows as (
-    select
-        *,
-        rank() over (partition by admission_id order by _file_id desc) as recency
-    from {{ ref('stg_admissions') }}
-    where _fault is null and admission_id != '' and {{ in_scope('patient_id') }}
-),
-
--- Someone whose record cannot be trusted may still be in a bed, unless a row says that they left.
-set_aside as (
-    select
-        newest_rows.admission_id,
-        min(newest_rows.patient_id) as patient_id,
-        min(newest_rows.admitted_at) as admitted_at,
-        min(newest_rows.reason) as reason
-    from newest_rows
-    cross join {{ ref('int_as_of') }} as clock
-    where newest_rows.recency = 1 and newest_rows.disposition = 'rejected'
-    group by newest_rows.admission_id
-    having bool_and(
-        coalesce(newest_rows.admitted_at <= clock.as_of, true)
-        and coalesce(
-            newest_rows.ended_at > clock.as_of,
-            coalesce(newest_rows.discharged_text, newest_rows.died_text, newest_rows.outcome_text) is null
-        )
-    )
 )
 
 select
@@ -50,10 +22,13 @@ select
             then admissions.expected_discharge_at
     end as expected_discharge_at,
     points.end_of_life_care,
-    cast(null as varchar) as set_aside_reason
+    cast(null as varchar) as set_aside_reason,
+    doubts.stay_doubts,
+    admissions.quiet_since
 from {{ ref('int_admissions') }} as admissions
 inner join {{ ref('int_points') }} as points
     on admissions.stay_number = points.stay_number and points.kind = 'current'
+inner join {{ ref('int_stay_doubts') }} as doubts on admissions.stay_number = doubts.stay_number
 left join last_wards on admissions.stay_number = last_wards.stay_number and last_wards.place = 1
 where admissions.ended_at is null
 
@@ -70,7 +45,9 @@ select
     set_aside.admitted_at,
     null as expected_discharge_at,
     0 as end_of_life_care,
-    set_aside.reason as set_aside_reason
-from set_aside
+    set_aside.reason as set_aside_reason,
+    null as stay_doubts,
+    null as quiet_since
+from {{ ref('int_set_aside_inpatients') }} as set_aside
 left join {{ ref('stg_patients') }} as patients
     on set_aside.patient_id = patients.patient_id and patients.disposition = 'used'

@@ -5,8 +5,8 @@ with followed as (
         points.admission_id,
         points.patient_id,
         points.prediction_time,
-        admissions.outcome,
-        {{ seconds_between('points.prediction_time', 'admissions.ended_at') }} / 3600 as hours_to_end,
+        admissions.spell_outcome as outcome,
+        {{ seconds_between('points.prediction_time', 'admissions.spell_ended_at') }} / 3600 as hours_to_end,
         -- Deaths and discharges are known sooner than survival, so early events would bias a fit.
         points.prediction_time + interval '48' hour <= admissions.as_of as is_known
     from {{ ref('int_points') }} as points

@@ -33,6 +33,11 @@ select
     (select {{ median('movements') }} from daily_movements) as usual_daily_movements,
     (select count(*) from {{ admissions }}) as admissions,
     (select count(*) from {{ ref('inpatients') }}) as census,
+    (select count(quiet_since) from {{ ref('inpatients') }}) as quiet_stays,
+    (
+        select count(links.overtaken_at) from {{ ref('stg_stay_links') }} as links
+        inner join {{ ref('inpatients') }} as inpatients on links.patient_id = inpatients.patient_id
+    ) as second_open_stays,
     (
         select min(admitted_at) from {{ ref('inpatients') }}
         where set_aside_reason is null

@@ -7,6 +7,10 @@ models:
       One row per observation id and patient, for ids that have been sent under several patients.
       Kept between runs.
 
+  - name: scope_patient_links
+    description: >-
+      One row per pair of patient ids that a merge or an admission has ever joined. Kept between runs.
+
   - name: scope_observation_files
     description: >-
       One row per run, patient and file that holds observations of theirs. It is kept between runs,

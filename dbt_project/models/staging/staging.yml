@@ -7,8 +7,36 @@ models:
   - name: stg_patients
     description: One row per raw patient row in scope, with its disposition and reason.
 
+  - name: stg_merges
+    description: >-
+      One row per patient id in scope that was merged into another, and one per admission that has
+      moved from it to another.
+
+  - name: stg_people
+    description: >-
+      One row per row of `stg_merges`, with the id at the end of its chain of merges. Kept between
+      runs, for erasures.
+
+  - name: stg_admission_text
+    description: One row per raw admission row in scope, with its words, times and age read.
+
+  - name: stg_admission_rows
+    description: One row per raw admission row in scope, with the fate that it has by itself.
+
+  - name: stg_stay_links
+    description: >-
+      One row per admission that is sound by itself, as judged beside the person's others.
+      `stay_number` is the stay that its rows count for: its own, or the one that overtook it.
+
   - name: stg_admissions
-    description: One row per raw admission row in scope, with its disposition and reason.
+    description: >-
+      One row per raw admission row in scope, with its disposition and reason, and until when one
+      that is set aside may be open.
+
+  - name: stg_shared_results
+    description: >-
+      One row per observation id, patient and file, for ids sent under several patients. Versions of
+      one result have one `result_number`.
 
   - name: stg_stays
     description: One row per accepted admission in scope. `stay_number` holds for this run only.

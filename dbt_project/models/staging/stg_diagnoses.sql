@@ -1,18 +1,17 @@
 with typed as (
     select
-        patient_id,
+        person_id as patient_id,
         admission_id,
         _file_id,
         _line,
         _fault,
         _unused,
-        recorded_at as recorded_text,
+        {{ unless_placeholder('recorded_at') }} as recorded_text,
         upper(replace(replace(code, '.', ''), ' ', '')) as code,
         {{ read_time('recorded_at') }} as recorded_at,
         status as status_text,
         {{ status_of('diagnosis', 'source.status') }} as status
-    from {{ contract_table('diagnoses') }} as source
-    where {{ in_scope('patient_id') }}
+    from {{ rows_of_people('diagnoses') }} as source
     {{ computed_once() }}
 ),
 

@@ -3,9 +3,9 @@
 -- Few values and times are distinct, so each is read once, and here only looked up.
 with looked_up as (
     select
-        source.patient_id,
+        source.person_id as patient_id,
         source.admission_id,
-        source.observation_id,
+        source.observation_id || coalesce(chr(31) || cast(shared.result_number as varchar), '') as observation_id,
         source.is_borrowed,
         source._load_id,
         source._file_id,
@@ -33,12 +33,12 @@ with looked_up as (
         end as available_at,
         case
             when source._fault is not null then source._fault
-            when source.available_at is not null and reported.read_at is null then 'unreadable_time'
+            when reported.read_at is null and not reported.is_placeholder then 'unreadable_time'
             when {{ beyond_clock('observed.read_at') }} or {{ beyond_clock('reported.read_at') }}
                 then 'future_time'
             when source.observation_id is not null and entries.is_cancelled then null
             when source.patient_id = '' then 'missing_id'
-            when observed.read_at is null then 'unreadable_time'
+            when observed.read_at is null then coalesce(observed.problem, 'unreadable_time')
         end as key_problem,
         case
             when entries.remark is not null then entries.remark
@@ -54,13 +54,17 @@ with looked_up as (
             and coalesce(source.status, '') = entries.status_text
     left join {{ ref('stg_observation_times') }} as observed on source.observed_at = observed.time_text
     left join {{ ref('stg_observation_times') }} as reported on source.available_at = reported.time_text
+    left join {{ ref('stg_shared_results') }} as shared
+        on
+            source.observation_id = shared.observation_id
+            and source.patient_id = shared.patient_id and source._file_id = shared._file_id
 ),
 
 linked as (
     select
         looked_up.*,
         coalesce(named.stay_number, catchment.stay_number) as stay_number,
-        looked_up.admission_id is not null and named.stay_number is null
+        looked_up.admission_id is not null and coalesce(named.stay_number, catchment.stay_number) is null
         and not looked_up.spans_stays as lacks_its_stay,
         coalesce(
             looked_up.key_problem, case when not looked_up.is_cancelled then looked_up.value_problem end

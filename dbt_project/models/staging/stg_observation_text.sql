@@ -1,25 +1,29 @@
 {# Several models read this, and another source's SQL costs too much to run for each. #}
 {{ config(materialized='view' if var('source') == 'native' else 'table') }}
 
-select
-    *,
-    false as is_borrowed
-from {{ contract_table('observations') }} as source
-where {{ in_scope('patient_id') }} and {{ in_files_of_scope() }}
-
-{% set moved = ref('scope_moved_observations') %}
-{% if not rebuilds_everyone() %}
-    union all
-
-    -- A result's version under another patient decides whether it still counts for this one.
+with source as (
     select
-        source.*,
-        true as is_borrowed
+        *,
+        false as is_borrowed
     from {{ contract_table('observations') }} as source
-    where
-        source.observation_id in (
-            select moved.observation_id from {{ moved }} as moved
-            where {{ in_scope('moved.patient_id') }}
-        )
-        and not {{ in_scope('source.patient_id') }}
-{% endif %}
+    where {{ in_scope('patient_id') }} and {{ in_files_of_scope() }}
+
+    {% set moved = ref('scope_moved_observations') %}
+    {% if not rebuilds_everyone() %}
+        union all
+
+        -- A result's version under another patient decides whether it still counts for this one.
+        select
+            source.*,
+            true as is_borrowed
+        from {{ contract_table('observations') }} as source
+        where
+            source.observation_id in (
+                select moved.observation_id from {{ moved }} as moved
+                where {{ in_scope('moved.patient_id') }}
+            )
+            and not {{ in_scope('source.patient_id') }}
+    {% endif %}
+)
+
+{{ with_person_id('source') }}

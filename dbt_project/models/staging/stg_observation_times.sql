@@ -23,6 +23,8 @@ typed as (
 select
     time_text,
     read_at,
+    {{ is_placeholder_time('time_text') }} as is_placeholder,
+    case when read_at is null then {{ time_problem('time_text') }} end as problem,
     {{ known_from('time_text', 'read_at') }} as known_at,
     {{ at_clock_change('time_text', 'read_at') }} as is_at_clock_change
 from typed

@@ -17,15 +17,10 @@ with events as (
     union all
 
     select
-        patient_id,
-        {{ greatest_of(['admitted_at', 'coalesce(ended_at, ' ~ end_of_time() ~ ')']) }} as matters_until
-    from {{ ref('stg_admissions') }} as bad
-    where
-        disposition = 'rejected'
-        and not exists (
-            select 1 from {{ ref('stg_admissions') }} as newer
-            where newer.admission_id = bad.admission_id and newer._file_id > bad._file_id
-        )
+        coalesce(person_id, '') as patient_id,
+        {{ greatest_of(['admitted_at', 'ended_at', 'may_be_open_until']) }} as matters_until
+    from {{ ref('stg_admissions') }}
+    where disposition = 'rejected' and is_last_version
 
     {% for table, time in [('diagnoses', 'recorded_at'), ('interventions', 'started_at')] %}
         union all

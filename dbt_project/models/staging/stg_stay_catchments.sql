@@ -3,7 +3,7 @@ with stays as (
         stay_number,
         patient_id,
         admitted_at,
-        admitted_at - interval '96' hour as opens_at,
+        coalesce(charted_from, admitted_at) - interval '96' hour as opens_at,
         coalesce(ended_at, {{ end_of_time() }}) as closes_at
     from {{ ref('stg_stays') }}
 ),

@@ -1,11 +1,4 @@
--- A newer row that is bad shows the older one to be out of date, so it sets the admission aside.
-with versions as (
-    select
-        *,
-        max(_file_id) over (partition by admission_id) as newest_file_id
-    from {{ ref('stg_admissions') }}
-    where _fault is null and _unused is null
-)
+{{ config(materialized='view') }}
 
 select
     admission_id,
@@ -14,10 +7,13 @@ select
     ended_at,
     outcome,
     age,
+    is_age_range,
     admission_type,
     specialty,
     hospital,
     expected_discharge_at,
-    row_number() over (order by admission_id) as stay_number
-from versions
-where disposition = 'used' and _file_id = newest_file_id and {{ in_scope('patient_id') }}
+    has_unreadable_death,
+    charted_from,
+    stay_number
+from {{ ref('stg_stay_links') }}
+where set_aside_reason is null

@@ -1,7 +1,8 @@
 select
     admission_id,
     ended_at,
-    outcome
+    outcome,
+    case when outcome is not null then coalesce(spell_ended_at, ended_at) end as spell_ended_at
 from (
     select
         outcomes.*,

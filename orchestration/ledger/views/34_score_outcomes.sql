@@ -11,11 +11,12 @@ select
             then null
         when
             scores.kind in ('landmark', 'current')
-            and coalesce(outcomes.ended_at > scores.prediction_time + interval '48' hour, true)
+            and coalesce(outcomes.spell_ended_at > scores.prediction_time + interval '48' hour, true)
             then 0
         when outcomes.outcome = 'died' then 1
         when outcomes.outcome in ('alive', 'ecmo_transfer') then 0
-    end as died
+    end as died,
+    outcomes.spell_ended_at
 from {reporting}.scores as scores
 inner join {reporting}.runs as shown on shown.is_shown
 left join {reporting}.admission_outcomes as outcomes on scores.admission_id = outcomes.admission_id

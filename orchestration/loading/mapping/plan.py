@@ -105,6 +105,8 @@ class _Origin:
         self._headings: dict[str, str] = {}
         self._roles: dict[str, set[str]] = defaultdict(set)
         self._feeds: list[str] = []
+        self._result_id: tuple[str, ...] = ()
+        self._merges: list[tuple[str, str]] = []
         for headings, roles in (
             (table.key, ("declared_key", "id", "code")),
             (table.columns, ("code",)),
@@ -135,7 +137,7 @@ class _Origin:
 
     def select(self, part: Part, contract: InputTable) -> Json:
         self._feeds.append(contract.name)
-        return {
+        selected: Json = {
             "table": self._name,
             "model": part.model,
             "row_key": [],
@@ -151,6 +153,17 @@ class _Origin:
             },
             "model_columns": list(self._headings) if part.model else [],
         }
+        self._note_identities(selected)
+        return selected
+
+    def _note_identities(self, selected: Json) -> None:
+        """Keep the columns by which an erasure follows a result or a merge."""
+        stored = {name: each.get("column") for name, each in selected["columns"].items()}
+        if stored.get("observation_id"):
+            names = ("observation_id", "code", "observed_at")
+            self._result_id = tuple(stored[name] for name in names if stored.get(name))
+        if stored.get("merged_into") and not (selected["where"] or selected["unless"]):
+            self._merges.append((stored["patient_id"], stored["merged_into"]))
 
     def stored(self, mapping: Mapping) -> InputTable:
         assert self._name
@@ -189,7 +202,8 @@ class _Origin:
             patient_ids=self._with("patient_id"),
             admission_ids=self._with("admission_id"),
             lists_admissions="admissions" in (*self._feeds, self._table.holds),
-            result_id=() if self._table.key else self._with("observation_id")[:1],
+            result_id=() if self._table.key else self._result_id,
+            merges=tuple(self._merges),
             hides_patients=not (
                 self._feeds
                 or self._table.patient_id

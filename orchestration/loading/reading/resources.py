@@ -12,9 +12,16 @@ Parts = Iterator[Json]
 
 _LOINC = "http://loinc.org"
 _ICD_10 = re.compile(r"icd-?10(?!-?pcs)|2\.16\.840\.1\.113883\.6\.(3|90)$", re.IGNORECASE)
+# Code systems of discharges, whose numbers clash: 30 and 40 each mean two things.
+_DISCHARGE_SYSTEMS = {
+    "nubc": re.compile(r"nubc|v2[-/]0112|ptnt.dschrg.stus|113883\.(6\.301\.5|12\.112)$", re.I),
+    "nhs_method": re.compile(r"(nhs|\.uk).*(discharge.?method|method.?of.?discharge)", re.I),
+    "nhs": re.compile(r"(nhs|\.uk).*destination", re.I),
+}
 
 
 def _patient(resource: Json) -> Parts:
+    """The patient, then each record that it replaces."""
     born = resource.get("birthDate")
     if born and len(born) < len("1950-01-01"):
         # The middle of a year or month is least far from the truth.
@@ -31,20 +38,29 @@ def _patient(resource: Json) -> Parts:
         for identifier in resource.get("identifier", ())
         if "MR" in _codes(identifier.get("type"))
     ]
+    links = [(link.get("type"), _id(link.get("other"))) for link in resource.get("link", ())]
     yield {
         "birth_date": born,
         "gender": resource.get("gender"),
         "race": "mixed" if len(races) > 1 else next(iter(races), None),
         "record_number": next(iter(numbers), None),
         "died_at": resource.get("deceasedDateTime"),
-        "is_deceased": "true" if resource.get("deceasedBoolean") is True else None,
+        "is_deceased": {True: "true", False: "false"}.get(resource.get("deceasedBoolean", "")),
+        "replaced_by": next((other for kind, other in links if kind == "replaced-by"), None),
     }
+    yield from ({"part": other} for kind, other in links if kind == "replaces" and other)
 
 
 def _encounter(resource: Json) -> Parts:
     """The encounter, then each of its locations."""
     shared = {"patient_id": _id(resource.get("subject")), "status": resource.get("status")}
     systems = [identifier.get("system") for identifier in resource.get("identifier", ())]
+    hospitalization = resource.get("hospitalization", {})
+    methods = [
+        extension.get("valueCodeableConcept")
+        for extension in (*resource.get("extension", ()), *hospitalization.get("extension", ()))
+        if "DischargeMethod" in extension.get("url", "")
+    ]
     yield {
         **shared,
         **_period(resource.get("period")),
@@ -53,7 +69,8 @@ def _encounter(resource: Json) -> Parts:
         ),
         "priority": _labels(resource.get("priority")),
         "service": _labels(resource.get("serviceType")),
-        "disposition": _labels(resource.get("hospitalization", {}).get("dischargeDisposition")),
+        "disposition": _discharge_labels(hospitalization.get("dischargeDisposition")),
+        "discharge_method": _discharge_labels(next(iter(methods), None)),
         "parent_id": _id(resource.get("partOf")),
         "hospital": resource.get("serviceProvider", {}).get("display"),
     }
@@ -72,6 +89,7 @@ def _location(resource: Json) -> Parts:
     yield {
         "name": resource.get("name"),
         "form": next(iter(_codes(resource.get("physicalType"))), None),
+        "kind": _labels(*resource.get("type", ())),
         "labels": _labels(*resource.get("type", ()), more=[resource["id"], resource.get("name")]),
         "parent_id": _id(resource.get("partOf")),
     }
@@ -193,9 +211,28 @@ def _name(concept: Json | None) -> str | None:
 
 
 def _labels(*concepts: Json | None, more: list[str | None] | None = None) -> str | None:
-    """Every code and text by which a site may pick the element out, between bars."""
-    labels = [label for each in concepts for label in (*_codes(each), (each or {}).get("text"))]
+    """Every code, display and text by which the element may be known, between bars."""
+    labels = [
+        label
+        for each in filter(None, concepts)
+        for label in (
+            *_codes(each),
+            *(coding.get("display") for coding in each.get("coding", ())),
+            each.get("text"),
+        )
+    ]
     return "|".join(dict.fromkeys(filter(None, [*labels, *(more or ())]))) or None
+
+
+def _discharge_labels(concept: Json | None) -> str | None:
+    """The labels, and each standard code again with its system, as `nubc:20`."""
+    qualified: list[str | None] = [
+        f"{name}:{coding.get('code')}"
+        for coding in (concept or {}).get("coding", ())
+        for name, system in _DISCHARGE_SYSTEMS.items()
+        if system.search(coding.get("system", ""))
+    ]
+    return _labels(concept, more=qualified)
 
 
 @cache

@@ -33,17 +33,23 @@ def _fhir(name: str, columns: str, **rest: Any) -> InputTable:
 
 
 FHIR = (
-    _fhir("patient", "birth_date gender race record_number died_at is_deceased", must_exist=True),
+    _fhir(
+        "patient",
+        "part birth_date gender race record_number died_at is_deceased replaced_by",
+        merges=(("id", "replaced_by"), ("part", "id")),
+        has_parts=True,
+        must_exist=True,
+    ),
     _fhir(
         "encounter",
         "part patient_id status labels priority service disposition parent_id hospital"
-        " started_at ended_at location_id location_name location_status",
+        " discharge_method started_at ended_at location_id location_name location_status",
         other_owners=("id",),
         counted_by="admission",
         has_parts=True,
         must_exist=True,
     ),
-    _fhir("location", "name form labels parent_id", counted_by="wards"),
+    _fhir("location", "name form kind labels parent_id", counted_by="wards"),
     _fhir(
         "observation",
         "part result_id patient_id encounter_id status loinc local_code label value value_code"

@@ -6,11 +6,13 @@ NATIVE = (
     InputTable(
         "patients",
         required=names("patient_id"),
-        optional=names("birth_date sex ethnicity display_id"),
+        optional=names("birth_date sex ethnicity display_id merged_into"),
         key=names("patient_id"),
         owner="patient_id",
         times=names("birth_date"),
         birth_dates=names("birth_date"),
+        other_ids=names("merged_into"),
+        merges=(("patient_id", "merged_into"),),
     ),
     InputTable(
         "admissions",
@@ -36,6 +38,7 @@ NATIVE = (
         owner="patient_id",
         absence="status",
         row_id="observation_id",
+        result_id=names("observation_id code observed_at"),
         holds_observations=True,
         must_exist=True,
         times=names("observed_at available_at"),

@@ -18,7 +18,8 @@ def admission_features(stay, as_of, zone):
     time = stay.last_moment(as_of)
     return {
         "ended_at": stay.ended_at,
-        "outcome": stay.outcome,
+        "spell_ended_at": stay.last_of_spell().ended_at,
+        "outcome": stay.last_of_spell().outcome,
         "age": stay.age,
         "is_nosocomial": cohorts.is_nosocomial(stay, time),
         "covid_confirmed": bool(cohorts.positive_tests(stay, time)),

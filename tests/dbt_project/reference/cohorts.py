@@ -99,15 +99,17 @@ def landmarks(stay, as_of, population):
     start = stay.admitted_at + 6 * HOUR
     if population == "covid" and is_nosocomial(stay, stay.last_moment(as_of)):
         start = first_evidence(stay, as_of)[0]
+    stop = stay.ended_at or stay.last_entry(as_of) + 14 * DAY
     for number in count():
         time = start + number * DAY
-        if time > as_of or not stay.holds(time):
+        if time > as_of or time >= stop:
             return
         if is_eligible(stay, time, population):
             yield number, time
 
 
 def outcome(stay, time, as_of):
+    stay = stay.last_of_spell()
     hours = stay.ended_at and (stay.ended_at - time) / HOUR
     event = hours_48h = None
     if time + 48 * HOUR <= as_of:

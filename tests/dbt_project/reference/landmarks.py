@@ -23,6 +23,8 @@ LAB_TRENDS = ("crp", "wcc", "platelets", "haemoglobin", "creatinine", "sodium", 
 def landmark_features(stay, time, kind):
     facts = stay.known(time)
     chart = Chart(facts)
+    spell_ids = [part.id for part in stay.spell_so_far()]
+    lasting = [fact for fact in stay.patient.known(time) if fact.admission_id in spell_ids]
     codes = [code for code, _, _ in cohorts.diagnoses(stay.patient, time)]
     sets = chart.sets(time - 12 * HOUR, time)
     alerts = chart.later_alerts(sets[-1]["news2_at"] if sets else None, time)
@@ -31,14 +33,14 @@ def landmark_features(stay, time, kind):
         "age": stay.age,
         "male": {"male": 1, "female": 0}.get(stay.patient.sex),
         "bmi": _bmi(stay.patient.known(time), time),
-        "frailty": _latest(series(facts, "frailty")),
-        "gcs_latest": _latest(series(facts, "gcs")),
+        "frailty": _latest(series(lasting, "frailty")),
+        "gcs_latest": _latest(series(lasting, "gcs")),
         **{
             name: any(c.startswith(listed) for c in codes) for name, listed in COMORBIDITIES.items()
         },
         **_vital_signs(facts, chart.oxygen, time),
         **_labs([fact for fact in facts if fact.at > time - 2 * DAY], time),
-        **_treatments(stay, time),
+        **_treatments_of_spell(stay, time),
         **(sets[-1] if sets else NO_SET),
         "news2_later_alert": alerts if kind == "current" else None,
     }
@@ -140,6 +142,13 @@ def _labs(facts, time):
 
 def _is(drug, dose):
     return bool(re.search(rf"\b{drug}\b", dose["drug"].lower()))
+
+
+def _treatments_of_spell(stay, time):
+    parts = [_treatments(part, time) for part in stay.spell_so_far()]
+    return {name: any(part[name] for part in parts) for name in parts[0]} | {
+        "icu": parts[-1]["icu"]
+    }
 
 
 def _treatments(stay, time):

@@ -98,7 +98,43 @@ class Stay:
         return [row for row in self.patient.rows[table] if row["admission_id"] == self.id]
 
     def known(self, time):
-        return [fact for fact in self.patient.known(time) if fact.admission_id == self.id]
+        """Its own observations, and those that last from the spell's earlier stays."""
+        earlier = [stay.id for stay in self.spell_so_far()]
+        return [
+            fact
+            for fact in self.patient.known(time)
+            if fact.admission_id == self.id
+            or (fact.admission_id in earlier and fact.concept in (*OXYGEN, "spo2_scale"))
+        ]
+
+    def spell(self):
+        """The stays that touch this one, or touch one that does, in order."""
+        spells = []
+        for stay in sorted(self.patient.stays, key=lambda stay: stay.admitted_at):
+            ends = [each.ended_at or datetime.max for each in spells[-1]] if spells else []
+            if not ends or stay.admitted_at - 2 * HOUR > max(ends):
+                spells.append([])
+            spells[-1].append(stay)
+        return next(spell for spell in spells if self.id in [stay.id for stay in spell])
+
+    def spell_so_far(self):
+        return [stay for stay in self.spell() if stay.admitted_at <= self.admitted_at]
+
+    def last_of_spell(self):
+        return self if self.outcome == "ecmo_transfer" else self.spell()[-1]
+
+    def last_entry(self, as_of):
+        times = [
+            fact.known_at
+            for versions in self.patient.versions.values()
+            for _, fact in versions
+            if fact.admission_id == self.id
+        ]
+        for table in ("diagnoses", "interventions", "ward_stays", "medications"):
+            times += [
+                r["recorded_at"] or r["started_at"] or r["given_at"] for r in self.rows(table)
+            ]
+        return max(time for time in (self.admitted_at, *times) if time and time <= as_of)
 
 
 def combined(facts):

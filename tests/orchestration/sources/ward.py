@@ -19,7 +19,7 @@ def run(site):
         "select admission_id, ward, bed from ward_board",
     ):
         for row in site.rows(query):
-            shown[row["admission_id"]] |= row
+            shown.setdefault(row["admission_id"], {}).update(row)
     return shown
 
 

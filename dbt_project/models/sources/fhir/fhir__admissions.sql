@@ -1,3 +1,11 @@
+{% set first_death_load -%}(
+    select min(dead._load_id) from {{ stored('fhir', 'patient') }} as dead
+    where coalesce(dead.died_at, dead.is_deceased) is not null
+){%- endset %}
+{% set labels = "nullif(concat_ws('|', encounters.disposition, encounters.discharge_method), '')" %}
+{% set is_unclassed = 'standing.took_place and standing.admission_id is null and standing.encounter_class is null' %}
+{% set is_under_way = "lower(encounters.status) in ('arrived', 'triaged', 'in-progress', 'onleave', 'on-hold')" %}
+
 with arrivals as (
     select
         admission_id,
@@ -12,36 +20,46 @@ encounters as (
         encounters.id as admission_id,
         encounters.patient_id,
         encounters.hospital,
-        patients.died_at,
-        patients.is_deceased,
+        coalesce(patients.died_at, case when patients.is_deceased = 'true' then 'undated' end) as died_at,
         encounters.id as _row_key,
         encounters._file_id,
         encounters._line,
-        encounters._fault,
+        coalesce(encounters._fault, case when {{ is_unclassed }} then 'unknown_encounter_class' end) as _fault,
         {{ no_text() }} as age,
-        {{ no_text() }} as status,
+        case
+            when {{ is_unclassed }} then encounters.labels
+            when encounters.status = 'completed' then 'finished'
+            else encounters.status
+        end as status,
         case
             when arrivals.arrived_at < {{ read_time('encounters.started_at') }}
                 then cast(arrivals.arrived_at as varchar) || 'Z'
             else encounters.started_at
         end as admitted_at,
-        -- While a stay goes on, its end is only planned. One that has finished must say when.
-        case
-            when encounters.status = 'finished' then coalesce(encounters.ended_at, '?')
-            when coalesce(encounters.status, 'unknown') = 'unknown' then encounters.ended_at
-        end as discharged_at,
-        case when encounters.status not in ('finished', 'unknown') then encounters.ended_at end
-            as expected_discharge_at,
-        {{ meaning_among('fhir', 'encounters.disposition', ['died', 'ecmo_transfer']) }} as stated_outcome,
-        encounters.disposition is not null as has_destination,
-        {{ meaning_among('fhir', 'encounters.priority', ['emergency', 'elective']) }} as admission_type,
-        replace(
-            {{ meaning_among('fhir', 'encounters.service', ['medical', 'surgical', 'other_specialty']) }},
-            '_specialty', ''
+        -- While a stay goes on, its end is only planned.
+        case when not coalesce({{ is_under_way }}, false) then encounters.ended_at end as discharged_at,
+        case when {{ is_under_way }} then encounters.ended_at end as expected_discharge_at,
+        coalesce(
+            {{ meaning_among('fhir', labels, ['died', 'ecmo_transfer']) }},
+            {{ labels }},
+            {{ outcome_without_destination(
+                "coalesce(patients.died_at, nullif(patients.is_deceased, 'false'))", first_death_load
+            ) }}
+        ) as outcome,
+        coalesce({{ meaning_among('fhir', 'encounters.priority', ['emergency', 'elective']) }}, encounters.priority)
+            as admission_type,
+        coalesce(
+            replace(
+                {{ meaning_among('fhir', 'encounters.service', ['medical', 'surgical', 'other_specialty']) }},
+                '_specialty', ''
+            ),
+            encounters.service
         ) as specialty,
-        {{ greatest_of(['encounters._load_id', 'patients._load_id', last_load_of('fhir', 'location')]) }} as _load_id,
+        {{ greatest_of([
+            'encounters._load_id', 'patients._load_id', first_death_load, last_load_of('fhir', 'location')
+        ]) }} as _load_id,
         case
-            when encounters.status in ('planned', 'cancelled', 'entered-in-error') then 'did_not_take_place'
+            when not standing.took_place then 'did_not_take_place'
             when standing.admission_id is null then 'not_an_admission'
             when standing.admission_id != encounters.id then 'part_of_an_admission'
         end as _unused
@@ -49,19 +67,8 @@ encounters as (
     left join {{ ref('fhir_encounters') }} as standing on encounters.id = standing.id
     left join arrivals on encounters.id = arrivals.admission_id
     left join {{ current_rows('fhir', 'patient', ['id'], may_be_absent=false) }} as patients
-        on encounters.patient_id = patients.id
+        on encounters.patient_id = patients.id and patients.part is null
     where encounters.part is null
-),
-
-ended as (
-    select
-        *,
-        -- A death with no date may or may not have ended this stay.
-        case
-            when is_deceased is null or has_destination
-                then {{ outcome_of('stated_outcome', 'has_destination', 'discharged_at', 'died_at') }}
-        end as outcome
-    from encounters
 )
 
-{{ with_replaced_versions('admissions', 'ended') }}
+{{ with_replaced_versions('admissions', 'encounters') }}

@@ -4,14 +4,17 @@ with procedures as (
         encounters.admission_id,
         procedures.started_at,
         procedures.ended_at,
-        procedures.status as progress,
+        procedures.status,
+        {{ status_of('intervention', 'procedures.status') }} as progress,
         procedures.id as _row_key,
         procedures._load_id,
         procedures._file_id,
         procedures._line,
         procedures._fault,
-        {{ no_text() }} as status,
-        {{ meaning_among('fhir', 'procedures.labels', intervention_kinds()) }} as kind
+        coalesce(
+            {{ meaning_among('fhir', 'procedures.labels', intervention_kinds()) }},
+            {{ meaning_of('intervention', 'procedures.labels') }}
+        ) as kind
     from {{ stored('fhir', 'procedure') }} as procedures
     left join {{ ref('fhir_encounters') }} as encounters on procedures.encounter_id = encounters.id
 ),
@@ -20,7 +23,7 @@ judged as (
     select
         *,
         case
-            when progress in ('preparation', 'not-done', 'entered-in-error') then 'did_not_take_place'
+            when progress != 'stands' then 'did_not_take_place'
             when kind is null then 'other_procedure'
         end as _unused
     from procedures

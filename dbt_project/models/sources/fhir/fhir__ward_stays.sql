@@ -8,12 +8,13 @@ with stays as (
         stays._file_id,
         stays._line,
         {{ no_text() }} as _fault,
-        {{ no_text() }} as status,
+        stays.location_status as status,
         coalesce(encounters.admission_id, stays.id) as admission_id,
         coalesce(places.ward, stays.location_name, stays.location_id) as ward,
         coalesce(
             {{ meaning_among('fhir', "concat_ws('|', places.labels, stays.location_name, stays.location_id)", ['icu']) }},
-            'ward'
+            {{ meaning_of('level_of_care', 'places.labels') }},
+            places.kind
         ) as level_of_care,
         case
             when stays.part is null then 'encounter'

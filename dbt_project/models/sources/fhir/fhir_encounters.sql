@@ -4,8 +4,8 @@ with encounters as (
         parent_id,
         started_at,
         labels,
-        coalesce(status, '') not in ('planned', 'cancelled', 'entered-in-error') as took_place,
-        {{ meaning_among('fhir', 'encounters.labels', ['admission']) }} is not null as is_inpatient
+        coalesce({{ status_of('admission', 'encounters.status') }} in ('stands', 'ended'), true) as took_place,
+        {{ encounter_class('fhir', 'encounters.labels') }} as encounter_class
     from {{ current_rows('fhir', 'encounter', ['id'], may_be_absent=false) }} as encounters
     where part is null and id != ''
 )
@@ -14,11 +14,12 @@ select
     own.id,
     own.started_at,
     own.took_place,
+    own.encounter_class,
     {{ meaning_among('fhir', 'own.labels', ['emergency']) }} is not null as is_emergency,
     case
-        when grandparents.is_inpatient and grandparents.took_place then grandparents.id
-        when parents.is_inpatient and parents.took_place then parents.id
-        when own.is_inpatient and own.took_place then own.id
+        when grandparents.encounter_class = 'admission' and grandparents.took_place then grandparents.id
+        when parents.encounter_class = 'admission' and parents.took_place then parents.id
+        when own.encounter_class = 'admission' and own.took_place then own.id
     end as admission_id
 from encounters as own
 left join encounters as parents on own.parent_id = parents.id

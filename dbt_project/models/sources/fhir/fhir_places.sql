@@ -13,6 +13,7 @@ select
         else coalesce(own.name, own.id)
     end as ward,
     case when own.form {{ is_within_ward }} then own.name end as bed,
+    coalesce(own.kind, parents.kind, grandparents.kind) as kind,
     concat_ws('|', own.labels, parents.labels, grandparents.labels) as labels
 from locations as own
 left join locations as parents on own.parent_id = parents.id

@@ -35,8 +35,8 @@ select
     cast(cast(
         anchors.age_in_year_zero + {{ try_number('substr(admissions.admittime, 1, 4)') }} as bigint
     ) as varchar) as age,
-    admission_types.meaning as admission_type,
-    specialties.meaning as specialty,
+    coalesce(admission_types.meaning, admissions.admission_type) as admission_type,
+    coalesce(specialties.meaning, services.curr_service) as specialty,
     cast(null as varchar) as hospital,
     cast(null as varchar) as expected_discharge_at,
     cast(null as varchar) as status,

@@ -20,6 +20,7 @@ select
     patients.gender as sex,
     races.race as ethnicity,
     cast(null as varchar) as display_id,
+    cast(null as varchar) as merged_into,
     {{ greatest_of(['patients._load_id', 'races._load_id']) }} as _load_id,
     patients._file_id,
     patients._line,

@@ -4,7 +4,7 @@ select
     intime as started_at,
     outtime as ended_at,
     cast(null as varchar) as bed,
-    case when {{ matches('careunit', 'ICU|CCU') }} then 'icu' else 'ward' end as level_of_care,
+    cast(null as varchar) as level_of_care,
     cast(null as varchar) as status,
     _load_id,
     _file_id,

@@ -1,6 +1,7 @@
 {% set destination = 'coalesce(visits.discharged_to_concept_id, visits.discharge_to_concept_id)' %}
 {% set destination_value = 'coalesce(visits.discharged_to_source_value, visits.discharge_to_source_value)' %}
 {% set origin = 'coalesce(visits.admitted_from_concept_id, visits.admitting_source_concept_id)' %}
+{% set first_death_load = '(select min(earliest._load_id) from ' ~ stored('omop', 'death') ~ ' as earliest)' %}
 
 with death_loads as (
     select
@@ -8,6 +9,13 @@ with death_loads as (
         max(_load_id) as _load_id
     from {{ stored('omop', 'death') }} as deaths
     group by person_id
+),
+
+classed as (
+    select
+        visits.*,
+        {{ omop_visit_class('visits') }} as visit_class
+    from {{ stored('omop', 'visit_occurrence') }} as visits
 ),
 
 visits as (
@@ -19,41 +27,43 @@ visits as (
         visits.visit_occurrence_id as _row_key,
         visits._file_id,
         visits._line,
-        visits._fault,
+        coalesce(
+            visits._fault,
+            case when visits.visit_class is null and visits._absent is null then 'unknown_encounter_class' end
+        ) as _fault,
         {{ no_text() }} as age,
-        {{ no_text() }} as status,
+        case
+            when visits.visit_class is null
+                then {{ omop_labels('visits.visit_concept_id', 'visits.visit_source_value') }}
+        end as status,
         {{ omop_time('visits.visit_start') }} as admitted_at,
         {{ omop_end('visits.visit') }} as discharged_at,
         {{ omop_time('deaths.death') }} as died_at,
-        {{ omop_meaning(destination, destination_value, ['died', 'ecmo_transfer']) }} as stated_outcome,
-        coalesce({{ destination }}, '0') != '0' as has_destination,
+        coalesce(
+            {{ omop_meaning(destination, destination_value, ['died', 'ecmo_transfer']) }},
+            {{ omop_labels(destination, destination_value, 'destinations.concept_name') }},
+            {{ outcome_without_destination('deaths.person_id', first_death_load) }}
+        ) as outcome,
         coalesce(
             visits.admission_type,
             {{ omop_meaning('visits.visit_concept_id', 'visits.visit_source_value', ['emergency', 'elective']) }},
             {{ omop_meaning(origin, 'null', ['emergency']) }}
         ) as admission_type,
         {{ omop_care_site_name('sites') }} as hospital,
-        {{ greatest_of(['visits._load_id', 'death_loads._load_id', last_load_of('omop', 'concept'), last_load_of('omop', 'care_site')]) }} as _load_id,
+        {{ greatest_of(['visits._load_id', 'death_loads._load_id', first_death_load, last_load_of('omop', 'concept'), last_load_of('omop', 'care_site')]) }} as _load_id,
         case
             {{ omop_absence('visits') }}
-            when {{ omop_meaning('visits.visit_concept_id', 'visits.visit_source_value', ['admission']) }} is null
-                then 'not_an_admission'
+            when visits.visit_class = 'other' then 'not_an_admission'
         end as _unused
-    from {{ stored('omop', 'visit_occurrence') }} as visits
+    from classed as visits
     left join {{ current_rows('omop', 'death', ['person_id']) }} as deaths
         on visits.person_id = deaths.person_id
     left join death_loads on visits.person_id = death_loads.person_id
     left join {{ omop_care_sites() }} as sites on visits.care_site_id = sites.care_site_id
-),
-
-ended as (
-    select
-        *,
-        {{ outcome_of('stated_outcome', 'has_destination', 'discharged_at', 'died_at') }} as outcome
-    from visits
+    left join {{ omop_concepts() }} as destinations on {{ destination }} = destinations.concept_id
 )
 
-{{ with_replaced_versions('admissions', 'ended') }}
+{{ with_replaced_versions('admissions', 'visits') }}
 
 union all
 

@@ -9,9 +9,14 @@ with procedures as (
         procedures._fault,
         procedures._absent,
         {{ no_text() }} as status,
-        {{ omop_meaning(
-            'procedures.procedure_concept_id', 'procedures.procedure_source_value', intervention_kinds()
-        ) }} as kind,
+        coalesce(
+            {{ omop_meaning(
+                'procedures.procedure_concept_id', 'procedures.procedure_source_value', intervention_kinds()
+            ) }},
+            {{ meaning_of(
+                'intervention', omop_labels('procedures.procedure_concept_id', 'procedures.procedure_source_value')
+            ) }}
+        ) as kind,
         {{ omop_time('procedures.procedure') }} as started_at,
         {{ omop_time('procedures.procedure_end') }} as ended_at
     from {{ stored('omop', 'procedure_occurrence') }} as procedures

@@ -5,6 +5,7 @@ with patients as (
     select
         people.person_id as patient_id,
         people.person_source_value as display_id,
+        {{ no_text() }} as merged_into,
         people.person_id as _row_key,
         people._load_id,
         people._file_id,
@@ -12,7 +13,7 @@ with patients as (
         people._fault,
         -- The middle of a year or month is least far from the truth.
         coalesce(
-            people.birth_datetime,
+            case when {{ birth_date_in('people.birth_datetime') }} is not null then people.birth_datetime end,
             people.year_of_birth || '-' || lpad({{ month }}, 2, '0') || '-' || lpad({{ day }}, 2, '0')
         ) as birth_date,
         coalesce(sexes.reads_as, people.gender_source_value) as sex,

@@ -1,4 +1,5 @@
 {% set ward = "coalesce(" ~ omop_care_site_name('sites') ~ ", details.care_site_id, 'Ward not recorded')" %}
+{% set labels = omop_labels('details.visit_detail_concept_id', 'details.visit_detail_source_value') %}
 
 with stays as (
     select
@@ -17,7 +18,12 @@ with stays as (
                 'details.visit_detail_concept_id',
                 joined(['details.visit_detail_source_value', "'|'", ward]), ['icu']
             ) }},
-            'ward'
+            {{ meaning_of('level_of_care', labels) }},
+            -- A concept that is only a kind of visit says nothing of the level.
+            case
+                when details.visit_detail_concept_id != '0' and {{ meaning_of('encounter_class', labels) }} is null
+                    then {{ labels }}
+            end
         ) as level_of_care,
         {{ no_text() }} as status,
         case

@@ -2,4 +2,4 @@ select visits.visit_occurrence_id
 from {{ current_rows('omop', 'visit_occurrence', ['visit_occurrence_id']) }} as visits
 where
     visits.visit_occurrence_id != ''
-    and {{ omop_meaning('visits.visit_concept_id', 'visits.visit_source_value', ['admission']) }} is not null
+    and {{ omop_visit_class('visits') }} = 'admission'
