@@ -11,7 +11,7 @@ CHECK_NAME = "outcomes_not_reversed"
 _FINDING_PREFIX = "reversals-load-"
 _REVERSED = """
     with redelivered as (
-        select admission_id, max(_load_id) as load_id,
+        select admission_id, max(_load_id) as load_id, min(patient_id) as patient_id,
             bool_or(is_newest and ended_at is null and not is_cancelled) as is_open
         from (
             select *, _file_id = max(_file_id) over (partition by admission_id) as is_newest
@@ -23,7 +23,7 @@ _REVERSED = """
         from {ledger}.admission_outcomes
         where run_id <= :published and admission_id in (select admission_id from redelivered)
     ), compared as (
-        select redelivered.load_id,
+        select redelivered.load_id, redelivered.patient_id,
             case when built.admission_id is null then redelivered.is_open
                 else built.ended_at is null end as is_reopened,
             shown.outcome = 'died' and built.outcome is distinct from 'died' as is_death_undone
@@ -33,7 +33,8 @@ _REVERSED = """
         where shown.recency = 1 and shown.ended_at <= :as_of
     )
     select count(*) filter (where is_reopened) as reopened_stays,
-        count(*) filter (where is_death_undone) as undone_deaths, max(load_id) as load_id
+        count(distinct patient_id) filter (where is_death_undone) as undone_deaths,
+        max(load_id) as load_id
     from compared where is_reopened or is_death_undone"""
 
 

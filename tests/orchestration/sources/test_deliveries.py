@@ -19,7 +19,10 @@ def deliver(site, source, tables, folder):
     getattr(writers, f"write_{source}")(tables, site)
     (site.input / folder).mkdir()
     for path in list(site.input.glob("*.*")):
-        path.rename(site.input / folder / path.name)
+        # The writers give a table that has no rows no header either.
+        if path.read_text(encoding="utf-8").strip():
+            path.rename(site.input / folder / path.name)
+        path.unlink(missing_ok=True)
 
 
 def with_rates(tables, value):
