@@ -118,7 +118,11 @@ def test_what_failed_is_shown_with_where_to_map_it(report):
 def test_the_draft_of_words_holds_terms_and_no_remark(report):
     site, _ = report
     choices = {(row["subject"], row["word"]): row["choices"] for row in draft(site, "words")}
-    assert set(choices) == {("unit", "mgs per litre"), ("oxygen_device", "Puffer 9")}
+    assert set(choices) == {
+        ("unit", "mgs per litre"),
+        ("oxygen_device", "Puffer 9"),
+        ("outcome", "Gone fishing"),
+    }
     assert choices["unit", "mgs per litre"] == "mg/L, mg/dL"
 
 
