@@ -10,6 +10,8 @@ from orchestration.loading.sources.native import NATIVE
 from orchestration.site import Site
 
 _SUBJECTS = {"kind": "intervention"}
+# These are subjects of words.csv too, but hold more than those subjects' meanings.
+_FREE_TEXT = ("value", "unit", "specimen", "ethnicity")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?Z?)?")
 
 
@@ -73,5 +75,4 @@ def _in_part(part: Part, contract: InputTable, site_sql: dict[str, str]) -> Iter
 def _meanings(column: str) -> set[str]:
     if column == "status":
         return meanings()["status"] | {"cancelled"}
-    # Any other specimen is allowed, and not used.
-    return set() if column == "specimen" else meanings().get(_SUBJECTS.get(column, column), set())
+    return set() if column in _FREE_TEXT else meanings().get(_SUBJECTS.get(column, column), set())
