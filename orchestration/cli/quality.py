@@ -59,6 +59,7 @@ def accept(names: tuple[str, ...], reason: str) -> None:
     Never accept a wrong unit or lost rows: the scores would be wrong. Deliver the rows again.
     """
     from orchestration.ledger.access import writing
+    from orchestration.publishing.discredited import clear_marks
     from orchestration.quality import history
 
     if not reason.strip():
@@ -66,4 +67,5 @@ def accept(names: tuple[str, ...], reason: str) -> None:
     with writing(current_site()) as warehouse:
         for name in dict.fromkeys(names):
             history.accept(warehouse, name, reason.strip())
+            clear_marks(warehouse, history.read_acceptances(warehouse)[-1])
     click.echo("Accepted. `wardcast run` gives back the scores that were withheld for it.")

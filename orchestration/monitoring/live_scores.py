@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from orchestration.publishing.discredited import FAULTY_REVISIONS
 from orchestration.publishing.revisions import LIVE_WITHIN
 from orchestration.publishing.scores import REVISIONS_PER_RUN
 from orchestration.times import to_utc
@@ -21,10 +22,7 @@ _FROM = f"""
     inner join {{marts}}.admission_features as stays on scores.admission_id = stays.admission_id
     where {IS_MONITORED} and scores.release_id = :release and scores.run_id >= :first_run
         and scores.prediction_time >= :since and scores.prediction_time < :until
-        and not exists (
-            select 1 from {{ledger}}.faulty_scores as faulty
-            where faulty.revision_id = scores.revision_id
-        )
+        and scores.revision_id not in ({FAULTY_REVISIONS})
         and not exists (
             select 1 from {{ledger}}.withdrawn_scores as withdrawn
             where withdrawn.admission_id = scores.admission_id

@@ -46,7 +46,7 @@ def _last_monitored(warehouse: Warehouse) -> tuple[int, datetime | None]:
 
 
 def _months_with_new_outcomes(warehouse: Warehouse, run_id: int, as_of: datetime) -> set[date]:
-    """Those whose scores the clock may have matured since that run, or whose stays changed."""
+    """Those whose scores the clock may have matured since that run, or whose data has changed."""
     since = as_of - SHORTEST_WAIT.to_pytimedelta()
     return _months(
         warehouse,
@@ -57,6 +57,7 @@ def _months_with_new_outcomes(warehouse: Warehouse, run_id: int, as_of: datetime
         warehouse,
         "scores.admission_id in ("
         " select admission_id from {ledger}.admission_outcomes where run_id > :run union"
+        " select admission_id from {ledger}.faulty_scores where run_id > :run union"
         " select admission_id from {ledger}.admission_details where run_id > :run)",
         run=run_id,
     )

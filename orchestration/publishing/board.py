@@ -10,6 +10,7 @@ from orchestration.ledger.rows import append_rows, stored_part
 from orchestration.publishing.board_scores import RESULT_COLUMNS, read_board_scores
 from orchestration.publishing.dimensions import record_dimensions
 from orchestration.publishing.discharge_review import ORGAN_SUPPORT, review, validated_releases
+from orchestration.publishing.discredited import FAULTY_REVISIONS
 from orchestration.publishing.present_state import present_state
 from orchestration.publishing.priority import in_order, risk_band, with_priority
 from orchestration.publishing.takedowns import restate_board
@@ -140,8 +141,7 @@ class Board:
             f"select {', '.join(columns)} from {{reporting}}.scores"
             " where model = 'dynamic_48h' and kind = 'current' and prediction_time > :since"
             " and admission_id in (select admission_id from {marts}.inpatients)"
-            # This run's marks are not in the view until it publishes.
-            " and revision_id not in (select revision_id from {ledger}.faulty_scores)"
+            f" and revision_id not in ({FAULTY_REVISIONS})"
             # Current scores are never revised, so those that a rebuild outdates are left out.
             " and run_id >= (select max(run_id) from {ledger}.run_starts where rebuilds_everyone)",
             since=self._as_of - 2 * _DAY,

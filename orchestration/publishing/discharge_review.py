@@ -71,6 +71,7 @@ def review(
     unstable = _all_that_hold(
         {
             "high priority": board["priority"] == "high",
+            "getting sicker": board["is_getting_sicker"] & (board["priority"] != "high"),
             "in intensive care": board["level_of_care"] == "icu",
             "left intensive care in the last 24 hours": (
                 (board["icu"] == 1) & (board["level_of_care"] != "icu")

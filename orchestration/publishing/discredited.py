@@ -5,7 +5,7 @@ monitoring leaves it out.
 """
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 import pandas as pd
@@ -17,13 +17,23 @@ from orchestration.loading.mapping.plan import read_plan
 from orchestration.loading.store import raw_relation
 from orchestration.loading.tables import tables_of
 from orchestration.publishing.batches import Batch
+from orchestration.quality.findings import Acceptance, start_of
+from orchestration.quality.watches import WATCHES
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
 from scoring.design import Mask
 from scoring.terms import Variable
 from scoring.withholding import WINDOW_HOURS, reached_by_faults
 
+# Unlike the view, this includes the marks of the run in progress.
+FAULTY_REVISIONS = (
+    "select revision_id from {ledger}.faulty_scores"
+    " except select revision_id from {ledger}.cleared_scores"
+)
 _HAS_RESULT = ["scored", "rank_only"]
+_LONGEST_WINDOW = timedelta(hours=max(WINDOW_HOURS.values()))
+# A feed is taken to have stopped at its last entry, which may be this long before it really did.
+_ONSET_UNSURE_BY = timedelta(hours=24)
 
 
 def mark_withdrawn_scores(warehouse: Warehouse, run_id: int) -> Iterator[tuple[Row, list[str]]]:
@@ -80,6 +90,12 @@ def _is_named_in(warehouse: Warehouse, table: InputTable | None, file_ids: list[
         for kind in ID_KINDS
         for column in table.naming(kind)
     ]
+    if warehouse.has_table("{staging}", "stg_people"):
+        tests += [
+            "patient_id in (select person_id from {staging}.stg_people"
+            f' where patient_id in (select "{column}" from {rows}))'
+            for column in table.naming("patient")
+        ]
     return " or ".join(tests) or "true"
 
 
@@ -93,12 +109,28 @@ def mark_faulty_scores(
     exposures: pd.DataFrame,
 ) -> None:
     """Mark the results that `revisions` withhold, and earlier runs' current ones in a fault."""
-    withheld = revisions.loc[revisions["status"] == "withheld", "replaces_id"]
-    faulty = [shown[shown["revision_id"].isin(withheld) & shown["status"].isin(_HAS_RESULT)]]
+    withheld = revisions[revisions["status"] == "withheld"].dropna(subset="replaces_id")
+    causes = withheld.set_index("replaces_id")["reason"]
+    replaced = shown[shown["revision_id"].isin(causes.index) & shown["status"].isin(_HAS_RESULT)]
+    faulty = [replaced.assign(cause=replaced["revision_id"].map(causes))]
     if not exposures.empty:
         faulty += _current_scores_reached(batch, as_of, coverages, exposures)
-    marks = pd.concat([each[["admission_id", "revision_id"]] for each in faulty])
+    marks = pd.concat(faulty)[["admission_id", "revision_id", "prediction_time", "cause"]]
     append_rows(batch.warehouse, "faulty_scores", marks, run_id)
+
+
+def clear_marks(warehouse: Warehouse, accepted: Acceptance) -> None:
+    """Give back the scores that were marked only for a finding that has now been accepted."""
+    if not (watch := WATCHES.get(accepted.check_name)):
+        return
+    warehouse.execute(
+        "insert into {ledger}.cleared_scores (admission_id, revision_id)"
+        " select admission_id, revision_id from {ledger}.faulty_scores"
+        " where cause = :cause and prediction_time >= :since and prediction_time < :until",
+        cause=watch.reason.format(feed=accepted.feed),
+        since=start_of(accepted.began),
+        until=start_of(accepted.last_hour) + _LONGEST_WINDOW,
+    )
 
 
 def _current_scores_reached(
@@ -115,8 +147,7 @@ def _current_scores_reached(
         as_of=as_of,
     )
     last = exposures.groupby("admission_id")["until"].max().reindex(earlier["admission_id"])
-    window = pd.Timedelta(hours=max(WINDOW_HOURS.values()))
-    earlier = earlier[(earlier["prediction_time"] - window).to_numpy() < last.to_numpy()]
+    earlier = earlier[(earlier["prediction_time"] - _LONGEST_WINDOW).to_numpy() < last.to_numpy()]
     if earlier.empty:
         return
     ids = earlier["revision_id"]
@@ -133,10 +164,14 @@ def _current_scores_reached(
         for each in listed
         if each.release
     }
+    onset = exposures["since"].mask(
+        exposures["loses_values"], exposures["since"] + _ONSET_UNSURE_BY
+    )
+    exposures = exposures.assign(since=onset)
     for (model, release_id), scores in earlier.groupby(["model", "release_id"], dropna=False):
         rows, has_value = scores.reset_index(drop=True), partial(_has_value, scores, recorded)
         notes = reached_by_faults(rows, model, releases.get(release_id), exposures, has_value)
-        yield rows[notes.rows()]
+        yield rows.assign(cause=notes.text())[notes.rows()]
 
 
 def _has_value(scores: pd.DataFrame, recorded: pd.DataFrame, variable: Variable) -> Mask:

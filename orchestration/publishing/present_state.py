@@ -89,7 +89,7 @@ def _doubts(patient: dict[str, Any], chart: Chart, expects_risk: bool) -> Iterat
             yield f"no 48-hour risk: {patient['dynamic_48h_reason']}"
     if patient["age"] is None:
         yield "age not recorded, so an adult is assumed"
-    if patient.get("stay_doubts"):
+    if patient["stay_doubts"]:
         yield patient["stay_doubts"]
 
 

@@ -26,6 +26,7 @@ _COUNTS = {
     "high_priority": lambda board: board["priority"] == "high",
     "priority_unknown": lambda board: _may_be_worse(board) & (board["priority"] != "high"),
     "in_doubt": lambda board: board["doubts"].notna(),
+    "set_aside": lambda board: board["set_aside_reason"].notna(),
     "risk_high": lambda board: board["dynamic_48h_band"] == "high",
     "risk_raised": lambda board: board["dynamic_48h_band"] == "raised",
     "risk_low": lambda board: board["dynamic_48h_band"] == "low",

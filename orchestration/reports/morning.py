@@ -93,6 +93,9 @@ def _contents(reader: Reader) -> dict[str, Any]:
             " order by horizon_hours"
         ),
         "calibration": reader.rows("select * from {reporting}.calibration_status order by model"),
+        "discrimination": reader.rows(
+            "select * from {reporting}.discrimination_status where has_fallen order by model"
+        ),
         "performance": _latest_performance(reader, releases),
         "failed_checks": reader.rows(
             "select message from {reporting}.quality_results where run_id = :run and not passed"

@@ -71,6 +71,8 @@ def _change(chart: Chart, shown: int | None, is_whole: bool) -> dict[str, Any]:
             trend = "rising"
         elif is_whole and not before.missing:
             trend = "falling" if change <= -_SMALLEST_CHANGE else "steady"
+    # Part of yesterday's round is worth showing only as what has been exceeded.
+    if before.points is not None and (trend or not before.missing):
         words = {"rising": "up from", "falling": "down from", "steady": "steady, was", None: "was"}
         text = f"{words[trend]} {'at least ' if before.missing else ''}{before.points}"
     return {"news2_before": before.points, "news2_trend": trend, "news2_change_text": text}

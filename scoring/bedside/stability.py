@@ -48,9 +48,9 @@ def unchecked_bloods(readings: list[Reading], as_of: datetime) -> Iterator[str]:
     checked = {each.item for each in recent if each.is_sound}
     withheld = sorted({each.item for each in recent if each.fault} - checked)
     if absent := [test for test in _ROUTINE_TESTS if test not in {*checked, *withheld}]:
-        yield f"no {listed(absent)} in 48 hours"
+        yield f"{listed(absent, 'and')} (no result in 48 hours)"
     if withheld:
-        yield f"{listed(withheld, 'and')} withheld"
+        yield f"{listed(withheld, 'and')} (withheld)"
 
 
 def _bloods(readings: list[Reading]) -> list[Reading]:

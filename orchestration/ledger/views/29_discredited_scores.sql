@@ -17,9 +17,11 @@ from (
     select
         marks.admission_id,
         marks.revision_id,
-        'made from a feed that was later found faulty' as reason
+        'found later: ' || marks.cause as reason
     from {ledger}.faulty_scores as marks
     inner join {ledger}.run_ends as runs on marks.run_id = runs.run_id
-    where runs.status = 'published'
+    where
+        runs.status = 'published'
+        and marks.revision_id not in (select cleared.revision_id from {ledger}.cleared_scores as cleared)
 ) as causes
 group by admission_id, revision_id

@@ -38,6 +38,7 @@ select
     md5(coalesce(wards.ward, '')) as ward_key,
     concat(wards.run_id, '-', md5(coalesce(wards.ward, ''))) as summary_key,
     wards.in_doubt,
+    wards.set_aside,
     wards.priority_unknown,
     wards.trend_unknown
 from (

@@ -92,7 +92,8 @@ def site(new_warehouse, tmp_path_factory):
     ids = {name: {"admission_id": name, "patient_id": f"patient-{name}"} for name in CHARTS}
     care = {"kind": "end_of_life_care", "started_at": ago(30), "ended_at": ago(9)}
     site.deliver(
-        admissions=[each | {"admitted_at": ago(150), "age": 60} for each in ids.values()],
+        admissions=[each | {"admitted_at": ago(150), "age": 60} for each in ids.values()]
+        + [{"admission_id": "set aside", "patient_id": "other", "admitted_at": None}],
         ward_stays=[{"admission_id": name, "ward": "Ash", "started_at": ago(150)} for name in ids],
         observations=[row for name in CHARTS for row in _observations(name)]
         + [observation("bad time", "spo2", 70, "2062-01-01 00:00:00")],
@@ -179,13 +180,14 @@ def test_a_rise_in_news2_is_getting_sicker(board, site):
         *("seven", "shocked", "no anchor", "hidden by a lone reading", "comfort ended"),
         *("overnight", "84%", "pain", "3T", "alert with GCS 6"),
     }
-    assert site.value("select risk_rising from ward_summary where is_shown") == 10
+    assert site.value("select sum(risk_rising) from ward_summary where is_shown") == 10
 
 
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
         ("overnight", "high priority; high NEWS2 in the last 24 hours"),
+        ("pain", "getting sicker"),
         ("recovered", "high NEWS2 in the last 24 hours"),
         ("noradrenaline", "a vasopressor or inotrope in the last 24 hours"),
         ("ventilated", "ventilated in the last 24 hours"),
@@ -208,7 +210,17 @@ def test_the_review_cautions_of_milder_things_and_says_what_it_did_not_check(sit
         *(None, "on oxygen; rising NEWS2"),
         *("potassium 7.1, not repeated", "potassium could not be read"),
     ]
-    assert review["sound"]["not_checked"] == "no haemoglobin, platelets or lactate in 48 hours"
+    assert (
+        review["sound"]["not_checked"]
+        == "haemoglobin, platelets and lactate (no result in 48 hours)"
+    )
+
+
+def test_an_admission_that_was_set_aside_is_counted_as_one_who_cannot_be_shown(site, board):
+    assert board["set aside"]["doubts"].startswith("the admission's record was set aside")
+    assert site.value("select sum(set_aside) from ward_summary where is_shown") == 1
+    page = (site.folder / REPORT_FILE).read_text(encoding="utf-8")
+    assert 'cannot be shown: <span id="set-aside">1<' in page
 
 
 def test_the_report_and_explain_give_the_newest_round_in_place_of_the_older_total(site):

@@ -11,8 +11,10 @@ alter table {ledger}.board_rows add column news2_before integer;
 alter table {ledger}.board_rows add column news2_trend text;
 alter table {ledger}.board_rows add column news2_change_text text;
 alter table {ledger}.board_rows add column review_not_checked text;
+alter table {ledger}.board_rows add column set_aside_reason text;
 
 alter table {ledger}.ward_rows add column in_doubt integer;
+alter table {ledger}.ward_rows add column set_aside integer;
 alter table {ledger}.ward_rows add column priority_unknown integer;
 alter table {ledger}.ward_rows add column trend_unknown integer;
 
@@ -30,7 +32,8 @@ update {ledger}.board_rows set
     review_not_checked = case when review_status = 'ranked' then 'bloods and organ support' end
 where run_id = (select max(run_id) from {ledger}.run_ends where status = 'published');
 
-update {ledger}.ward_rows set in_doubt = 0, priority_unknown = without_news2, trend_unknown = unscored + rank_only
+update {ledger}.ward_rows 
+set in_doubt = 0, set_aside = 0, priority_unknown = without_news2, trend_unknown = unscored + rank_only
 where run_id = (select max(run_id) from {ledger}.run_ends where status = 'published');
 
 create table {ledger}.suspensions (
@@ -66,6 +69,14 @@ create table {ledger}.withdrawn_scores (
 -- Revisions that the run found to have been made from a faulty feed.
 create table {ledger}.faulty_scores (
     run_id integer not null,
+    admission_id text not null,
+    revision_id bigint not null,
+    prediction_time timestamp not null,
+    cause text not null
+);
+
+-- Those of them whose finding has since been accepted as a real change.
+create table {ledger}.cleared_scores (
     admission_id text not null,
     revision_id bigint not null
 );
