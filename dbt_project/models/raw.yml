@@ -4,6 +4,7 @@ sources:
     schema: "{{ var('schema_prefix', '') }}raw"
     tables:
       - {name: files, description: Every file that has been loaded.}
+      - {name: repeats, description: The stored lines that a later file brought again.}
       - {name: site_codes, description: The site's codes.csv.}
       - {name: site_words, description: The site's words.csv.}
       - {name: patients}

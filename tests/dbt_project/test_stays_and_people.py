@@ -120,3 +120,18 @@ def test_incremental_equals_full(story):
     incremental = marts(site)
     site.run(f"{at(2)}Z", full_refresh=True)
     assert marts(site) == incremental
+
+
+def test_a_broken_line_is_on_the_board_for_as_long_as_it_is_delivered(new_warehouse, tmp_path):
+    site = SiteUnderTest.create(tmp_path, new_warehouse())
+    deliver(site, [case("sound", obs("urea", 9))])
+    broken = f"b,b,{at(-8)},St Mary, Leeds"
+    shown = []
+    for day, second_line in enumerate([broken, broken, f"b,b,{at(-8)},Leeds"]):
+        lines = ["admission_id,patient_id,admitted_at,hospital", second_line]
+        lines += [f"a,a,{at(-8)},Ward {day}", "(2 rows)"]
+        (site.input / f"admissions_9{day}.csv").write_text("\n".join(lines) + "\n")
+        site.run(NOW)
+        shown.append(sorted(site.frame("select * from {marts}.inpatients")["admission_id"]))
+    assert [len(ids) for ids in shown] == [3, 3, 3]
+    assert [sum(name.startswith("no id") for name in ids) for ids in shown] == [1, 1, 0]

@@ -15,7 +15,7 @@ with patients as (
     left join {{ ref('stg_people') }} as people
         on records.patient_id = people.patient_id and people.admission_id is null
     where records.disposition = 'used'
-    group by 1
+    group by coalesce(people.person_id, records.patient_id)
 ),
 
 known as (

@@ -77,13 +77,13 @@ checked as (
             when ended_at < admitted_at then 'ends_before_start'
             when ended_at is not null then null
             when outcome in ('died', 'ecmo_transfer') then 'outcome_without_time'
-            when status = 'ended' and outcome_word is distinct from 'in_hospital' then 'outcome_without_time'
+            when status = 'ended' and not is_still_patient then 'outcome_without_time'
             when is_death_vague and coalesce(death_period_from <= {{ latest_known_time() }}, true)
                 then 'outcome_without_time'
         end as problem,
         case
             when outcome = 'unknown' and (ended_at is not null or outcome_text is not null)
-                and outcome_word is distinct from 'in_hospital'
+                and not is_still_patient
                 then 'unknown_outcome'
             when has_unreadable_death then 'unreadable_death_time'
             when age_text is not null and not coalesce({{ is_possible_age('age') }}, false) then 'unreadable_age'

@@ -34,7 +34,8 @@ ending as (
     select
         *,
         nullif(outcome_word, 'in_hospital') as stated_outcome,
-        case when outcome_word is distinct from 'in_hospital' then leaving_text end as discharged_text,
+        coalesce(outcome_word = 'in_hospital', false) as is_still_patient,
+        case when coalesce(outcome_word, '') != 'in_hospital' then leaving_text end as discharged_text,
         -- FHIR can give a death a month, a year or no date.
         case
             when {{ matches('died_text', '^[0-9]{4}(-[0-9]{2})?$') }}

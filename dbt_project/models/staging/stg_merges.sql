@@ -22,23 +22,24 @@ claims as (
         and {{ in_scope('admission_id', 'admission') }}
 ),
 
-holders as (
+held as (
     select
-        admission_id,
-        min(patient_id) as patient_id
+        *,
+        min(case when recency = 1 then patient_id end) over same_admission as first_holder,
+        max(case when recency = 1 then patient_id end) over same_admission as last_holder,
+        min(recency) over (partition by patient_id) = 1 as keeps_an_admission
     from claims
-    where recency = 1
-    group by admission_id
-    having min(patient_id) = max(patient_id)
+    window same_admission as (partition by admission_id)
 ),
 
 moves as (
     select distinct
-        claims.patient_id,
-        claims.admission_id,
-        holders.patient_id as merged_into
-    from claims
-    inner join holders on claims.admission_id = holders.admission_id and claims.patient_id != holders.patient_id
+        patient_id,
+        admission_id,
+        keeps_an_admission,
+        first_holder as merged_into
+    from held
+    where first_holder = last_holder and patient_id != first_holder
 ),
 
 births as (
@@ -86,7 +87,7 @@ from moves
 left join births as old_record on moves.patient_id = old_record.patient_id
 left join births as new_record on moves.merged_into = new_record.patient_id
 where
-    moves.patient_id not in (select claims.patient_id from claims where claims.recency = 1)
+    not moves.keeps_an_admission
     and moves.patient_id not in (
         select declarations.patient_id from declarations
         where declarations.place = 1 and declarations.merged_into is not null

@@ -32,7 +32,7 @@ MIMIC_IV = (
     _mimic(
         "admissions",
         "hadm_id admittime dischtime hospital_expire_flag",
-        "deathtime edregtime admission_type race",
+        "deathtime edregtime admission_type race discharge_location",
         "hadm_id",
         other_owners=("hadm_id",),
         counted_by="admission",

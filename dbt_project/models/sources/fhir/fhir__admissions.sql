@@ -1,3 +1,6 @@
+{# Many models read this, and its windows make each of them work through every row. #}
+{{ config(materialized='table') }}
+
 {% set first_death_load -%}(
     select min(dead._load_id) from {{ stored('fhir', 'patient') }} as dead
     where coalesce(dead.died_at, dead.is_deceased) is not null

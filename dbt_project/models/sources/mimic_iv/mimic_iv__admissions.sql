@@ -28,8 +28,9 @@ select
     end as admitted_at,
     admissions.dischtime as discharged_at,
     case
-        when admissions.hospital_expire_flag = '1' then 'died'
+        when admissions.hospital_expire_flag = '1' or admissions.discharge_location = 'DIED' then 'died'
         when admissions.hospital_expire_flag = '0' and admissions.dischtime is not null then 'alive'
+        else admissions.discharge_location
     end as outcome,
     admissions.deathtime as died_at,
     cast(cast(

@@ -1,3 +1,6 @@
+{# Many models read this, and its windows make each of them work through every row. #}
+{{ config(materialized='table') }}
+
 {% set destination = 'coalesce(visits.discharged_to_concept_id, visits.discharge_to_concept_id)' %}
 {% set destination_value = 'coalesce(visits.discharged_to_source_value, visits.discharge_to_source_value)' %}
 {% set origin = 'coalesce(visits.admitted_from_concept_id, visits.admitting_source_concept_id)' %}
