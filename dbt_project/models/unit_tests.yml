@@ -45,6 +45,8 @@ unit_tests:
     given:
       - input: ref('int_series')
         rows: [{stay_number: 1}]
+      - input: ref('int_admissions')
+        rows: []
       - input: ref('int_observations')
         format: csv
         rows: |
@@ -129,7 +131,7 @@ unit_tests:
       - input: ref('int_admissions')
         format: csv
         rows: |
-          stay_number,outcome,ended_at,as_of
+          stay_number,spell_outcome,spell_ended_at,as_of
           1,died,2025-01-04 00:00:00,2025-01-04 12:00:00
       - input: ref('int_points')
         format: csv
