@@ -147,7 +147,7 @@ def test_a_release_that_only_ranks_calls_nobody_low(served):
     board = served.tuesday[BOARD]
     assert "Ranked only" in {row["48-hour risk"] for row in board}
     assert not [row for row in board if re.search("Low|%", row["Priority"] + row["48-hour risk"])]
-    assert served.tuesday["Whole hospital"][0]["Getting sicker"] == "Not known"
+    assert served.tuesday["Whole hospital"][0]["Getting sicker"] == "0"
 
 
 def test_bed_manager(served, viewer):
@@ -165,8 +165,11 @@ def test_bed_manager(served, viewer):
             has_risk = row[column] is not None and not row["end_of_life_care"]
             expected = [percent(row[column])] if has_risk else []
             assert re.findall(r"\S+%", shown[label]) == expected
-        assert shown["NEWS2"].isdigit() == (row["news2_points"] is not None)
-        assert not shown["NEWS2"].isdigit() or int(shown["NEWS2"]) == row["news2_points"]
+        total = re.fullmatch(r"(\d+) \(2.5 h old\)", shown["NEWS2"])
+        assert (total and total[1], shown["In doubt"]) == (
+            row["news2_shown_text"],
+            row["doubts"] or "",
+        )
     risks = dict(cells(charts[BOARD], "Patient", "48-hour risk"))
     assert risks["H-A1001"] == f"High {story.risk(25):.1%}"
     assert risks["H-dying"] == "End of life"
@@ -178,8 +181,9 @@ def test_bed_manager(served, viewer):
             "Inpatients": "18",
             "Free beds now": "16 on listed wards",
             "Inpatients in 24 h (80% range)": "20 (16–23)",
-            "High priority": "2",
-            "Getting sicker": "1",
+            "High priority": "2 (2 not known)",
+            "Getting sicker": "1 (2 not known)",
+            "In doubt": "3",
             "No 48-hour risk": "3",
             "For discharge review": "{} (+{} unranked)".format(
                 *(
@@ -206,17 +210,30 @@ def test_bed_manager(served, viewer):
         )
     )
     assert dict(cells(charts["Wards now"], "Ward", "Free beds"))[story.SCRIPT] == "Over by 1"
+    assert dict(cells(charts["Wards now"], "Ward", "High priority"))["(no ward)"] == "Not known"
     labels = ["Ward", "Inpatients expected", "80% range", "Chance of too few beds"]
     assert cells(charts["Bed forecast"], *labels) == [
         ("Whole hospital", "19.6", "16 to 23", "Possible: 12%"),
         (story.SCRIPT, "N/A", "No forecast: too few days", "N/A"),
     ]
-    review = cells(titled(charts, "Days 5 to 7"), "Rank", "Patient", "Cautions")
+    review = cells(titled(charts, "Stable patients"), "Rank", "Patient", "Cautions")
     assert review and review == queried(
         served,
-        "select rank, display_id, coalesce('⚠ ' || cautions, 'No caution found')"
+        "select rank, display_id, coalesce('⚠ ' || cautions, 'None in what was checked')"
         " from {reporting}.discharge_review order by rank",
     )
+
+
+def test_a_suspension_shows_when_a_page_is_next_loaded(served, viewer):
+    assert served.site.cli("suspend", "dynamic_48h", "--reason", "Under review").status == 0
+    try:
+        charts = viewer.open("bed-manager")
+        assert "taken down" in charts[BANNER][0]["State"]
+        assert not [row for row in charts[BOARD] if "%" in row["48-hour risk"]]
+        assert charts["Whole hospital"][0]["Getting sicker"] == "Not known"
+        assert not titled(viewer.open("patient-history"), "48-hour risk of death")
+    finally:
+        assert served.site.cli("resume").status == 0
 
 
 def test_ward_names_stay_text_in_the_filter_and_in_downloads(viewer):

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import psycopg
 import pytest
 
 from orchestration.ledger.access import writing
@@ -17,7 +18,8 @@ from tests.orchestration.stored.searching import stored, traces
 from tests.postgres_server import ROOT
 from tests.sites import SiteUnderTest
 
-FIRST_RELEASE = "f6677be"
+# Each released commit, with the format of its warehouse.
+RELEASED = {"f6677be": 4, "4091ce4": 5}
 VERSION_LINE = f"format_version = {SITE_FORMAT}\n"
 
 
@@ -62,13 +64,13 @@ def test_a_newer_release_is_refused_for_its_version(tmp_path):
     assert outcome.status and "upgrade wardcast" in outcome.err and "novelty" not in outcome.err
 
 
-@pytest.fixture(scope="module")
-def first_release(tmp_path_factory):
-    """Runs the `wardcast` command of the first release."""
-    folder = tmp_path_factory.mktemp("first-release")
-    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, capture_output=True)
+@pytest.fixture
+def older(commit, tmp_path_factory):
+    """Runs the `wardcast` command of a released commit."""
+    folder = tmp_path_factory.mktemp("released")
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip("This checkout lacks the history that holds the first release")
+        pytest.skip("This checkout lacks the history that holds that release")
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
 
     def run(*arguments, status=0):
@@ -87,28 +89,47 @@ def first_release(tmp_path_factory):
     return run
 
 
-@pytest.mark.parametrize("on_server", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_what_the_first_release_stored_opens_whole(first_release, tmp_path, on_server, request):
+@pytest.mark.parametrize(
+    ("commit", "on_server"),
+    [
+        *(("f6677be", False), ("4091ce4", True)),
+        pytest.param("f6677be", True, marks=pytest.mark.slow),
+        pytest.param("4091ce4", False, marks=pytest.mark.slow),
+    ],
+)
+def test_what_a_release_stored_opens_whole(older, commit, tmp_path, on_server, request):
     url = request.getfixturevalue("postgres").new_database() if on_server else None
     site, exported = SiteUnderTest(tmp_path / "site"), tmp_path / "old.json"
     site.input.mkdir(parents=True)
     options = ["--input", site.input, "--timezone", "UTC", "--population", "all_adults"]
-    first_release("init", site.folder, *options, *["--warehouse", url] * bool(url))
+    older("init", site.folder, *options, *["--warehouse", url] * bool(url))
     open_ward(site, 1)
-    first_release("--site", site.folder, "run", "--as-of", day(1))
+    older("--site", site.folder, "run", "--as-of", day(1))
     release = site.value("select release_id from releases")
-    first_release("--site", site.folder, "releases", "export", release, exported)
-    assert stored(site, "select version from ledger.format") == [(4,)]
+    older("--site", site.folder, "releases", "export", release, exported)
+    assert stored(site, "select version from ledger.format") == [(RELEASED[commit],)]
     settings = (site.folder / "wardcast.toml").read_text()
     history = "select * from score_history where run_id = 1 order by revision_id"
     before, shown = site.rows(history), contents(site)
+    board = site.rows("select * from ward_board_history order by sort_order")
+    if url:
+        with psycopg.connect(url) as analyst:
+            for view in ("ward_board", "ward_summary", "score_outcomes"):
+                analyst.execute(f"create view public.my_{view} as select * from reporting.{view}")
 
     for command in ("report", "explain a1", "releases list", "loads list", "quality list"):
         assert site.cli(*command.split()).status == 0, command
     assert "2025-03-02" in site.cli("status").out
     assert site.cli("releases", "import", exported).status == 0
     assert site.value("select release_id from releases") == release
+    assert site.cli("suspend", "news2", "--reason", "Before the first run").status == 0
+    assert site.value("select count(news2_points) from ward_board") == 0
+    assert site.cli("resume").status == 0
     assert_same(contents(site), shown)
+    columns = ", ".join(board[0])
+    assert site.rows(f"select {columns} from ward_board_history order by sort_order") == board
+    if url:
+        assert stored(site, "select count(*) from public.my_ward_board") == [(len(board),)]
 
     site.deliver(observations=rounds(2, 2))
     run = site.run(day(2))
@@ -118,4 +139,4 @@ def test_what_the_first_release_stored_opens_whole(first_release, tmp_path, on_s
     forget(site, "patient-a17")
     assert traces(site, "patient-a17") == set()
     assert (site.folder / "wardcast.toml").read_text() == settings
-    assert "Upgrade wardcast" in first_release("--site", site.folder, "run", status=2)
+    assert "Upgrade wardcast" in older("--site", site.folder, "run", status=2)
