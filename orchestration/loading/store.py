@@ -98,6 +98,9 @@ class Delivery:
             "select sum(rows_stored) from {raw}.files where table_name = :name",
             name=self._table.name,
         )
+        if not stored and self._is_all_new():
+            self._append("incoming")
+            return self._added
         is_most = 2 * incoming > (stored or 0)
         slices = incoming // SLICE_ROWS + 1
         for low, high in pairwise(2**63 * step // slices for step in range(slices + 1)):
@@ -111,6 +114,14 @@ class Delivery:
 
     def close(self) -> None:
         self._bench.execute("drop table incoming; drop table changed; drop table repeated")
+
+    def _is_all_new(self) -> bool:
+        """Whether these are the table's first rows and no key is in two files, as in a history."""
+        shared = "select 1 from incoming group by _key_hash having min(_file_id) < max(_file_id)"
+        return not (
+            self._warehouse.value(f"select 1 from {raw_relation(self._table)} limit 1")
+            or self._bench.execute(f"{shared} limit 1").fetchall()
+        )
 
     def _append(self, rows: str) -> None:
         query = f"select * exclude (_text) from {rows}"

@@ -9,7 +9,7 @@ from orchestration.quality.measures import Check, Measure
 from orchestration.quality.profile import Profile
 from orchestration.quality.stays import STAY_CHECKS
 from orchestration.settings import Settings
-from orchestration.times import duration
+from orchestration.times import duration, shown
 
 # Fewer admissions and discharges than this can fail to happen by chance: e⁻¹⁰ is 1 in 22,000.
 _SURPRISING_MOVEMENTS = 10
@@ -49,6 +49,18 @@ def _reversals(profile: Profile, settings: Settings) -> list[Measure]:
     found = profile.reversals
     excess = found.excess(settings.checks)
     return [Measure(excess, found.describe(), finding=found.finding if excess else None)]
+
+
+def _stray_times(profile: Profile, settings: Settings) -> list[Measure]:
+    if not profile.stray_at:
+        return []
+    last = shown(profile.stray_at, settings.zone)
+    message = (
+        f"Some events lie far ahead of all others, the last at {last}. The as-of time has not "
+        "followed them, so no score sees them. Correct their times or, if they are true, use "
+        "--as-of."
+    )
+    return [Measure(1, message)]
 
 
 def _feature_range(column: str, highest: float) -> Check:
@@ -155,6 +167,14 @@ CHECKS = (
         "block",
         "The new loads reopen few ended stays, and undo few deaths.",
         _reversals,
+    ),
+    Check(
+        "no_stray_times",
+        "input",
+        "plausibility",
+        "warn",
+        "No event lies so far ahead of the others that the as-of time did not follow it.",
+        _stray_times,
     ),
     Check(
         "inpatients_have_features",

@@ -44,6 +44,8 @@ class Profile:
     published_as_of: datetime | None
     unaccounted_rows: dict[str, int]
     account_changes: pd.DataFrame
+    stray_at: datetime | None
+    """The last event that the as-of time did not follow."""
     reversals: Reversals
     findings: list[Finding]
     """Those that the operator should hear of."""
@@ -114,6 +116,7 @@ def profile_run(
         published_as_of=published.as_of if published else None,
         unaccounted_rows=unaccounted_rows(warehouse, run_id),
         account_changes=account_changes(warehouse, run_id, published.run_id if published else 0),
+        stray_at=warehouse.value("select stray_at from {staging}.int_as_of"),
         reversals=find_reversals(warehouse, published, run["as_of"]),
         findings=findings,
     )

@@ -105,9 +105,10 @@ candidates as (
 
     union all
 
-    -- A finished study's last stays can end long after its last observation.
+    -- A finished study's last stays can come long after its last observation. With nobody in
+    -- hospital, following them adds no scores.
     select stays.ended_at as newest_at from {{ ref('stg_stays') }} as stays
-    inner join borne_out on {{ day_number('stays.admitted_at') }} <= borne_out.last_day
+    inner join borne_out on {{ day_number('stays.admitted_at') }} <= borne_out.last_day + 3650
     where
         stays.ended_at < stays.admitted_at + interval '365' day
         and not {{ beyond_clock('stays.ended_at') }}
@@ -115,11 +116,22 @@ candidates as (
             select 1 from {{ ref('stg_stays') }} as others
             where others.ended_at is null
         )
+),
+
+newest as (
+    select {{ greatest_of([time_variable('published_as_of'), 'max(newest_at)']) }} as event_at
+    from candidates
+),
+
+everything as (
+    select max(newest_at) as event_at from days
 )
 
 select
-    coalesce(
-        {{ time_variable('requested_as_of') }},
-        {{ greatest_of([time_variable('published_as_of'), 'max(newest_at)']) }}
-    ) as as_of
-from candidates
+    coalesce({{ time_variable('requested_as_of') }}, newest.event_at) as as_of,
+    case
+        when {{ time_variable('requested_as_of') }} is null and everything.event_at > newest.event_at
+            then everything.event_at
+    end as stray_at
+from newest
+cross join everything

@@ -1,6 +1,6 @@
 models:
   - name: int_as_of
-    description: One row, with the run's as-of time.
+    description: One row, with the run's as-of time and the last event that was not followed.
 
   - name: int_admissions
     description: One row per admission that began by the as-of time, as it was known then.

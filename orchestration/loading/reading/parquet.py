@@ -87,6 +87,7 @@ def _dictionary_columns(
             name
             for name, chunk in chunks.items()
             if chunk.physical_type == "BYTE_ARRAY"
+            and chunk.has_dictionary_page
             and not any(encoding.startswith("DELTA") for encoding in chunk.encodings)
         }
     return sorted(shared) if metadata.num_row_groups else []

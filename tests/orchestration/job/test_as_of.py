@@ -45,6 +45,8 @@ def shifted(tmp_path_factory, new_warehouse):
 def test_stray_times_are_not_followed_and_one_true_event_is(shifted, tmp_path, postgres):
     site = shifted.copy(tmp_path / "site", postgres)
     assert site.value("select count(*) from ward_board") == 30
+    warning = "select message from quality_results where check_name = 'no_stray_times'"
+    assert "the last at 2061-02-21" in site.value(warning)
     site.deliver(admissions=[admission("a7", discharged_at=day(2, 5), outcome="alive")])
     assert site.run("latest").as_of == day(2, 5)
 
