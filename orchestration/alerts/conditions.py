@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from orchestration.warehouse.base import Row
 from orchestration.warehouse.reader import Reader
 from scoring.catalogue import MODELS
 
@@ -25,6 +26,10 @@ def read_conditions(reader: Reader, run_id: int | None) -> dict[str, Condition]:
         )
     }
     conditions = {"withheld": _withheld(reader, run_id)} if run_id else {}
+    if "takedowns" in views:
+        takedowns = reader.rows("select * from {reporting}.takedowns order by taken_down_at, model")
+        conditions["suspended"] = _off_board([r for r in takedowns if r["kind"] == "suspension"])
+        conditions["taken_down"] = _off_board([r for r in takedowns if r["kind"] != "suspension"])
     conditions["unmonitored"] = _verdicts(reader, "calibration_status", "failed")
     if not conditions["unmonitored"].causes:
         conditions["miscalibrated"] = _verdicts(reader, "calibration_status", "miscalibrated")
@@ -54,6 +59,17 @@ def _withheld(reader: Reader, run_id: int) -> Condition:
     return Condition(
         frozenset([*patients, *(row["finding"] for row in findings)]),
         (f"Scores are withheld for {len(affected):,} of {len(board):,} inpatients: {counts}.",),
+    )
+
+
+def _off_board(takedowns: list[Row]) -> Condition:
+    return Condition(
+        frozenset("{kind} {model} {taken_down_at}".format(**row) for row in takedowns),
+        tuple(
+            f"Off the board: {row['model'] or 'every model'} "
+            f"({row['kind'].replace('_', ' ')}). The reason given: {row['reason']}"
+            for row in takedowns
+        ),
     )
 
 

@@ -20,6 +20,8 @@ LONGEST_WINDOW = 168
 MEMORY = 24 * BASELINE_DAYS + 2 * LONGEST_WINDOW
 # Fewer patients than this show nothing, and nor does a baseline of fewer patient-days.
 _FEW, _THIN = 5, 30
+# Until a site has had a week, its quietest day may yet be this much quieter.
+_WEEKEND_SHARE = 0.8
 
 
 class Usual(NamedTuple):
@@ -41,8 +43,7 @@ class Detector(ABC):
         starts = ends - window
         usual, now = self.baseline(series, starts), series.between(starts, ends)
         # Under two weeks say little of how the patients differ from one day to the next.
-        is_mature = series.between(starts - 24 * BASELINE_DAYS, starts - 24 * 14).sent > 0
-        is_clear = is_mature | self.is_gross(now, usual)
+        is_clear = _is_mature(series, starts) | self.is_gross(now, usual)
         return self._is_alarming(now, usual, window) & is_clear, usual
 
     def is_gross(self, now: Sums, usual: Usual) -> Mask:
@@ -84,6 +85,10 @@ class Detector(ABC):
         return self.errors(now, usual) ** 2 / 2
 
 
+def _is_mature(series: Series, starts: Hours) -> Mask:
+    return series.between(starts - 24 * BASELINE_DAYS, starts - 24 * 14).sent > 0
+
+
 @dataclass(frozen=True)
 class Volume(Detector):
     """Entries for each hour that patients spent in the place, against a quiet day's."""
@@ -100,7 +105,12 @@ class Volume(Detector):
         low &= (now.hidden == 0) & (now.census >= _FEW * window)
         quiet, deviations = np.full((2, len(ends)), np.nan)
         if low.any():
-            quiet[low], deviations[low] = _against_other_days(series, window, ends[low])
+            rate, deviations[low], days = _against_other_days(
+                series, window, ends[low], self.is_for_everyone
+            )
+            # A test may stop at weekends, so it needs a whole week. Vital signs only thin out.
+            early = np.where(self.is_for_everyone & (days >= 3), _WEEKEND_SHARE, np.nan)
+            quiet[low] = rate * np.where(days >= 7, 1, early)
         usual = Usual(quiet, average.spread)
         return self._is_alarming(now, usual, window) & (deviations >= self.standard_errors), usual
 
@@ -124,15 +134,21 @@ class Volume(Detector):
         return (self.seen(now, usual) >= (1 + self.limit) / 2) & (now.entries >= _FEW)
 
 
-def _against_other_days(series: Series, window: int, ends: Hours) -> tuple[Floats, Floats]:
-    """A quiet day's rate at this time of day, and how far below the median day each window is.
+def _against_other_days(
+    series: Series, window: int, ends: Hours, is_daily: bool
+) -> tuple[Floats, Floats, Floats]:
+    """A quiet day's rate at this hour, the shortfall on the median day, and the days compared.
 
     That allows for rounds, weekends and batches. An hour either way allows for summer time.
     """
     days_back = -(-window // 24) + np.arange(BASELINE_DAYS)
     earlier = ends[:, None] - 24 * days_back + np.array([0, -1, 1])[:, None, None]
     past = series.between(earlier - window, earlier)
-    roots = np.sort(np.sqrt(np.where(past.hidden == 0, past.rate, np.nan)))
+    counts = past.hidden == 0
+    if is_daily:
+        # The days before a feed began, and its first, partial one, are no quiet days.
+        counts &= series.between(earlier[..., -1:] - window - 24, earlier - window).entries > 0
+    roots = np.sort(np.sqrt(np.where(counts, past.rate, np.nan)))
     days = np.isfinite(roots).sum(axis=2, keepdims=True)
     # The quietest day or, given enough of them, the next quietest.
     quiet = np.take_along_axis(roots, days // 15, axis=2).min(axis=0)[:, 0] ** 2
@@ -140,7 +156,7 @@ def _against_other_days(series: Series, window: int, ends: Hours) -> tuple[Float
     median = np.take_along_axis(roots, np.minimum(days // 2, BASELINE_DAYS - 1), axis=1)
     spread = np.sqrt(np.nansum((roots - median) ** 2, axis=1) / days[:, 0])
     shortfall = median[:, 0] - np.sqrt(series.between(ends - window, ends).rate)
-    return np.where(days[:, 0] >= 7, quiet, np.nan), shortfall / spread
+    return quiet, shortfall / spread, days[:, 0]
 
 
 class Level(Detector):
@@ -184,6 +200,29 @@ class Level(Detector):
     def _error(self, now: Sums, usual: Usual) -> Floats:
         # One extreme patient widens the window's own spread as much as they move its mean.
         return np.sqrt(np.maximum(now.variance, usual.spread**2) / now.patient_days)
+
+
+@dataclass(frozen=True)
+class TypicalLevel(Level):
+    """A new feed's level against that of any hospital, since it has no history of its own."""
+
+    lowest: float
+    highest: float
+
+    def alarms(self, series: Series, window: int, ends: Hours) -> tuple[Mask, Usual]:
+        starts = ends - window
+        usual, now = self.baseline(series, starts), series.between(starts, ends)
+        # Hidden hours are a fault or an accepted change, so the feed is not new.
+        is_new = ~_is_mature(series, starts)
+        is_new &= series.between(starts - 24 * BASELINE_DAYS, ends).hidden == 0
+        return self._is_alarming(now, usual, window) & is_new & (now.patient_days >= _THIN), usual
+
+    def baseline(self, series: Series, ends: Hours) -> Usual:
+        low, high = np.log([self.lowest, self.highest])
+        return Usual(np.full(ends.shape, (low + high) / 2), np.full(ends.shape, (high - low) / 2))
+
+    def _least_shift(self, usual: Usual) -> Floats:
+        return self.limit * usual.spread
 
 
 class Variety(Detector):

@@ -9,6 +9,7 @@ import pyarrow as pa
 from orchestration.quality.feeds import COMBINED, VITAL_SIGNS
 from orchestration.quality.findings import NEVER, Finding
 from orchestration.quality.watches import WATCHES
+from orchestration.settings.checks import TIME_FEEDS, concept_kinds
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import quoted
 from scoring.withholding import EXPOSURE_COLUMNS
@@ -72,7 +73,7 @@ def read_exposures(
     entries = warehouse.read(
         "select patient_id, admission_id, hospital, feed, hour_number"
         " from {staging}.patient_profile"
-        f" where feed in ({', '.join(map(quoted, feeds - {'vital_signs'} | {''}))})"
+        f" where feed in ({', '.join(map(quoted, feeds - {'vital_signs', *TIME_FEEDS} | {''}))})"
         f" and patient_id in (select patient_id from {{staging}}.place_spells where {admissions})"
         " and not is_rejected"
         " group by patient_id, admission_id, hospital, feed, hour_number having sum(copies) > 0"
@@ -158,6 +159,11 @@ def _scoring_feeds(finding: Finding) -> tuple[str, ...]:
     """The feeds, as the models' variables name them, that a finding is about."""
     if finding.feed == "vital_signs":
         return (*VITAL_SIGNS, "diastolic_bp")
+    if timed := TIME_FEEDS.get(finding.feed):
+        concepts = [name for name, kind in concept_kinds().items() if kind == timed]
+        # A shift of hours makes no difference to what is charted once.
+        charted = (*COMBINED, "alertness", "oxygen_device") if timed == "bedside" else ()
+        return (*(name for name in concepts if name not in (*_ONCE, "comorbidity_count")), *charted)
     # Most sites chart alertness beside GCS, and lose nothing else when only GCS stops.
     if finding.feed == "gcs" and WATCHES[finding.check_name].loses_values:
         return ("gcs",)

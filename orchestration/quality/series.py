@@ -52,7 +52,7 @@ class Sums(NamedTuple):
         return np.maximum(self.squares / self.weight / _THOUSAND**2 - self.level**2, 0)
 
 
-_CENSUS, _HIDDEN = map(Sums._fields.index, ("census", "hidden"))
+_ENTRIES, _CENSUS, _HIDDEN = map(Sums._fields.index, ("entries", "census", "hidden"))
 _PROFILED = Sums._fields[:_CENSUS]
 
 
@@ -69,6 +69,10 @@ class Series:
         first, last = np.broadcast_arrays(start - self.first_hour, end - self.first_hour)
         return Sums(*(self._running[:, last] - self._running[:, first]).astype(float))
 
+    def entries_and_census(self, hours: Hours) -> tuple[Floats, Floats]:
+        entries, census = (self.hourly[row][hours - self.first_hour] for row in (_ENTRIES, _CENSUS))
+        return entries.astype(float), census.astype(float)
+
     def without(self, stretches: list[tuple[int, int]]) -> "Series":
         if not stretches:
             return self
@@ -77,6 +81,12 @@ class Series:
             hours = slice(*(max(hour - self.first_hour, 0) for hour in stretch))
             hourly[:, hours] = 0
             hourly[_HIDDEN, hours] = 1
+        return Series(self.first_hour, hourly)
+
+    def unshifted(self, since: int, hours: int) -> "Series":
+        """The entries from an hour on, put back where they were before a clock moved them."""
+        hourly, first = self.hourly.copy(), max(since - self.first_hour, 0)
+        hourly[_ENTRIES, first:] = np.roll(hourly[_ENTRIES], -hours)[first:]
         return Series(self.first_hour, hourly)
 
     def paced(self, start: int, end: int, days: int) -> "Series":

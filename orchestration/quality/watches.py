@@ -8,13 +8,16 @@ from orchestration.quality.detectors import (
     LONGEST_WINDOW,
     Detector,
     Level,
+    TypicalLevel,
     Unusable,
     Variety,
     Volume,
 )
 from orchestration.quality.findings import Finding, start_of
 from orchestration.quality.results import Category, Severity
-from orchestration.settings.checks import TABLE_FEEDS, CheckSettings, concept_kinds
+from orchestration.quality.rhythm import Rhythm
+from orchestration.quality.typical_levels import TYPICAL_LEVELS
+from orchestration.settings.checks import TABLE_FEEDS, TIME_FEEDS, CheckSettings, concept_kinds
 from orchestration.times import shown
 
 _CONCEPTS = frozenset(concept_kinds())
@@ -38,7 +41,8 @@ class Watch:
     severity: Severity
     description: str
     feeds: frozenset[str]
-    detector: Callable[[CheckSettings], Detector]
+    detector: Callable[[CheckSettings, str], Detector | Rhythm]
+    """For the site's settings and one feed."""
     symptom: str
     """What a finding says, with its figure."""
     cure: str
@@ -54,7 +58,7 @@ class Watch:
         return self.each_part and not place.endswith(":") if place else self.whole_site
 
 
-def _falls(settings: CheckSettings) -> Detector:
+def _falls(settings: CheckSettings, feed: str) -> Detector:
     return Volume(settings.feed_lowest_share, settings.standard_errors, _DAYS)
 
 
@@ -73,7 +77,7 @@ _ALL = (
         "block",
         "The site's patients have about as many vital signs as usual.",
         frozenset({"vital_signs"}),
-        lambda settings: _vital_signs_fall(settings.vital_signs_lowest_share, settings, 24),
+        lambda settings, feed: _vital_signs_fall(settings.vital_signs_lowest_share, settings, 24),
         "Vital signs fell to {seen:.0%} of a quiet day's",
         "Look for a file that was cut short, and deliver the missing rows",
         "vital signs were missing from the feed",
@@ -85,7 +89,7 @@ _ALL = (
         "withhold",
         "Each ward with patients sends vital signs.",
         frozenset({"vital_signs"}),
-        lambda settings: _vital_signs_fall(settings.feed_lowest_share, settings, 12, 24),
+        lambda settings, feed: _vital_signs_fall(settings.feed_lowest_share, settings, 12, 24),
         "Vital signs fell to {seen:.0%} of a quiet day's",
         "Check the ward's charting and its interface, and deliver the missing rows",
         "vital signs were missing from the feed",
@@ -108,7 +112,7 @@ _ALL = (
         "withhold",
         "No test or sign has many more unusable values than usual.",
         _CONCEPTS,
-        lambda settings: Unusable(
+        lambda settings, feed: Unusable(
             settings.feed_unusable_share, settings.standard_errors, (6, *_DAYS)
         ),
         "{seen:.0%} of the values of {feed} were zero or set aside",
@@ -121,10 +125,24 @@ _ALL = (
         "withhold",
         "Each test and sign keeps its usual level.",
         _MEASURED,
-        lambda settings: _shifts(settings, 6, 24, 72),
+        lambda settings, feed: _shifts(settings, 6, 24, 72),
         "Values of {feed} moved to {seen:.3g} times their usual level",
         "Look for a changed unit, assay or column, and deliver the rows again, corrected",
         "{feed} had shifted from its usual level",
+        loses_values=False,
+    ),
+    Watch(
+        "levels_typical",
+        "plausibility",
+        "withhold",
+        "Each new test and sign has a level that a hospital could have.",
+        frozenset(TYPICAL_LEVELS),
+        lambda settings, feed: TypicalLevel(
+            1, settings.standard_errors, _DAYS, *TYPICAL_LEVELS[feed]
+        ),
+        "Values of {feed} were about {seen:.2g} times a typical hospital's",
+        "Look for a wrong unit or column in the extract or codes.csv",
+        "{feed} was far from any hospital's level",
         loses_values=False,
     ),
     Watch(
@@ -133,11 +151,23 @@ _ALL = (
         "withhold",
         "No test or sign has the same value for everyone.",
         _MEASURED - _OFTEN_ALIKE,
-        lambda settings: Variety(0.05, settings.standard_errors, (6, 12, 20)),
+        lambda settings, feed: Variety(0.05, settings.standard_errors, (6, 12, 20)),
         "Every patient had the same {feed}",
         "Look for a default value in the extract, and deliver the rows again, corrected",
         "{feed} was stuck at one value",
         loses_values=False,
+    ),
+    Watch(
+        "clocks_steady",
+        "plausibility",
+        "withhold",
+        "Vital signs and blood samples are timed at the usual hours of the day.",
+        frozenset(TIME_FEEDS),
+        lambda settings, feed: Rhythm(settings.standard_errors, feed == "vital_sign_times"),
+        "The daily rhythm of {feed} moved by about {seen:+.0f} hours",
+        "Check the extract's clock and time zone, withdraw the loads with wrong times, and "
+        "deliver them again, corrected",
+        "{feed} had shifted by hours, as with a wrong clock",
     ),
     Watch(
         "vital_signs_continuous",
@@ -145,7 +175,7 @@ _ALL = (
         "warn",
         "Vital signs do not pause for hours at a time of day when they usually come.",
         frozenset({"vital_signs"}),
-        lambda settings: _vital_signs_fall(0.1, settings, 3, 6),
+        lambda settings, feed: _vital_signs_fall(0.1, settings, 3, 6),
         "Vital signs paused",
         "Check the extract's clock and time zone, and that its file is whole",
         each_part=False,
@@ -156,7 +186,7 @@ _ALL = (
         "warn",
         "Blood results take about as long as usual from sampling to report.",
         frozenset({"report_delay"}),
-        lambda settings: _shifts(settings, 24, 72),
+        lambda settings, feed: _shifts(settings, 24, 72),
         "Blood results took {seen:.3g} times as long as usual from sampling to report",
         "Check the clocks and time zones of observed_at and available_at",
         loses_values=False,

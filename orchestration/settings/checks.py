@@ -9,6 +9,8 @@ from pydantic import Field, field_validator
 from orchestration.settings.section import Section
 
 TABLE_FEEDS = ("diagnoses", "interventions", "medications", "ward_stays")
+# When vital signs were measured and blood was sampled, each with the kind of concept so timed.
+TIME_FEEDS = {"vital_sign_times": "bedside", "sampling_times": "blood"}
 
 
 @cache
@@ -34,9 +36,9 @@ class CheckSettings(Section):
     @field_validator("warn_only")
     @classmethod
     def _known_feeds(cls, feeds: tuple[str, ...]) -> tuple[str, ...]:
-        if unknown := set(feeds) - {*concept_kinds(), *TABLE_FEEDS, "vital_signs"}:
+        if unknown := set(feeds) - {*concept_kinds(), *TABLE_FEEDS, *TIME_FEEDS, "vital_signs"}:
             raise ValueError(
                 f"{', '.join(sorted(unknown))} is no feed. Name a concept, vital_signs, or one of "
-                + ", ".join(TABLE_FEEDS)
+                + ", ".join([*TABLE_FEEDS, *TIME_FEEDS])
             )
         return feeds

@@ -25,6 +25,8 @@ sources as (
         ('kind', 'concept', "concepts.kind != 'part'"),
         ("'round'", "'vital_signs'", 'concept in ' ~ quoted_list(round_signs)),
         ("'delay'", "'report_delay'", "concepts.kind = 'blood'"),
+        ("'time'", "'vital_sign_times'", "concept in ('heart_rate', 'respiratory_rate')"),
+        ("'time'", "'sampling_times'", "concepts.kind = 'blood'"),
     ] %}
         {{ 'union all' if not loop.first }}
         select
@@ -48,6 +50,7 @@ feeds as (
         kind = 'coded' as is_coded,
         kind = 'round' as is_round,
         kind = 'delay' as is_delay,
+        kind = 'time' as is_time,
         -- Many systems send zero for a value that they lack.
         kind != 'coded' and concept not in ('oxygen_flow', 'comorbidity_count', 'eosinophils')
             as zero_is_missing
@@ -58,9 +61,11 @@ feeds as (
 events as (
     select
         observations.stay_number * 1000 + feeds.feed_number as series,
-        {{ hour_number('observations.available_at') }} as hour_number,
+        {{ hour_number(
+            'case when feeds.is_time then observations.observed_at else observations.available_at end'
+        ) }} as hour_number,
         case
-            when feeds.is_round then null
+            when feeds.is_round or feeds.is_time then null
             when feeds.is_delay
                 then ln(1 + {{ seconds_between('observations.observed_at', 'observations.available_at') }} / 60)
             when observations.disposition = 'rejected' then null
@@ -76,7 +81,7 @@ events as (
         and observations.stay_number is not null
         and case
             when feeds.is_delay then observations.is_reported
-            when feeds.is_round then not {{ is_rejected }}
+            when feeds.is_round or feeds.is_time then not {{ is_rejected }}
             else true
         end
 

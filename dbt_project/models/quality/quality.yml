@@ -8,6 +8,7 @@ models:
       One row per admission, feed and hour in which something arrived, once `copies` is summed.
       `level` is a thousand times the mean logarithm of the values, and `weight` the hours since the
       admission's last entry, up to 24. Only the feed `vital_signs` and transfers name a ward.
+      `vital_sign_times` and `sampling_times` go by the hour of measurement, not of arrival.
   - name: hourly_profile
     description: >-
       One row per run, feed, hospital, ward and hour, adding up what that run changed in

@@ -32,7 +32,8 @@ class Injected:
             finding
             for finding in findings
             if (finding.check_name, finding.feed) == (self.check, self.feed)
-            and start <= finding.noticed < end
+            # A slow clock times the first wrong rows before the day began.
+            and start - 8 * (self.check == "clocks_steady") <= finding.noticed < end
         ]
 
 
@@ -116,7 +117,7 @@ def in_fahrenheit(rows):
 
 
 _LEVEL, _ARRIVING, _USABLE = "levels_steady", "feeds_arriving", "feeds_usable"
-_COMPLETE, _CONTINUOUS = "vital_signs_complete", "vital_signs_continuous"
+_COMPLETE, _CLOCKS = "vital_signs_complete", "clocks_steady"
 _TIMES = ("observed_at", "available_at")
 
 # Faults in different feeds share a day. Those that touch every feed have days of their own.
@@ -206,13 +207,13 @@ FAULTS = [
     Injected(
         "half a file, in order of patient", 12, _COMPLETE, "vital_signs", first_half("patient_id")
     ),
-    Injected("the clock five hours slow", 9, _CONTINUOUS, "vital_signs", shifted(-5, *_TIMES)),
-    Injected("the clock eight hours fast", 6, _CONTINUOUS, "vital_signs", shifted(8, *_TIMES)),
+    Injected("the clock five hours slow", 9, _CLOCKS, "vital_sign_times", shifted(-5, *_TIMES)),
+    Injected("the clock eight hours fast", 6, _CLOCKS, "vital_sign_times", shifted(8, *_TIMES)),
     Injected(
         "sampling times five hours early",
         2,
-        "report_delay_steady",
-        "report_delay",
+        _CLOCKS,
+        "sampling_times",
         sampled_early,
     ),
 ]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from orchestration.quality.detectors import MEMORY, Level, Variety, Volume
+from orchestration.quality.detectors import MEMORY, Level, TypicalLevel, Variety, Volume
 from orchestration.quality.series import Series
 
 PATIENTS = 40
@@ -49,3 +49,21 @@ def test_a_test_that_is_never_run_at_weekends_is_not_missed_then():
     assert not alarms(VOLUME, *([USUAL] * 5 + [[], []]) * 4, *[USUAL] * 5, [])
     assert alarms(VOLUME, *([USUAL] * 5 + [USUAL[:24]] * 2) * 4, *[USUAL] * 5, [])
     assert not alarms(VOLUME, *[USUAL] * 6, [])
+
+
+def test_a_new_feed_is_judged_against_any_hospitals_level():
+    creatinine = TypicalLevel(1, 5.5, (24,), 20, 900)
+    assert alarms(creatinine, USUAL / 88.42)
+    assert not alarms(creatinine, USUAL)
+    # A renal unit, a few patients, and a feed that has its own history to be judged by.
+    assert not alarms(creatinine, USUAL * 6)
+    assert not alarms(creatinine, USUAL[:10] / 88.42)
+    assert not alarms(creatinine, *[USUAL] * 20, USUAL / 88.42)
+
+
+def test_vital_signs_are_missed_after_four_days_of_history():
+    everyone = Volume(0.7, 5.5, (24,), is_for_everyone=True)
+    day = np.tile(USUAL, 12)
+    assert alarms(everyone, day, day, day[5:], day, day[:240])
+    assert not alarms(everyone, day, day, day[5:], day, day[:300])
+    assert not alarms(everyone, day, day, day, day[:240])

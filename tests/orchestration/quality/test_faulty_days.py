@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from orchestration.errors import BlockedError
+from orchestration.forecasting.marts import read_census
 from orchestration.quality.findings import start_of
 from orchestration.quality.history import read_findings
 from orchestration.warehouse import connect
@@ -263,3 +264,69 @@ def test_withheld_scores_are_alerted_once_for_each_cause_and_so_is_their_return(
             path.unlink()
         deliver(sound, HOSPITAL, morning(2), morning(4))
         assert alerts_of_run(2) == ["withheld_cleared"]
+
+
+@pytest.mark.parametrize("hours", [-5, 5])
+def test_a_shifted_clock_withholds_the_scores_that_it_makes_wrong(sound, hours):
+    next_day(sound, 3, faults.shifted(hours, "observed_at", "available_at"))
+    sound.run(morning(3))
+    found = failures(sound, 2)["clocks_steady", "vital_sign_times"]
+    assert (found["severity"], f"{hours:+} hours" in found["message"]) == ("withhold", True)
+    board = sound.frame("select * from ward_board where news2_status != 'not_eligible'")
+    assert set(board["news2_status"]) == {"withheld"}
+    assert set(board["dynamic_48h_status"]) - {"not_eligible"} == {"withheld"}
+    assert "low" not in set(board["priority"])
+    earlier = "select status from scores where prediction_time < :time"
+    assert {"status": "withheld"} not in sound.rows(earlier, time=morning(5))
+
+
+def test_shifted_sampling_times_leave_news2_alone(sound):
+    next_day(sound, 3, faults.sampled_early)
+    sound.run(morning(3))
+    board = sound.frame("select * from ward_board where dynamic_48h_status != 'not_eligible'")
+    assert board["dynamic_48h_reason"].str.startswith("sampling_times had shifted").all()
+    assert "withheld" not in set(board["news2_status"])
+
+
+def test_the_forecast_reads_no_withheld_value(sound):
+    next_day(sound, 3, faults.scaled("spo2", 0.01))
+    sound.run(morning(3))
+    with connect(sound.site) as warehouse:
+        states = read_census(warehouse, 2, start_of(hour(morning(3))), days=0)[0].states
+    landmarks = sound.frame(
+        "select admission_id, prediction_time, status, news2 as charted from scores"
+        " inner join marts.landmark_features using (admission_id, kind, prediction_time)"
+        " where model = 'news2' and kind = 'landmark' order by prediction_time"
+    )
+    is_sound = landmarks["status"] != "withheld"
+    last_sound = landmarks[is_sound].drop_duplicates("admission_id", keep="last")
+    read = landmarks[~is_sound].merge(states)
+    expected = read["admission_id"].map(last_sound.set_index("admission_id")["charted"])
+    assert (read["charted"] > expected).sum() > 20
+    assert read["news2"].fillna(-1).tolist() == expected.fillna(-1).tolist()
+
+
+def test_a_suspension_is_alerted_once_without_its_reason(sound, monkeypatch):
+    sound.edit_settings("webhook = false", "webhook = true")
+    with Webhook() as hook:
+        monkeypatch.setenv("WARDCAST_WEBHOOK_URL", hook.url)
+
+        def alerts():
+            assert sound.cli("alerts", "check").status == 0
+            assert "Jane" not in str(hook.received)
+            reasons, hook.received = [each for sent in hook.reasons for each in sent], []
+            return [each for each in reasons if each not in ("late", "overdue")]
+
+        assert sound.cli("suspend", "news2", "--reason", "Wrong for Jane Doe").status == 0
+        assert (alerts(), alerts()) == (["suspended"], [])
+        document = sound.cli("status", "--json").out
+        assert "suspended" in json.loads(document)["problems"]
+        assert "Jane" not in document
+        assert "Wrong for Jane Doe" in sound.cli("status").out
+        next_day(sound, 3)
+        sound.run(morning(3))
+        assert [each for each in alerts() if each != "recovered"] == []
+        assert sound.cli("resume").status == 0
+        assert alerts() == ["suspended_cleared"]
+        assert sound.cli("loads", "withdraw", 2, "--reason", "Jane's file").status == 0
+        assert alerts() == ["taken_down"]
