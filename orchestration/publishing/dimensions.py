@@ -23,6 +23,7 @@ def record_dimensions(warehouse: Warehouse, board: pd.DataFrame) -> None:
         population=settings.population,
         is_synthetic=settings.demo,
         has_shifted_dates=settings.input.shifted_dates,
+        unlisted_admissions=warehouse.value("select unlisted_admissions from {marts}.run_profile"),
         **settings.board.model_dump(),
     )
     wards = warehouse.read("select ward, hospital, beds from {marts}.ward_beds").to_pandas()

@@ -93,10 +93,10 @@ def test_a_laboratory_keeps_its_result_when_another_uses_the_id(story):
     story[2].check(case("one of two", now={"urea_latest": 9}))
 
 
-def test_the_board_has_one_bed_for_each_person_and_lists_those_without_an_id(story):
+def test_the_board_has_one_bed_for_each_person_and_counts_those_without_an_id(story):
     board = story[0].frame("select admission_id, patient_id from {reporting}.ward_board")
     assert board["patient_id"].is_unique
-    assert "no admission id" in set(board["patient_id"])
+    assert story[0].value("select unlisted_admissions from data_status") == 1
     assert "no patient id" in set(board["admission_id"])
 
 
@@ -122,7 +122,7 @@ def test_incremental_equals_full(story):
     assert marts(site) == incremental
 
 
-def test_a_broken_line_is_on_the_board_for_as_long_as_it_is_delivered(new_warehouse, tmp_path):
+def test_a_broken_line_is_counted_for_as_long_as_it_is_delivered(new_warehouse, tmp_path):
     site = SiteUnderTest.create(tmp_path, new_warehouse())
     deliver(site, [case("sound", obs("urea", 9))])
     broken = f"b,b,{at(-8)},St Mary, Leeds"
@@ -132,6 +132,8 @@ def test_a_broken_line_is_on_the_board_for_as_long_as_it_is_delivered(new_wareho
         lines += [f"a,a,{at(-8)},Ward {day}", "(2 rows)"]
         (site.input / f"admissions_9{day}.csv").write_text("\n".join(lines) + "\n")
         site.run(NOW)
-        shown.append(sorted(site.frame("select * from {marts}.inpatients")["admission_id"]))
-    assert [len(ids) for ids in shown] == [3, 3, 3]
-    assert [sum(name.startswith("no id") for name in ids) for ids in shown] == [1, 1, 0]
+        shown.append(site.value("select unlisted_admissions from data_status"))
+        report = site.folder / "report.html"
+        assert site.cli("report", "--out", report).status == 0
+        assert ("Patients who cannot be shown" in report.read_text()) == bool(shown[-1])
+    assert shown == [1, 1, 0]

@@ -19,6 +19,9 @@ models:
   - name: int_set_aside_inpatients
     description: One row per admission that is set aside while the patient may be in hospital.
 
+  - name: int_broken_admission_lines
+    description: One row per line of the newest admissions that could not be split into columns.
+
   - name: int_end_of_life_care
     description: One row per accepted entry of end-of-life care, with when it starts and ends.
 

@@ -17,6 +17,7 @@ models:
       - {name: usual_daily_movements, description: Their median daily number over 14 days.}
       - {name: admissions, description: The number of accepted admissions.}
       - {name: census, description: The number of inpatients.}
+      - {name: unlisted_admissions, description: Admissions that may be open and have no id to be listed by.}
       - {name: quiet_stays, description: Open stays with no entry of any kind for 14 days.}
       - {name: second_open_stays, description: Inpatients' older open stays that are set aside.}
       - {name: longest_inpatient_since, description: The earliest admission of an inpatient (UTC).}

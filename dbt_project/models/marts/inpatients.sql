@@ -51,3 +51,4 @@ select
 from {{ ref('int_set_aside_inpatients') }} as set_aside
 left join {{ ref('stg_patients') }} as patients
     on set_aside.patient_id = patients.patient_id and patients.disposition = 'used'
+where set_aside.admission_id is not null

@@ -33,6 +33,8 @@ select
     (select {{ median('movements') }} from daily_movements) as usual_daily_movements,
     (select count(*) from {{ admissions }}) as admissions,
     (select count(*) from {{ ref('inpatients') }}) as census,
+    (select count(*) - count(admission_id) from {{ ref('int_set_aside_inpatients') }})
+    + (select count(*) from {{ ref('int_broken_admission_lines') }}) as unlisted_admissions,
     (select count(quiet_since) from {{ ref('inpatients') }}) as quiet_stays,
     (
         select count(links.overtaken_at) from {{ ref('stg_stay_links') }} as links

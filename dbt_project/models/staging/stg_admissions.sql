@@ -10,13 +10,10 @@ with judged as (
             admissions.{{ column }},
         {% endfor %}
         links.overtaken_at,
-        -- A file's last line is passed over, since a report's footer has other columns too.
-        admissions._fault is not null and admissions._line <= files.rows_read as is_unsplit_row,
         coalesce(people.person_id, admissions.patient_id) as person_id,
         case when links.set_aside_reason is null then admissions.disposition else 'rejected' end as disposition,
         coalesce(links.set_aside_reason, admissions.reason) as reason
     from {{ ref('stg_admission_rows') }} as admissions
-    left join {{ source('raw', 'files') }} as files on admissions._file_id = files.file_id
     left join {{ ref('stg_stay_links') }} as links
         on admissions.admission_id = links.admission_id and admissions.is_last_version and admissions.disposition = 'used'
     left join {{ ref('stg_people') }} as people
@@ -26,7 +23,6 @@ with judged as (
 select
     *,
     case
-        {% if var('source') in ('native', 'mapped') %}when is_unsplit_row then {{ end_of_time() }}{% endif %}
         when disposition != 'rejected' or not is_last_version or is_cancelled then null
         when reason = 'overtaken_by_later_stay' then overtaken_at
         when reason in ('not_an_admission', 'admitted_after_death', 'contradictory_outcome') then null

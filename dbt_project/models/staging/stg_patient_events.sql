@@ -20,7 +20,7 @@ with events as (
         coalesce(person_id, '') as patient_id,
         {{ greatest_of(['admitted_at', 'ended_at', 'may_be_open_until']) }} as matters_until
     from {{ ref('stg_admissions') }}
-    where disposition = 'rejected' and (is_last_version or may_be_open_until is not null)
+    where disposition = 'rejected' and is_last_version
 
     {% for table, time in [('diagnoses', 'recorded_at'), ('interventions', 'started_at')] %}
         union all

@@ -4,6 +4,7 @@ with shown as (
         settings.timezone,
         settings.is_synthetic,
         settings.has_shifted_dates,
+        settings.unlisted_admissions,
         -- A daily job has missed a day if its data is this old, or if yesterday's time has passed.
         case when not settings.has_shifted_dates then least(
             runs.as_of + interval '36' hour,
@@ -32,7 +33,8 @@ facts as (
         latest.status as last_run_status,
         latest.finished_at as last_run_finished_at,
         latest.finished_at_local as last_run_finished_at_local,
-        latest.message as last_run_message
+        latest.message as last_run_message,
+        shown.unlisted_admissions
     from (select max(run_id) as run_id from {ledger}.run_ends) as newest
     left join {reporting}.runs as latest on newest.run_id = latest.run_id
     left join shown on true

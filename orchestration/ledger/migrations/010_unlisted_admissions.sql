@@ -1,0 +1,1 @@
+alter table {ledger}.run_settings add column unlisted_admissions integer;
