@@ -87,7 +87,7 @@ checked as (
                 then 'unknown_outcome'
             when has_unreadable_death then 'unreadable_death_time'
             when age_text is not null and not coalesce({{ is_possible_age('age') }}, false) then 'unreadable_age'
-            when admission_type_text is not null and admission_type is null then 'unknown_admission_type'
+            when admission_type_text is not null and admission_type_word is null then 'unknown_admission_type'
             when specialty_text is not null and specialty is null then 'unknown_specialty'
             when
                 {{ at_clock_change('admitted_text', 'admitted_at') }}

@@ -22,7 +22,7 @@ with written as (
         status as status_text,
         lower({{ half_width('age') }}) as age_text,
         {{ outcome_in('source.outcome') }} as outcome_word,
-        {{ meaning_of('admission_type', 'source.admission_type') }} as admission_type,
+        {{ meaning_of('admission_type', 'source.admission_type') }} as admission_type_word,
         {{ meaning_of('specialty', 'source.specialty') }} as specialty,
         {{ status_of('admission', 'source.status') }} as status
     from {{ contract_table('admissions') }} as source
@@ -33,6 +33,7 @@ with written as (
 ending as (
     select
         *,
+        nullif(admission_type_word, 'not_stated') as admission_type,
         nullif(outcome_word, 'in_hospital') as stated_outcome,
         coalesce(outcome_word = 'in_hospital', false) as is_still_patient,
         case when coalesce(outcome_word, '') != 'in_hospital' then leaving_text end as discharged_text,
