@@ -31,3 +31,22 @@
     ) as conversions
     inner join {{ unit_spellings() }} as spellings on conversions.unit = spellings.unit
 {%- endmacro %}
+
+{# Whether the name `drug` is one of `drugs`, a row of `drug_words()`. #}
+{% macro names_drug(drug, drugs) -%}
+    ({{ has_word(as_words(drug), drugs ~ '.word') }} or lower({{ drug }}) = {{ drugs }}.word)
+{%- endmacro %}
+
+{# The drugs that the models use, by the seed's names and the site's. #}
+{% macro drug_words() -%}
+    (
+        select word, ingredient, treatment, threshold_mg, only_intravenous from {{ ref('drugs') }}
+        union all
+        select lower(own.word), drugs.ingredient, drugs.treatment, drugs.threshold_mg, drugs.only_intravenous
+        from {{ source('raw', 'site_words') }} as own
+        inner join {{ ref('drugs') }} as drugs on own.subject = 'drug' and own.meaning = drugs.word
+    )
+{%- endmacro %}
+
+{# A product's name that holds one strength, as "Dexamethasone 2 mg tablet" does: the number, then its unit. #}
+{% macro strength_pattern() %}^[^0-9]*([0-9]*[.]?[0-9]+) *(mg|mcg|micrograms?)([ )][^0-9/]*)?${% endmacro %}

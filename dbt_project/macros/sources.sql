@@ -83,6 +83,7 @@
         {{ contract_columns('diagnoses') | join(', ') }}, _load_id, _file_id, _line, _fault,
         case
             when _unused is not null or _fault is not null then _unused
+            when code is null then 'no_icd_code'
             when row_number() over (
                 partition by patient_id, admission_id, code, _unused, _fault
                 order by {{ read_time('recorded_at') }} nulls last, _file_id, _line
@@ -149,8 +150,8 @@
                     *,
                     {{ seconds_between(read_time('started_text'), read_time('ended_text')) }} as seconds,
                     case when ended_text is not null then (
-                        select min(drugs.treatment) from {{ ref('drugs') }} as drugs
-                        where {{ has_word(as_words('drug'), 'drugs.word') }}
+                        select min(drugs.treatment) from {{ drug_words() }} as drugs
+                        where {{ names_drug('drug', 'drugs') }}
                     ) end as treatment
                 from {{ rows }}
             ) as timed

@@ -31,8 +31,4 @@
 
 {% macro has_word(words, word) %}{{ words }} like '% ' || {{ word }} || ' %'{% endmacro %}
 
-{% macro is_cancelled(status) -%}
-    coalesce(lower({{ status }}) in ('cancelled', 'canceled'), false)
-{%- endmacro %}
-
 {% macro quoted_list(names) %}('{{ names | join("', '") }}'){% endmacro %}

@@ -50,8 +50,11 @@ seeds:
       column_types: {flow: double precision, fio2: double precision}
   - name: code_lists
     description: >
-      Ranges of ICD-10 prefixes. The comorbidity and COVID-19 lists follow Wiegand et al. The 4C
-      lists are this project's approximation to conditions that 4C defines clinically.
+      Ranges of ICD-10 prefixes, and of the nearest ICD-9-CM ones, which are this project's. The
+      ICD-10 comorbidity and COVID-19 lists follow Wiegand et al. The 4C lists are this project's
+      approximation to conditions that 4C defines clinically.
+    config:
+      column_types: {first_code: varchar, last_code: varchar}
   - name: score_bands
     description: >
       Points for NEWS2 (© Royal College of Physicians 2017) and the ISARIC 4C Mortality Score.
@@ -62,7 +65,5 @@ seeds:
     description: Vasopressors, inotropes and steroids, with the daily steroid dose that is treatment.
     config:
       column_types: {threshold_mg: double precision}
-  - name: route_words
-    description: Words in a route or a drug's name that show it to be intravenous, or local.
   - name: rejection_advice
     description: What to do about each reason for setting a row aside.

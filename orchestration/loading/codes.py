@@ -35,7 +35,7 @@ def read_codes(site: Site) -> pa.Table:
             )
         if row["code"] == _ALL_OTHERS and row["concept"] != IGNORE:
             raise ConfigurationError(
-                f"{where}: `{_ALL_OTHERS}` stands for all other codes, so it can only be `{IGNORE}`."
+                f"{where}: `{_ALL_OTHERS}` means all other codes, so it can only be `{IGNORE}`."
             )
         if row["value_map"]:
             row["value_map"] = _value_map(row["value_map"], where)

@@ -19,6 +19,7 @@ def meanings() -> dict[str, set[str]]:
     for seed in ("spellings", "status_spellings", "stay_spellings"):
         for row in seed_rows(seed):
             found[row["subject"]].add(row["meaning"])
+    found["drug"] = {row["ingredient"] for row in seed_rows("drugs")}
     found["unit"] = {row["unit"] for row in seed_rows("unit_spellings")}
     return {
         subject: found["status"] if subject.endswith("_status") else own

@@ -18,7 +18,8 @@ from orchestration.settings.section import Section
 from orchestration.settings.warehouse import WarehouseSettings
 
 Population = Literal["covid", "all_adults"]
-CodeRange = Annotated[str, Field(pattern=r"^[A-Z][0-9A-Z]{2,6}(-[A-Z][0-9A-Z]{2,6})?$")]
+_ICD_10, _ICD_9 = "[A-Z][0-9A-Z]{2,6}", "[0-9]{3,5}"
+CodeRange = Annotated[str, Field(pattern=f"^({_ICD_10}(-{_ICD_10})?|{_ICD_9}(-{_ICD_9})?)$")]
 
 
 class Settings(Section):

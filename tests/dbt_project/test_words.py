@@ -2,6 +2,7 @@
 
 import pytest
 
+from orchestration.loading.seeds import seed_rows
 from orchestration.warehouse import connect
 from tests.dbt_project.cases import words
 from tests.dbt_project.cases.case import NOW, Results, case, deliver, obs
@@ -26,7 +27,9 @@ class WordResults(Results):
 
 @pytest.fixture(scope="module")
 def site(new_warehouse, tmp_path_factory):
-    site = SiteUnderTest.create(tmp_path_factory.mktemp("site"), new_warehouse())
+    site = SiteUnderTest.create(
+        tmp_path_factory.mktemp("site"), new_warehouse(), code_lists={"asthma": ["J45", "E84"]}
+    )
     (site.folder / "words.csv").write_text(words.WORDS_CSV, encoding="utf-8")
     (site.folder / "codes.csv").write_text(words.CODES_CSV)
     # This stay is long over, so only a rebuild of everyone reads it again.
@@ -66,3 +69,54 @@ def test_a_star_ignores_all_other_codes(site, results):
     assert (
         site.value("select sum(row_count) from marts.row_counts where disposition = 'used'") == used
     )
+
+
+def test_every_word_in_the_seeds_has_one_meaning(site):
+    with connect(site.site) as warehouse:
+        clashes = warehouse.execute(
+            "select subject, word from {staging}.stg_words where precedence < 5000"
+            " group by subject, word having count(distinct meaning) > 1"
+        )
+    assert clashes == []
+
+
+def test_loinc_codes_have_their_check_digits():
+    answers = [
+        row["spelling"]
+        for row in seed_rows("spellings")
+        if row["spelling"][:3] in ("LA1", "LA6", "LA9")
+    ]
+    for code in [row["code"] for row in seed_rows("loinc_codes")] + answers:
+        body, digit = code.split("-")
+        # LOINC's mod 10, in which a letter counts its place after the character 0.
+        values = [ord(character) - ord("0") for character in reversed(body)]
+        doubled = [2 * value - value // 5 * 9 for value in values[::2]]
+        assert -(sum(doubled) + sum(values[1::2])) % 10 == int(digit), code
+
+
+def test_snomed_codes_have_their_check_digits():
+    words = [row["spelling"] for row in seed_rows("spellings") if len(row["spelling"]) > 6]
+    for code in [row["code"] for row in seed_rows("snomed_codes")] + [*filter(str.isdigit, words)]:
+        assert verhoeff(code) == 0, code
+
+
+def verhoeff(code):
+    """The product of the permuted digits in the dihedral group of order 10."""
+    product = 0
+    for place, digit in enumerate(map(int, reversed(code))):
+        for _ in range(place % 8):
+            digit = (1, 5, 7, 6, 2, 8, 3, 0, 9, 4)[digit]
+        turn = (product + digit if product < 5 else product - digit) % 5
+        product = turn + 5 * ((product < 5) != (digit < 5))
+    return product
+
+
+def test_omop_has_an_id_for_each_loinc_code_and_names_nothing_unknown():
+    read = {
+        row["reads_as"] for row in seed_rows("omop/omop_concepts") if row["domain"] == "Measurement"
+    }
+    loinc = {row["code"] for row in seed_rows("loinc_codes")}
+    # Alertness has two other ids. This code needs a concept table, or must be the source value.
+    assert loinc - read == {"67775-7"}
+    others = {row["code"] for row in seed_rows("snomed_codes")}
+    assert read - loinc <= others | {row["concept"] for row in seed_rows("concepts")}

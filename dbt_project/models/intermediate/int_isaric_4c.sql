@@ -64,7 +64,8 @@ conditions as (
     select
         measured.stay_number,
         case when diagnoses.purpose = 'isaric' then diagnoses.list end as list,
-        min(diagnoses.known_at) as known_at
+        min(diagnoses.known_at) as known_at,
+        coalesce(bool_or(diagnoses.purpose = 'unread'), false) as has_unread
     from measured
     inner join {{ ref('int_listed_diagnoses') }} as diagnoses
         on
@@ -80,7 +81,7 @@ conditions as (
 coded as (
     select
         stay_number,
-        count(list) as comorbidities,
+        case when count(list) > 0 or not bool_or(has_unread) then count(list) end as comorbidities,
         coalesce(max(known_at) filter (where list is not null), min(known_at)) as settled_at
     from conditions
     group by stay_number
@@ -90,7 +91,7 @@ items as (
     select
         measured.*,
         coalesce(measured.comorbidity_count, coded.comorbidities) as comorbidities,
-        {{ flag('coded.stay_number is not null') }} as is_approximate,
+        {{ flag('coded.comorbidities is not null') }} as is_approximate,
         {{ greatest_of(['measured.settled_at', 'coded.settled_at']) }} as prediction_time
     from measured
     left join coded on measured.stay_number = coded.stay_number

@@ -1,12 +1,22 @@
+-- Ranges that start with a digit are ICD-9's. A site's ranges replace those of their own version.
+{% set version = "case when substr(ranges.first_code, 1, 1) between '0' and '9' then 9 else 10 end" %}
+
 with ranges as (
     select
         purpose,
         list,
         first_code,
         last_code
-    from {{ ref('code_lists') }}
+    from {{ ref('code_lists') }} as ranges
     {% if var('code_lists') %}
-        where list not in {{ quoted_list(var('code_lists')) }}
+        where
+            {% for list, site_ranges in var('code_lists').items() %}
+                {% set icd_9 = site_ranges | select('lt', 'A') | list %}
+                not (list = '{{ list }}' and {{ version }} in (
+                    {{ '9, 10' if not site_ranges or (icd_9 and icd_9 != site_ranges | list) else 9 if icd_9 else 10 }}
+                ))
+                {{ 'and' if not loop.last }}
+            {% endfor %}
         {% for list, site_ranges in var('code_lists').items() %}
             {% for site_range in site_ranges %}
                 union all
@@ -31,12 +41,14 @@ diagnoses as (
 listed as (
     select distinct
         codes.code,
+        codes.icd_version,
         ranges.purpose,
         ranges.list
-    from (select distinct code from diagnoses) as codes
+    from (select distinct code, icd_version from diagnoses) as codes
     inner join ranges
         on
-            substr(codes.code, 1, length(ranges.first_code)) >= ranges.first_code
+            codes.icd_version = {{ version }}
+            and substr(codes.code, 1, length(ranges.first_code)) >= ranges.first_code
             and substr(codes.code, 1, length(ranges.last_code)) <= ranges.last_code
 )
 
@@ -47,4 +59,16 @@ select
     listed.purpose,
     listed.list
 from diagnoses
-left join listed on diagnoses.code = listed.code
+left join listed on diagnoses.code = listed.code and diagnoses.icd_version = listed.icd_version
+
+union all
+
+-- A diagnosis that cannot be read could belong to any list.
+select
+    patient_id,
+    stay_number,
+    unread_at as known_at,
+    'unread' as purpose,
+    null as list
+from {{ ref('stg_diagnoses') }}
+where unread_at is not null

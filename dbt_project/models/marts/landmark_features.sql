@@ -5,9 +5,10 @@ with comorbidities as (
         {% for list in comorbidities() %}
             min(known_at) filter (where list = '{{ list }}') as {{ list }}_known_at,
         {% endfor %}
+        min(known_at) filter (where purpose = 'unread') as unread_at,
         patient_id
     from {{ ref('int_listed_diagnoses') }}
-    where purpose = 'comorbidity'
+    where purpose in ('comorbidity', 'unread')
     group by patient_id
 )
 
@@ -25,7 +26,11 @@ select
     body_mass.bmi,
     bedside.frailty,
     {% for list in comorbidities() %}
-        {{ flag('comorbidities.' ~ list ~ '_known_at <= points.prediction_time') }} as {{ list }},
+        case
+            when comorbidities.{{ list }}_known_at <= points.prediction_time then 1
+            when comorbidities.unread_at <= points.prediction_time then null
+            else 0
+        end as {{ list }},
     {% endfor %}
     {% for concept in summarised_vital_signs() %}
         {% for summary in ['mean', 'min', 'max', 'trend'] %}

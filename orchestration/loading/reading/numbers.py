@@ -10,6 +10,9 @@ from orchestration.loading.reading.cells import map_distinct, may_hold, without
 _SIGN = r"(?:[<>]=?|[≤≥])? ?[-+]?"
 # Either a decimal or a thousand and more: only the rest of the file can say which.
 EITHER = {mark: rf"^{_SIGN}[1-9]\d{{0,2}}[{mark}]\d{{3}}$" for mark in ".,"}
+# A flag or a unit may follow, as in 1.234 H. Staging would take that point for a decimal one.
+_SUFFIX = r" ?[A-DF-Za-df-zµ°%*!(].*"
+EITHER["."] = EITHER["."].removesuffix("$") + f"({_SUFFIX})?$"
 DECIMAL = {mark: rf"^{_SIGN}[\d.,' ]*[{mark}](\d{{1,2}}|\d{{4,}})$|^0[{mark}]\d+$" for mark in ".,"}
 
 _SPACES = " '’\xa0\u202f\u2009"
@@ -42,7 +45,8 @@ def canonical_numbers(values: pa.Array, decimal_mark: str | None) -> pa.Array:
 def _canonical(text: str, decimal_mark: str | None) -> str:
     number = _NUMBER.fullmatch(text.translate(_FULL_WIDTH))
     if not number:
-        return text
+        suffixed = decimal_mark == "," and re.fullmatch(rf"({_SIGN}[0-9.,]+)({_SUFFIX})", text)
+        return _canonical(suffixed[1], decimal_mark) + suffixed[2] if suffixed else text
     for mark in ",." if decimal_mark == "," else ".,":
         if digits := _with_point(number["digits"], mark):
             bound = _BOUNDS.get(number["bound"], number["bound"] or "")

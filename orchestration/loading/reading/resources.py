@@ -11,6 +11,10 @@ Json = dict[str, Any]
 Parts = Iterator[Json]
 
 _LOINC = "http://loinc.org"
+_SNOMED = "http://snomed.info/sct"
+_UCUM = "http://unitsofmeasure.org"
+_UNREAD_VALUES = ("valueRange", "valueRatio", "valueSampledData")
+_ICD_9 = re.compile(r"icd-?9(?!.*proc)|2\.16\.840\.1\.113883\.6\.(103|42)$", re.IGNORECASE)
 _ICD_10 = re.compile(r"icd-?10(?!-?pcs)|2\.16\.840\.1\.113883\.6\.(3|90)$", re.IGNORECASE)
 # Code systems of discharges, whose numbers clash: 30 and 40 each mean two things.
 _DISCHARGE_SYSTEMS = {
@@ -97,9 +101,10 @@ def _location(resource: Json) -> Parts:
 
 def _observation(resource: Json) -> Parts:
     """The observation, then each of its components."""
+    specimen = resource.get("specimen", {})
     shared = {
         **_subject(resource),
-        "specimen": resource.get("specimen", {}).get("display"),
+        "specimen": _name(_contained(resource, specimen).get("type")) or specimen.get("display"),
         "observed_at": resource.get("effectiveDateTime")
         or resource.get("effectiveInstant")
         or resource.get("effectivePeriod", {}).get("start"),
@@ -119,6 +124,8 @@ def _result(element: Json) -> Json:
     codings = code.get("coding", ())
     loincs = [coding.get("code") for coding in codings if coding.get("system") == _LOINC]
     others = [coding.get("code") for coding in codings if coding.get("system") != _LOINC]
+    snomeds = [coding.get("code") for coding in codings if coding.get("system") == _SNOMED]
+    standard = loincs or [each for each in snomeds if each in _known_codes()]
     quantity, concept = element.get("valueQuantity", {}), element.get("valueCodeableConcept")
     if quantity.get("value") is not None:
         value = quantity.get("comparator", "") + quantity["value"]
@@ -126,20 +133,27 @@ def _result(element: Json) -> Json:
         value = str(element["valueBoolean"]).lower()
     else:
         value = element.get("valueInteger") or element.get("valueString") or _name(concept)
+    # A range or a ratio is a value that cannot be read, which is not the same as none.
+    value = value or next((name for name in _UNREAD_VALUES if name in element), None)
     return {
-        "loinc": min(loincs, key=lambda loinc: loinc not in _known_loinc_codes(), default=None),
+        "loinc": min(standard, key=lambda each: each not in _known_codes(), default=None),
         "local_code": next(iter(others), None if loincs else code.get("text")),
         "label": _name(code),
         "value": value,
-        "value_code": next(iter(_codes(concept)), None),
-        "unit": quantity.get("code") or quantity.get("unit"),
+        "value_code": _labels(concept),
+        "unit": _unit(quantity),
         "no_value_because": "not_measured" if "dataAbsentReason" in element else None,
     }
 
 
 def _condition(resource: Json) -> Parts:
     codings = resource.get("code", {}).get("coding", ())
-    codes = [each.get("code") for each in codings if _ICD_10.search(each.get("system", ""))]
+    codes = [
+        mark + each["code"]
+        for mark, system in (("", _ICD_10), ("ICD9:", _ICD_9))
+        for each in codings
+        if "code" in each and system.search(each.get("system", ""))
+    ]
     yield {
         **_subject(resource),
         "status": next(iter(_codes(resource.get("verificationStatus"))), None),
@@ -155,8 +169,7 @@ def _medication(resource: Json) -> Parts:
 
 def _medication_administration(resource: Json) -> Parts:
     reference, dosage = resource.get("medicationReference", {}), resource.get("dosage", {})
-    contained = {f"#{each.get('id')}": each for each in resource.get("contained", ())}
-    product = contained.get(reference.get("reference", ""), {}).get("code")
+    product = _contained(resource, reference).get("code")
     dose = dosage.get("dose", {})
     yield {
         **_subject(resource),
@@ -165,7 +178,7 @@ def _medication_administration(resource: Json) -> Parts:
         or reference.get("display"),
         "medication_id": _id(reference),
         "dose": dose.get("value"),
-        "unit": dose.get("code") or dose.get("unit"),
+        "unit": _unit(dose),
         "route": _name(dosage.get("route")),
         "route_code": next(iter(_codes(dosage.get("route"))), None),
     }
@@ -197,6 +210,17 @@ def _id(reference: Json | None) -> str | None:
     """From `Patient/7`, a whole or versioned URL, or `urn:uuid:7`."""
     target = (reference or {}).get("reference", "").partition("/_history/")[0]
     return target.rpartition("/")[2].removeprefix("urn:uuid:") or None
+
+
+def _contained(resource: Json, reference: Json) -> Json:
+    contained = {f"#{each.get('id')}": each for each in resource.get("contained", ())}
+    return contained.get(reference.get("reference", ""), {})
+
+
+def _unit(quantity: Json) -> str | None:
+    """The UCUM code, or else the unit in words. Another system's code means nothing here."""
+    code, words = quantity.get("code"), quantity.get("unit")
+    return (code or words) if quantity.get("system", _UCUM) == _UCUM else (words or code)
 
 
 def _codes(concept: Json | None) -> list[str]:
@@ -236,8 +260,8 @@ def _discharge_labels(concept: Json | None) -> str | None:
 
 
 @cache
-def _known_loinc_codes() -> frozenset[str]:
-    return frozenset(row["code"] for row in seed_rows("loinc_codes"))
+def _known_codes() -> frozenset[str]:
+    return frozenset(row["code"] for row in (*seed_rows("loinc_codes"), *seed_rows("snomed_codes")))
 
 
 FLATTEN: dict[str, Callable[[Json], Parts]] = {

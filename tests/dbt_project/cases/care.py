@@ -37,7 +37,6 @@ DIAGNOSES = [
         now=_flags("heart_disease"),
         rejected={"missing_value": 1},
     ),
-    case("ICD-9", diagnosis("428.0"), now=_flags(), rejected={"not_icd_10": 1}),
     case(
         "cancelled diagnosis", diagnosis("I10"), diagnosis("I10", status="cancelled"), now=_flags()
     ),

@@ -10,6 +10,8 @@ alertness,somnolent,voice
 specimen,Vollblut,blood
 unit,mmol je Liter,mmol/L
 unit,mikromol/l,umol/l
+drug,Fortecortin,dexamethasone
+route,ZVK,intravenous
 """
 CODES_CSV = """code,concept,unit,specimen,unit_override,specimen_override,value_map
 AVPU,alertness,,,,,0=alert | 1=voice | =pain
@@ -288,4 +290,93 @@ CASES += [
     reads("CREA", "80 umol/L", {"creatinine": 80.0}),
     reads("CRPX", 5, {"crp": 50.0}, unit="mg/L"),
     reads("GAS", 7.3, {"ph": 7.3}, specimen="urine"),
+]
+
+
+def steroid(name, flag, *rows, **expected):
+    return case(name, *rows, now={"steroid": flag}, **expected)
+
+
+CASES += [
+    steroid("prednisone 30", 1, dose("predniSONE", 30, route="PO/NG")),
+    steroid("prednisone 29", 0, dose("prednisone", 29, route="oral")),
+    steroid("a brand of steroid", 1, dose("Solu-Medrol", 40, route="I.V. push")),
+    steroid("the site's name for a drug", 1, dose("Fortecortin Inject", 8)),
+    steroid("a dose with its unit", 1, dose("dexamethasone", "6 mg", unit=None)),
+    steroid("three tablets", 1, dose("Dexamethasone 2mg tablets", 3, route="po", unit="tablet")),
+    steroid("two tablets", 0, dose("Dexamethasone 2mg tablets", 2, route="po", unit="tabs")),
+    steroid("small tablets", 0, dose("Dexamethasone 500 microgram tablet", 4, -1, "po", "tab")),
+    steroid("an inhaled steroid", 0, dose("dexamethasone", 6, route="Nebulised")),
+    steroid("an ordered steroid", 0, dose("dexamethasone", 6, status="Ordered")),
+    case(
+        "tablets of no stated strength",
+        dose("dexamethasone", 3, route="po", unit="tablet"),
+        rejected={"unreadable_dose": 1},
+        failed={"3 tablet": "value"},
+    ),
+    case(
+        "an unknown route",
+        dose("dexamethasone", 6, route="Q7"),
+        dose("adrenaline", route="Q7"),
+        rejected={"unknown_route": 2},
+        failed={"Q7": "route"},
+    ),
+    *(
+        case(f"{drug} by {route}", dose(drug, route=route), now={"cardiovascular_support": flag})
+        for drug, route, flag in [
+            ("Levophed", "Q7", 1),
+            ("adrenaline", "Central line", 1),
+            ("adrenaline", "ZVK", 1),
+            ("adrenaline", "continuous infusion", 1),
+            ("adrenaline", "subcutaneous infusion", 0),
+            ("phenylephrine", "Nasal", 0),
+        ]
+    ),
+]
+
+COVID = obs("sars_cov_2", "Detected", -7)
+CASES += [
+    case(
+        "ICD-9, with V and E codes",
+        COVID,
+        *map(diagnosis, ["428.0", "25000", "V45.81", "E849.7", "E8788", "585.6", "042", "486"]),
+        now={"heart_disease": 1, "diabetes": 1, "renal_disease": 1, "asthma": 0, "dementia": 0},
+        admission={"isaric_comorbidities": 4},
+    ),
+    case("ICD-9 and ICD-10", *map(diagnosis, ["493.90", "E119"]), now={"asthma": 1, "diabetes": 1}),
+    case("ICD-9 for SARS", diagnosis("079.82"), now={"has_covid": True}),
+    # The site's list for asthma takes in cystic fibrosis, E84. In ICD-9, E849 is a place.
+    case("E849 among ICD-10", *map(diagnosis, ["E849", "J18.9"]), now={"asthma": 1}),
+    case("E849 among ICD-9", *map(diagnosis, ["E849", "486"]), now={"asthma": 0}),
+    case("E849 marked as ICD-9", diagnosis("ICD9:E849"), now={"asthma": 0}),
+    *(
+        case(f"kidneys as {code}", diagnosis(code), now={"renal_disease": 1})
+        for code in ("N18.5 CKD, low vitamin B12", "N18 5", "585,5", "N18.5+ D63.8*")
+    ),
+    case(
+        "no listed condition",
+        COVID,
+        diagnosis("J18.9"),
+        now={"diabetes": 0},
+        admission={"isaric_comorbidities": 0},
+    ),
+    *(
+        case(
+            f"diagnosis {code}",
+            COVID,
+            *map(diagnosis, ["J18.9", "I10", code]),
+            rejected={"unknown_diagnosis": 1},
+            failed={code: "value"},
+            now={"hypertension": 1, "diabetes": None},
+            admission={"isaric_comorbidities": None},
+        )
+        for code in ("44054006", "Diabetes", "41.11", "J18.1, E11.9")
+    ),
+    case(
+        "an unreadable diagnosis that is withdrawn",
+        diagnosis("Diabetes"),
+        diagnosis("Diabetes", status="deleted"),
+        rejected={"unknown_diagnosis": 1},
+        now={"diabetes": 0},
+    ),
 ]

@@ -8,13 +8,16 @@ with administrations as (
         given._file_id,
         given._line,
         given._fault,
-        {{ no_text() }} as status,
+        -- FHIR's hold halts a dose that has begun.
+        nullif(given.status, 'on-hold') as status,
         coalesce(encounters.admission_id, given.encounter_id, '') as admission_id,
         coalesce(given.name, products.name) as drug,
-        coalesce({{ meaning_among('fhir', 'given.route_code', ['intravenous']) }}, given.route) as route,
+        case
+            when given.route_code != given.route then given.route_code || '|' || given.route else given.route
+        end as route,
         {{ greatest_of(['given._load_id', 'products._load_id']) }} as _load_id,
         case
-            when given.status in ('not-done', 'entered-in-error') then 'dose_not_given'
+            when {{ status_of('medication', "nullif(given.status, 'on-hold')") }} != 'stands' then 'dose_not_given'
             when encounters.admission_id is null then 'no_admission'
             when coalesce(given.name, products.name) is null then 'drug_not_named'
         end as _unused

@@ -1,18 +1,25 @@
 {% set results = stored('fhir', 'observation') %}
 {% set withdrawn = "('cancelled', 'entered-in-error')" %}
-{% set code = 'coalesce(by_local.code, by_loinc.code, standard.code, by_name.concept)' %}
+{% set code = 'coalesce(by_local.code, by_loinc.code, standard.code, other_standard.code, by_name.concept, by_label.concept)' %}
 
 select
     results.patient_id,
     coalesce({{ code }}, results.loinc, results.local_code) as code,
-    coalesce(answers.meaning, results.value) as value,
+    case
+        when results.value_code is null then results.value
+        when results.value = {{ substituted('results.value_code', '^.*[|]', '') }} then results.value_code
+        else results.value_code || '|' || results.value
+    end as value,
     results.observed_at,
     encounters.admission_id,
     results.unit,
-    results.specimen,
+    -- A reference's display is often an accession number, which says nothing of the fluid.
+    {{ substituted(
+        substituted('results.specimen', '([A-Za-z]{5,})([^A-Za-z ])', '\\1 \\2'), '[^ ]*[0-9][^ ]*', 'accession'
+    ) }} as specimen,
     results.issued_at as available_at,
     results.result_id as observation_id,
-    case when results.status in {{ withdrawn }} then 'cancelled' end as status,
+    results.status,
     results.label as _label,
     results._load_id,
     results._file_id,
@@ -21,19 +28,25 @@ select
     -- A result that has no LOINC code goes on, to be reported as an unknown code.
     case
         when results._fault is not null or results.status in {{ withdrawn }} then null
+        -- "Patient on oxygen" says something by itself, even with its flow as a component.
+        when results.no_value_because = 'panel' and coalesce(standard.value_map, other_standard.value_map) is not null
+            then null
         when results.no_value_because is not null then results.no_value_because
-        when results.status = 'registered' then 'not_measured'
         when {{ code }} is null and results.loinc is not null then 'concept_not_needed'
     end as _unused
 from {{ results }} as results
 left join {{ ref('fhir_encounters') }} as encounters on results.encounter_id = encounters.id
 left join {{ source('raw', 'site_codes') }} as by_local on lower(results.local_code) = lower(by_local.code)
 left join {{ source('raw', 'site_codes') }} as by_loinc on results.loinc = by_loinc.code
-left join {{ ref('loinc_codes') }} as standard on results.loinc = standard.code
+left join {{ standard_codes() }} as standard on results.loinc = standard.code
+left join {{ standard_codes() }} as other_standard on results.local_code = other_standard.code
 left join {{ ref('concepts') }} as by_name
     on case when results.loinc is null then {{ spelling_key('results.local_code') }} end = by_name.concept
-left join {{ ref('fhir_terms') }} as answers
-    on lower(results.value_code) = answers.term and answers.meaning in ('positive', 'negative')
+-- A blood test's bare name could hide another specimen, so only a bedside sign is known by its display.
+left join {{ ref('concepts') }} as by_label
+    on
+        case when results.loinc is null then {{ spelling_key('results.label') }} end = by_label.concept
+        and by_label.kind != 'blood'
 
 union all
 

@@ -1,6 +1,6 @@
 select
     subject_id as patient_id,
-    icd_code as code,
+    coalesce('ICD' || icd_version || ':', '') || icd_code as code,
     hadm_id as admission_id,
     cast(null as varchar) as recorded_at,
     cast(null as varchar) as status,
@@ -8,5 +8,5 @@ select
     _file_id,
     _line,
     _fault,
-    case when icd_version = '9' then 'icd_9_code' end as _unused
+    cast(null as varchar) as _unused
 from {{ stored('mimic_iv', 'diagnoses_icd') }} as diagnoses_icd

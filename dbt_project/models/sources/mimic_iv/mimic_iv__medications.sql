@@ -6,7 +6,7 @@
         dose,
         unit,
         route,
-        cast(null as varchar) as status,
+        {{ 'status' if part == 'doses' else 'cast(null as varchar) as status' }},
         _load_id,
         _file_id,
         _line,

@@ -1,4 +1,4 @@
-{% for part in ['laboratory', 'charted', 'gcs', 'emergency', 'body_size'] %}
+{% for part in ['laboratory', 'charted', 'emergency', 'body_size'] %}
     select
         patient_id,
         code,

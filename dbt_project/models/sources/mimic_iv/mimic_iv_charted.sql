@@ -3,6 +3,8 @@ select
     coalesce(items.meaning, charted.itemid) as code,
     case
         when items.meaning = 'oxygen_device' then coalesce(devices.meaning, charted.value)
+        -- Only its words tell a tube from silence.
+        when items.meaning = 'gcs_verbal' then coalesce(charted.value, charted.valuenum)
         when items.meaning is not null then coalesce(charted.valuenum, charted.value)
     end as value,
     charted.charttime as observed_at,
@@ -18,5 +20,5 @@ from {{ stored('mimic_iv', 'chartevents') }} as charted
 left join {{ ref('mimic_iv_items') }} as items on charted.itemid = items.itemid
 left join {{ ref('mimic_iv_terms') }} as devices
     on items.meaning = devices.subject and charted.value = devices.term
--- These items' rows are accounted for by mimic_iv_gcs and mimic_iv__interventions.
-where coalesce(items.meaning, '') not in ('gcs_eye', 'gcs_verbal', 'gcs_motor', 'code_status')
+-- These rows are accounted for by mimic_iv__interventions.
+where items.meaning is distinct from 'code_status'

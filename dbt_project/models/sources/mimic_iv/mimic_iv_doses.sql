@@ -1,4 +1,6 @@
 {% set infusing = 'Started|Restarted|Confirmed|Rate Change|Administered Bolus from IV Drip' %}
+{% set given = '^(Delayed |Partial )?(Administered|Applied|' ~ infusing ~ ')' %}
+{% set not_given = '^(Delayed )?(Not |Hold|Flushed|Stopped|Assessed|Removed|Infusion Reconciliation|Read)' %}
 
 -- Each tablet or vial of a dose has a row of its own.
 with products as (
@@ -35,6 +37,8 @@ select
         totals.route,
         case when {{ matches('emar.event_txt', '^(Delayed )?(' ~ infusing ~ ')') }} then 'iv' end
     ) as route,
+    case when {{ matches('emar.event_txt', given) }} then null else coalesce(emar.event_txt, 'no event') end
+        as status,
     {{ greatest_of(['emar._load_id', 'totals._load_id']) }} as _load_id,
     emar._file_id,
     emar._line,
@@ -43,12 +47,7 @@ select
         when emar._fault is not null then null
         when emar._file_id < max(emar._file_id) over (partition by emar.hadm_id, emar.emar_id)
             then 'earlier_version'
-        when
-            not {{ matches(
-                "coalesce(emar.event_txt, '')",
-                '^(Delayed |Partial )?(Administered|Applied|' ~ infusing ~ ')'
-            ) }}
-            then 'dose_not_given'
+        when {{ matches('emar.event_txt', not_given) }} then 'dose_not_given'
         when emar.hadm_id = '' then 'no_admission'
     end as _unused
 from {{ stored('mimic_iv', 'emar') }} as emar
@@ -59,7 +58,7 @@ union all
 -- The look-up table's own bad lines, so that they are reported.
 select
     '' as admission_id,
-    {{ 'null, ' * 5 }}
+    {{ 'null, ' * 6 }}
     _load_id,
     _file_id,
     _line,

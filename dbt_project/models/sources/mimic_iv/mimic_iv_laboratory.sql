@@ -7,7 +7,7 @@ with specimens as (
         labs.subject_id,
         labs.specimen_id,
         labs._load_id,
-        terms.meaning as specimen,
+        coalesce(terms.meaning, nullif(labs.value, '___')) as specimen,
         row_number() over (
             partition by labs.subject_id, labs.specimen_id order by labs._file_id desc, labs._line desc
         ) as place

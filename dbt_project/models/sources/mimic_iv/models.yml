@@ -30,11 +30,6 @@ models:
       pO2 without one is not used, as it may be venous.
   - name: mimic_iv_charted
     description: One row for each charted value, other than code status and the parts of the GCS.
-  - name: mimic_iv_gcs
-    description: >
-      One row for each charted part of the Glasgow Coma Scale. The motor row carries the total,
-      which needs all three parts at one time and is available when the last was stored. A patient
-      with a tracheal tube has the charted verbal score of 1.
   - name: mimic_iv_emergency
     description: >
       One row for each of six vital signs at triage and at each later round. Triage is timed at

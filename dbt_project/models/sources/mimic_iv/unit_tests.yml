@@ -29,29 +29,6 @@ unit_tests:
         10,2158-03-01 09:00:00,died,68,emergency,medical,2
         20,2140-01-01 08:00:00,,,elective,,1
 
-  - name: mimic_iv_gcs_waits_for_three_parts
-    model: mimic_iv_gcs
-    given:
-      - input: source('mimic_iv', 'chartevents')
-        format: csv
-        rows: |
-          subject_id,charttime,storetime,itemid,valuenum,_load_id,_line
-          1,2150-01-01 08:00:00,2150-01-01 08:05:00,220739,4,1,1
-          1,2150-01-01 08:00:00,2150-01-01 08:05:00,223900,5,1,2
-          1,2150-01-01 08:00:00,2150-01-01 08:05:00,223901,6,1,3
-          1,2150-01-01 08:00:00,2150-01-01 09:30:00,223900,2,2,4
-          1,2150-01-01 12:00:00,,223901,6,1,5
-      - input: ref('mimic_iv_items')
-    expect:
-      format: csv
-      rows: |
-        _line,value,available_at,_load_id,_unused
-        1,,2150-01-01 09:30:00,2,part_of_gcs
-        2,,2150-01-01 09:30:00,2,earlier_version
-        3,12,2150-01-01 09:30:00,2,
-        4,,2150-01-01 09:30:00,2,part_of_gcs
-        5,,,1,incomplete_gcs
-
   - name: mimic_iv_results_take_specimen_and_bounds
     model: mimic_iv_laboratory
     given:
@@ -101,6 +78,7 @@ unit_tests:
         code,value,unit,available_at,_unused
         oxygen_device,air,,2150-01-01 08:05:00,
         weight,150,lb,,
+        gcs_motor,6,,,
         1,,,,item_not_needed
 
   - name: mimic_iv_given_dose_adds_its_tablets

@@ -1,4 +1,5 @@
 {% set started_at = omop_time('conditions.condition_start') %}
+{% set icd_shape = '^([A-Z][0-9][0-9A-Z][.]?[0-9A-Z]{0,4}|E?[0-9]{3}[.]?[0-9]{0,2})$' %}
 
 with coded as (
     select
@@ -12,11 +13,12 @@ with coded as (
         conditions._absent,
         {{ no_text() }} as status,
         case
-            when vocabulary.vocabulary_id like 'ICD10%' then vocabulary.concept_code
+            when vocabulary.vocabulary_id like 'ICD10%' then 'ICD10:' || vocabulary.concept_code
+            when vocabulary.vocabulary_id = 'ICD9CM' then 'ICD9:' || vocabulary.concept_code
             when standard.reads_as is not null then standard.reads_as
             when
-                coalesce(vocabulary.vocabulary_id, '') not like 'ICD9%'
-                and {{ matches('upper(conditions.condition_source_value)', '^[A-Z][0-9][0-9A-Z][.]?[0-9A-Z]{0,4}$') }}
+                coalesce(vocabulary.vocabulary_id, '') not in ('Read', 'ICD9Proc')
+                and {{ matches('upper(conditions.condition_source_value)', icd_shape) }}
                 then conditions.condition_source_value
         end as code,
         -- Diagnoses that are coded after a stay carry the date of its start, so they count from
@@ -39,7 +41,7 @@ with coded as (
 judged as (
     select
         coded.*,
-        case {{ omop_absence('coded') }} when coded.code is null then 'no_icd_10_code' end as _unused
+        case {{ omop_absence('coded') }} end as _unused
     from coded
 )
 

@@ -5,7 +5,7 @@
     {% set is_unmapped = "coalesce(" ~ concept_id ~ ", '0') = '0'" %}
     {% set code %}
         coalesce(
-            by_value.code, by_id.code, standard.reads_as, by_vocabulary.code, by_loinc.code,
+            by_value.code, by_id.code, standard.reads_as, by_vocabulary.code, by_source.code,
             by_name.concept
         )
     {% endset %}
@@ -18,12 +18,17 @@
         ) as code,
         coalesce(
             -- A virus test's number is its cycle count.
-            case when {{ code }} in ('94500-6', 'sars_cov_2') then answers.reads_as end,
+            case when {{ code }} in ('94500-6', '94309-2', 'sars_cov_2') then answers.reads_as end,
             {% if is_measurement %}coalesce(operators.reads_as, '') || {% endif %}results.value_as_number,
             answers.reads_as,
-            {% if not is_measurement %}results.value_as_string,{% endif %}
-            case when results.value_as_concept_id != '0' then answer_names.concept_name end,
-            results.value_source_value
+            nullif(concat_ws(
+                '|',
+                case
+                    when results.value_as_concept_id != '0'
+                        then coalesce(answer_names.concept_name, 'concept ' || results.value_as_concept_id)
+                end,
+                results.value_source_value{{ ', results.value_as_string' if not is_measurement }}
+            ), '')
         ) as value,
         {% if is_measurement %}
             case
@@ -64,9 +69,11 @@
     left join {{ source('raw', 'site_codes') }} as by_id on nullif({{ concept_id }}, '0') = by_id.code
     left join {{ ref('omop_concepts') }} as standard on {{ concept_id }} = standard.concept_id
     left join {{ omop_concepts() }} as vocabulary on {{ concept_id }} = vocabulary.concept_id
-    left join {{ ref('loinc_codes') }} as by_vocabulary
-        on case when vocabulary.vocabulary_id = 'LOINC' then vocabulary.concept_code end = by_vocabulary.code
-    left join {{ ref('loinc_codes') }} as by_loinc on {{ source_value }} = by_loinc.code
+    left join {{ standard_codes() }} as by_vocabulary
+        on
+            case when vocabulary.vocabulary_id in ('LOINC', 'SNOMED') then vocabulary.concept_code end
+            = by_vocabulary.code
+    left join {{ standard_codes() }} as by_source on {{ source_value }} = by_source.code
     left join {{ ref('concepts') }} as by_name
         on case when {{ is_unmapped }} then {{ spelling_key(source_value) }} end = by_name.concept
     left join {{ ref('omop_concepts') }} as answers on results.value_as_concept_id = answers.concept_id

@@ -6,7 +6,7 @@ with replaced as (
     select
         entries.entry_number,
         codes.*,
-        -- A coding's labels are its code, its display and its text.
+        -- A coding's labels are its code, its display and, last, its text.
         coalesce(
             {% for place in [1, 2, 3] %}
                 case when codes.value_map is not null {{ "and entries.value_text like '%|%'" if place > 1 }} then
@@ -17,6 +17,12 @@ with replaced as (
                     ), '|', 1), '')
                 end,
             {% endfor %}
+            {% if var('source') in ('fhir', 'omop') %}
+                case
+                    when codes.kind in ('bedside', 'blood') and entries.value_text like '%|%'
+                        then {{ substituted(written, '^.*[|]', '') }}
+                end,
+            {% endif %}
             {{ written }}
         ) as replaced_text
     from {{ ref('stg_observation_entries') }} as entries
