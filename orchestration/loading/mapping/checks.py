@@ -11,7 +11,7 @@ from orchestration.site import Site
 
 _SUBJECTS = {"kind": "intervention"}
 # These are subjects of words.csv too, but hold more than those subjects' meanings.
-_FREE_TEXT = ("value", "unit", "specimen", "ethnicity")
+_FREE_TEXT = ("drug", "route", "value", "unit", "specimen", "ethnicity")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?Z?)?")
 
 
