@@ -58,7 +58,7 @@
 {% macro observation_columns() -%}
     patient_id, stay_number, code, concept, specimen, value, observed_at, available_at,
     superseded_at, is_reported, _file_id, _line, disposition, reason, failed_subject, failed_word,
-    is_implied
+    is_implied, claimed_admission_id
 {%- endmacro %}
 
 {# What a reading keeps when it is revised, and what its new fate is worked out from. #}
@@ -67,5 +67,13 @@
         'key_hash', 'patient_id', 'stay_number', 'code', 'concept', 'specimen', 'observed_at',
         'available_at', 'is_reported', 'is_borrowed', 'is_implied', 'is_cancelled', 'spans_stays',
         'lacks_its_stay', 'unused', 'problem', 'remark', 'failed_subject', 'failed_word', '_file_id', '_line',
+        'claimed_admission_id',
     ] %}{{ rows }}.{{ column }}{{ ', ' if not loop.last }}{% endfor %}
 {%- endmacro %}
+
+{% macro news2_concepts() %}
+    {{ return([
+        'respiratory_rate', 'spo2', 'systolic_bp', 'heart_rate', 'temperature', 'alertness', 'gcs',
+        'oxygen_device', 'oxygen_flow', 'fio2',
+    ]) }}
+{% endmacro %}

@@ -48,6 +48,8 @@ def command(admission_id: str) -> None:
                 click.echo(f"  {reasons['news2_shown_text']}, charted by {time}")
                 click.echo(f"  {drivers or 'no item scores'}")
             elif model in latest and status not in ("withheld", "not_eligible"):
+                if model == "news2" and (at := reasons.get("news2_shown_at")):
+                    click.echo(f"  vital signs charted at {shown(at, reader.site.settings.zone)}")
                 click.echo(indent(_score(reader, latest[model]), "  "))
             else:
                 click.echo(f"  {status or 'not_eligible'}: {plain(reason)}")

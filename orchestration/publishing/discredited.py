@@ -7,6 +7,7 @@ monitoring leaves it out.
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -20,7 +21,6 @@ from orchestration.publishing.batches import Batch
 from orchestration.quality.findings import Acceptance, start_of
 from orchestration.quality.watches import WATCHES
 from orchestration.warehouse import Warehouse
-from orchestration.warehouse.base import Row
 from scoring.design import Mask
 from scoring.terms import Variable
 from scoring.withholding import WINDOW_HOURS, reached_by_faults
@@ -36,8 +36,15 @@ _LONGEST_WINDOW = timedelta(hours=max(WINDOW_HOURS.values()))
 _ONSET_UNSURE_BY = timedelta(hours=24)
 
 
-def mark_withdrawn_scores(warehouse: Warehouse, run_id: int) -> Iterator[tuple[Row, list[str]]]:
-    """Yield each withdrawal made since a run that used its load, with the admissions it touches."""
+class Withdrawn(NamedTuple):
+    reason: str
+    withdrawn_at: datetime
+    admission_ids: list[str]
+    has_beds: bool
+
+
+def mark_withdrawn_scores(warehouse: Warehouse, run_id: int) -> Iterator[Withdrawn]:
+    """Yield each withdrawal made since a run that used its load."""
     if not warehouse.has_table("{raw}", "withdrawals"):
         return
     files = warehouse.execute(
@@ -73,13 +80,22 @@ def mark_withdrawn_scores(warehouse: Warehouse, run_id: int) -> Iterator[tuple[R
             load=load_id,
             run=run_id,
         )
-        yield own[0], warehouse.read(admissions)[0].to_pylist()
+        yield Withdrawn(
+            reason,
+            own[0]["withdrawn_at"],
+            warehouse.read(admissions)[0].to_pylist(),
+            has_beds=any(_holds_beds(tables.get(file["table_name"])) for file in own),
+        )
+
+
+def _holds_beds(table: InputTable | None) -> bool:
+    return table is not None and table.counted_by == "wards"
 
 
 def _is_named_in(warehouse: Warehouse, table: InputTable | None, file_ids: list[int]) -> str:
     """SQL that is true of each admission that these files may bear on."""
     site = warehouse.site
-    if table and table.counted_by == "wards":
+    if _holds_beds(table):
         return "false"
     # A table of labels, or the site's own SQL, can reach patients that its rows do not name.
     if not table or (site.settings.input.source == "mapped" and not read_plan(site).is_incremental):

@@ -55,7 +55,7 @@ def _state(
             or (patient["news2_later_alert"] and patient["news2_status"] != "withheld")
         )
         state = news2_now(chart, patient["news2_points"], has_item_of_three)
-        state["doubts"] = _joined(_doubts(patient, chart, expects_risk))
+        state["doubts"] = _joined(_doubts(patient | state, chart, expects_risk))
     return state | {
         "on_oxygen": oxygen and oxygen.value,
         "instability": _joined(stability.signs_of_instability(chart, readings)),
@@ -68,7 +68,7 @@ def _doubts(patient: dict[str, Any], chart: Chart, expects_risk: bool) -> Iterat
     if patient["set_aside_reason"]:
         yield in_ward_words(patient["news2_reason"])
         return
-    about_the_chart = list(chart_doubts(chart))
+    about_the_chart = list(chart_doubts(chart, patient["news2_shown"]))
     yield from about_the_chart
 
     def withheld(model: str) -> str | None:

@@ -17,7 +17,7 @@ from orchestration.ledger.releases import rollbacks
 from orchestration.ledger.runs import last_publication
 from orchestration.ledger.suspensions import suspensions
 from orchestration.publishing.discharge_review import review_again
-from orchestration.publishing.discredited import mark_withdrawn_scores
+from orchestration.publishing.discredited import Withdrawn, mark_withdrawn_scores
 from orchestration.publishing.priority import in_order, with_priority
 from orchestration.publishing.ward_totals import ward_totals
 from orchestration.reports.morning import write_morning_report
@@ -71,7 +71,8 @@ def restate_board(warehouse: Warehouse, run_id: int) -> None:
         )
     stored = warehouse.read("select * from {ledger}.board_rows where run_id = :run", run=run_id)
     board = stored.drop_columns("run_id").to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
-    takedowns = list(_takedowns(warehouse, run_id, board))
+    withdrawn = list(mark_withdrawn_scores(warehouse, run_id))
+    takedowns = list(_takedowns(warehouse, withdrawn, board))
     if not takedowns:
         return
     for each in takedowns:
@@ -84,6 +85,8 @@ def restate_board(warehouse: Warehouse, run_id: int) -> None:
     wards = warehouse.read(
         "select ward, hospital, beds from {ledger}.ward_rows where run_id = :run", run=run_id
     ).to_pandas()
+    if any(each.has_beds for each in withdrawn):
+        wards["beds"] = None
     if len(board):
         board = in_order(review_again(with_priority(_without(board, takedowns))))
     for table, rows in {"board_rows": board, "ward_rows": ward_totals(board, wards)}.items():
@@ -93,12 +96,12 @@ def restate_board(warehouse: Warehouse, run_id: int) -> None:
             warehouse.append("{ledger}.restated_" + table, arrow)
 
 
-def _takedowns(warehouse: Warehouse, run_id: int, board: pd.DataFrame) -> Iterator[_Takedown]:
-    for withdrawal, admissions in mark_withdrawn_scores(warehouse, run_id):
-        rows = board["admission_id"].isin(admissions)
-        yield _Takedown(
-            "withdrawn_load", None, withdrawal["reason"], withdrawal["withdrawn_at"], rows
-        )
+def _takedowns(
+    warehouse: Warehouse, withdrawn: list[Withdrawn], board: pd.DataFrame
+) -> Iterator[_Takedown]:
+    for load in withdrawn:
+        rows = board["admission_id"].isin(load.admission_ids)
+        yield _Takedown("withdrawn_load", None, load.reason, load.withdrawn_at, rows)
     for each in suspensions(warehouse):
         rows = board[f"{each['model']}_status"] != "not_eligible"
         yield _Takedown("suspension", each["model"], each["reason"], each["made_at"], rows)
@@ -113,6 +116,10 @@ def _without(board: pd.DataFrame, takedowns: list[_Takedown]) -> pd.DataFrame:
     losses = pd.DataFrame(index=board.index, columns=["news2", "dynamic_48h"], dtype="str")
     for each in takedowns:
         cause = _CAUSES[each.kind]
+        if each.kind == "withdrawn_load":
+            # The entry of end-of-life care may be what was wrong, and it would hide the patient.
+            was_apart = each.rows & (board["end_of_life_care"] == 1)
+            board.loc[was_apart, ["end_of_life_care", "dynamic_48h_status"]] = [0, "withheld"]
         for model in [each.model] if each.model else MODELS:
             rows = each.rows & ~board[f"{model}_status"].isin(["not_eligible", "no_release"])
             if model in losses:

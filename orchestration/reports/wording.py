@@ -38,7 +38,7 @@ STATUSES = {
     "withheld": "Withheld",
     "not_eligible": "Does not apply",
 }
-NEVER_CHECKED = "It never checks treatment still needed, mobility, or support at home."
+NEVER_CHECKED = "It never checks rarer tests, treatment still needed, mobility, or support at home."
 ORIGINS = {
     "published": "figures from a paper",
     "recalibrated": "recalibrated on a site's outcomes",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from scoring.bedside.rounds import OXYGEN, VALID_FOR, Chart
 from scoring.bedside.words import in_ward_words, listed
+from scoring.models.news2 import BANDS
 
 # The reasons for setting an entry aside that concern its value.
 UNREADABLE = ("not_a_number", "unknown_level", "out_of_bounds")
@@ -20,6 +21,10 @@ _CAUSES = {
     "unknown_specimen": "had an unknown specimen",
     "unknown_status": "had an unknown status",
     "unreadable_time": "had a time that could not be read",
+    "placeholder_time": "had no real time",
+    "before_admission": "dated long before admission",
+    "other_admission": "filed under another admission",
+    "other_patient": "filed under another patient's number, or none",
     "future_time": "had a time in the future",
     "admission_not_found": "filed under an unknown admission",
 }
@@ -34,7 +39,8 @@ def cause_of(problem: str) -> str:
     return _CAUSES.get(problem, f"set aside ({in_ward_words(problem)})")
 
 
-def chart_doubts(chart: Chart) -> Iterator[str]:
+def chart_doubts(chart: Chart, shown: int | None) -> Iterator[str]:
+    """`shown` is the NEWS2 that the board gives."""
     set_aside: dict[str, dict[str, None]] = defaultdict(dict)
     named = set()
     for each in chart.readings:
@@ -45,6 +51,9 @@ def chart_doubts(chart: Chart) -> Iterator[str]:
             named.add(each.item)
     for cause, items in set_aside.items():
         yield f"{listed(items, 'and')} {cause}"
+
+    if (carried := chart.last_known.points or 0) >= BANDS["medium"] and carried > (shown or 0):
+        yield f"the last reading of each item gives NEWS2 {carried}"
 
     hours = f"{VALID_FOR.total_seconds() / 3600:g} hours"
     missing = [item for item in chart.missing if item not in named]

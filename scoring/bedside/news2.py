@@ -42,11 +42,11 @@ def news2_now(chart: Chart, total: int | None, has_item_of_three: bool) -> dict[
 def _priority(
     chart: Chart, total: int | None, shown: int | None, has_item_of_three: bool
 ) -> str | None:
-    newest = chart.newest
-    if (shown or 0) >= BANDS["high"]:
+    newest, points = chart.newest, max(shown or 0, chart.last_known.points or 0)
+    if points >= BANDS["high"]:
         return "high"
     if (
-        (shown or 0) >= BANDS["medium"]
+        (shown is not None and points >= BANDS["medium"])
         or has_item_of_three
         or 3 in map(newest.points_of, newest.items)
         # "Unrecordable" is more often a pressure too low to find than a slip of the pen.
@@ -71,8 +71,10 @@ def _change(chart: Chart, shown: int | None, is_whole: bool) -> dict[str, Any]:
             trend = "rising"
         elif is_whole and not before.missing:
             trend = "falling" if change <= -_SMALLEST_CHANGE else "steady"
-    # Part of yesterday's round is worth showing only as what has been exceeded.
-    if before.points is not None and (trend or not before.missing):
+    # With no trend, yesterday's figure is shown only if it is whole and nothing worse came since.
+    if before.points is not None and (
+        trend or (not before.missing and before.points >= chart.worst_of_the_day())
+    ):
         words = {"rising": "up from", "falling": "down from", "steady": "steady, was", None: "was"}
         text = f"{words[trend]} {'at least ' if before.missing else ''}{before.points}"
     return {"news2_before": before.points, "news2_trend": trend, "news2_change_text": text}

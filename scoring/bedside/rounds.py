@@ -62,6 +62,8 @@ class Chart:
         self._sound = [each for each in self.readings if each.is_sound]
         self.since = self._newest_round_began()
         self.newest = self._round(self.since, as_of)
+        # An alarming reading does not stop mattering because nobody has repeated it.
+        self.last_known = self._round(as_of - _DAY, as_of)
 
     def _newest_round_began(self) -> datetime:
         """All that followed the last complete set counts, so a lone reading cannot hide a round."""
@@ -87,7 +89,8 @@ class Chart:
     @property
     def missing(self) -> list[str]:
         """The vital signs that the newest round lacks. A recheck lacks none."""
-        if self.set_at and self.set_at > self.as_of - _RECHECK_WITHIN:
+        charted_at = self.newest.charted_at
+        if self.set_at and charted_at and charted_at < self.set_at + _RECHECK_WITHIN:
             complete = self._round(self.set_at - _REACH, self.set_at + _REACH)
             if (
                 not complete.missing
@@ -101,14 +104,17 @@ class Chart:
         return self.newest.missing
 
     def a_day_before(self) -> Round:
-        """The items as they stood 24 hours ago or, failing that, at the first round since."""
+        """The items as they stood 24 hours ago or, if it has more of them, at a round since."""
         then = self.as_of - _DAY
-        before = self._round(then - VALID_FOR, then)
+        fullest = self._round(then - VALID_FOR, then)
         times = [each.observed_at for each in self._sound if each.item != OXYGEN]
-        later = [time for time in times if time > then]
-        if before.signs or not later or later[-1] - later[0] <= 2 * _REACH:
-            return before
-        return self._round(later[0], later[0] + _REACH)
+        for time in times:
+            if not fullest.missing or time >= times[-1] - 2 * _REACH:
+                break
+            if time > then:
+                then = time + _REACH
+                fullest = max(fullest, self._round(time, then), key=lambda each: len(each.signs))
+        return fullest
 
     def worst_of_the_day(self) -> int:
         """The most points that items charted within an hour of each other gave in 24 hours."""

@@ -10,7 +10,7 @@ from scoring.bedside.words import in_ward_words, listed
 from scoring.models.news2 import BANDS
 
 _DAY = timedelta(hours=24)
-_SUPPORTING_DEVICES = ("high_flow", "cpap", "bipap", "ventilator")
+_SUPPORTING_DEVICES = ("high_flow", "cpap", "bipap", "ventilator", "high_concentration")
 # The tests whose absence is worth a word. The others count only when someone has asked for them.
 _ROUTINE_TESTS = ("sodium", "potassium", "creatinine", "haemoglobin", "platelets", "lactate")
 
@@ -21,7 +21,7 @@ def signs_of_instability(chart: Chart, readings: list[Reading]) -> Iterator[str]
     in_force = [each for each in oxygen if each.observed_at <= since][-1:]
     in_force += [each for each in oxygen if each.observed_at > since]
     if any(each.level in _SUPPORTING_DEVICES for each in in_force):
-        yield "high-flow oxygen or assisted breathing in the last 24 hours"
+        yield "high-level oxygen or assisted breathing in the last 24 hours"
     if chart.worst_of_the_day() >= BANDS["high"]:
         yield "high NEWS2 in the last 24 hours"
     if critical := {
@@ -33,14 +33,15 @@ def signs_of_instability(chart: Chart, readings: list[Reading]) -> Iterator[str]
 
 
 def blood_cautions(readings: list[Reading], as_of: datetime) -> Iterator[str]:
-    """About each test's newest result."""
-    for item, each in sorted({each.item: each for each in _bloods(readings)}.items()):
+    """About each test's newest result, and any later one that was set aside."""
+    newest = {(each.item, each.value is None): each for each in _bloods(readings)}
+    for (item, _), each in sorted(newest.items()):
         name = in_ward_words(item)
         if each.value is None and each.problem:
             yield f"{name} {cause_of(each.problem)}"
         elif each.is_sound and each.level:
             is_old = each.available_at <= as_of - 2 * _DAY
-            yield f"{name} {each.value:.3g}" + (", not repeated" if is_old else "")
+            yield f"{name} {round(each.value or 0, 2):g}" + (", not repeated" if is_old else "")
 
 
 def unchecked_bloods(readings: list[Reading], as_of: datetime) -> Iterator[str]:

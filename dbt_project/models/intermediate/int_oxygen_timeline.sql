@@ -50,6 +50,7 @@ carried as (
         {{ last_known('fio2_entry', 'so_far') }} as last_fio2,
         {{ last_known('scale_entry', 'so_far') }} as scale,
         max(case when is_new_device then observed_at end) over so_far as device_changed_at,
+        max(case when device_entry != 0 then observed_at end) over so_far as device_at,
         max(case when is_new_flow then observed_at end) over so_far as flow_changed_at,
         max(case when flow_entry is not null then observed_at end) over so_far as flow_at,
         max(case when fio2_entry is not null then observed_at end) over so_far as fio2_at
@@ -94,8 +95,8 @@ select
         when device_changed_at > fio2_at then null
         when device in ('high_flow', 'cpap', 'bipap', 'ventilator') then last_fio2
         when flow_changed_at > fio2_at then null
-        -- Oxygen can restart at the flow that it stopped at.
-        when last_fio2 = 0.21 and last_flow != 0 and flow_at > fio2_at then null
+        -- Oxygen can restart with the device or the flow that it stopped at.
+        when last_fio2 = 0.21 and (device_at > fio2_at or (last_flow != 0 and flow_at > fio2_at)) then null
         else last_fio2
     end as charted_fio2
 from named

@@ -3,7 +3,8 @@
     state and blood result, and per entry that was set aside and has not been followed by a good one.
 #}
 {% set signs = ['respiratory_rate', 'spo2', 'systolic_bp', 'heart_rate', 'temperature'] %}
-{% set untimed = "coalesce(facts.reason, '') in ('unreadable_time', 'future_time')" %}
+{% set bad_times = ['unreadable_time', 'placeholder_time', 'future_time'] %}
+{% set untimed = "(observed_at is null or coalesce(problem, '') in " ~ quoted_list(bad_times + ['before_admission']) ~ ')' %}
 
 with inpatients as (
     select
@@ -18,53 +19,99 @@ with inpatients as (
     where points.kind = 'current'
 ),
 
-entries as (
+facts as (
     select
         inpatients.point_id,
         inpatients.as_of,
         facts.concept,
         facts.value,
+        facts.observed_at,
         facts.available_at,
-        facts.reason,
+        facts.superseded_at,
         facts._file_id,
-        facts.disposition = 'used' as is_read,
-        facts.stay_number is not null as has_stay,
-        case when not {{ untimed }} then facts.observed_at end as observed_at,
+        coalesce(facts.stay_number = inpatients.stay_number, false) as is_of_this_stay,
         case
-            when facts.concept in ('alertness', 'gcs') then 'consciousness'
-            when facts.concept in ('oxygen_device', 'oxygen_flow', 'fio2') then 'oxygen'
-            else facts.concept
-        end as item
+            when facts.disposition = 'rejected' then facts.reason
+            when facts.concept not in {{ quoted_list(news2_concepts()) }} then null
+            when facts.stay_number != inpatients.stay_number then 'other_admission'
+            when facts.observed_at < inpatients.admitted_at - interval '96' hour then 'before_admission'
+        end as problem,
+        case when facts.reason = 'partial_gcs' then facts.reason end as remark
     from {{ ref('stg_observations') }} as facts
     inner join inpatients on facts.patient_id = inpatients.patient_id
     where
         facts.disposition in ('used', 'rejected')
         and (
-            facts.concept in {{ quoted_list(signs + ['alertness', 'gcs', 'oxygen_device', 'oxygen_flow', 'fio2']) }}
+            facts.concept in {{ quoted_list(news2_concepts()) }}
             or facts.concept in (select limits.concept from {{ ref('blood_limits') }} as limits)
         )
-        -- A row can be set aside for the very id or time that would have placed it in a stay.
-        and coalesce(
-            facts.stay_number = inpatients.stay_number,
-            facts.disposition = 'rejected' and ({{ untimed }} or facts.observed_at >= inpatients.admitted_at)
-        )
+        -- The id or time that would have placed a row in this stay may be the very thing that is wrong.
         and (
-            {{ untimed }}
-            or (
-                facts.available_at <= inpatients.as_of
-                and inpatients.as_of < coalesce(facts.superseded_at, {{ end_of_time() }})
-            )
+            facts.stay_number = inpatients.stay_number
+            or facts.observed_at > inpatients.admitted_at
+            or (facts.stay_number is null and facts.reason in {{ quoted_list(bad_times) }})
         )
+
+    union all
+
+    select
+        inpatients.point_id,
+        inpatients.as_of,
+        misfiled.concept,
+        null as value,
+        misfiled.observed_at,
+        misfiled.available_at,
+        null as superseded_at,
+        misfiled._file_id,
+        false as is_of_this_stay,
+        'other_patient' as problem,
+        null as remark
+    from {{ ref('int_misfiled_observations') }} as misfiled
+    inner join inpatients on misfiled.admission_id = inpatients.admission_id
+),
+
+entries as (
+    select
+        point_id,
+        as_of,
+        concept,
+        value,
+        available_at,
+        _file_id,
+        is_of_this_stay,
+        problem,
+        remark,
+        case when not {{ untimed }} then observed_at end as observed_at,
+        case
+            when concept in ('alertness', 'gcs') then 'consciousness'
+            when concept in ('oxygen_device', 'oxygen_flow', 'fio2') then 'oxygen'
+            else concept
+        end as item
+    from facts
+    where
+        as_of < coalesce(superseded_at, {{ end_of_time() }})
+        and (available_at <= as_of or {{ untimed }})
+),
+
+newest_read as (
+    select
+        point_id,
+        item,
+        max(observed_at) as observed_at,
+        -- Of readings at one time, the first to be delivered.
+        {{ first_by('_file_id', seconds_between('observed_at', 'as_of') ~ ' + _file_id / 1e9') }} as _file_id
+    from entries
+    where problem is null
+    group by point_id, item
 ),
 
 compared as (
     select
-        *,
-        max(case when is_read then observed_at end) over same_item as item_read_at,
-        max(case when is_read then _file_id end) over same_item as item_read_in_file,
-        max(case when is_read then observed_at end) over (partition by point_id, concept) as concept_read_at
+        entries.*,
+        newest_read.observed_at as item_read_at,
+        newest_read._file_id as item_read_in_file
     from entries
-    window same_item as (partition by point_id, item)
+    left join newest_read on entries.point_id = newest_read.point_id and entries.item = newest_read.item
 ),
 
 set_aside as (
@@ -72,17 +119,18 @@ set_aside as (
         point_id,
         item,
         observed_at,
-        reason
+        problem
     from compared
     where
-        not is_read
+        problem is not null
         -- The oxygen timeline holds the entries that have a place in it.
-        and not (item = 'oxygen' and (reason = 'missing_value' or (has_stay and observed_at is not null)))
+        and not (item = 'oxygen' and (problem = 'missing_value' or (is_of_this_stay and observed_at is not null)))
         and not coalesce(
             case
+                -- With no time to go by, a newer reading is one that came in a later file.
                 when observed_at is null then item_read_in_file > _file_id
-                when reason = 'missing_value' then item_read_at >= observed_at
-                else item_read_at > observed_at or concept_read_at = observed_at
+                when problem = 'missing_value' then item_read_at >= observed_at
+                else item_read_at > observed_at
             end,
             false
         )
@@ -94,13 +142,13 @@ moments as (
         item,
         observed_at,
         max(available_at) as available_at,
-        max(case when reason = 'partial_gcs' then reason end) as remark,
+        max(remark) as remark,
         {{ exact_mean('value') }} as value,
         {{ reading_of('alertness') }} as alertness,
         {{ reading_of('gcs') }} as gcs
     from compared
     where
-        is_read and item != 'oxygen'
+        problem is null and item != 'oxygen'
         -- Yesterday's NEWS2 may have been 12 hours old.
         and (available_at >= as_of - interval '37' hour or observed_at = item_read_at)
     group by point_id, item, observed_at
@@ -140,7 +188,11 @@ oxygen as (
     select
         point_id,
         observed_at,
-        device,
+        case
+            when device in ('high_flow', 'cpap', 'bipap', 'ventilator') then device
+            when device = 'non_rebreather' or fio2 >= 0.5 or flow >= 10 then 'high_concentration'
+            else device
+        end as device,
         is_unreadable,
         coalesce(device = 'air' and flow > 0, false) as is_contradictory,
         case when device = 'air' and flow > 0 then 1 else on_oxygen end as on_oxygen
@@ -194,7 +246,7 @@ readings as (
         null as value,
         null as points,
         null as level,
-        reason as problem
+        problem
     from set_aside
 )
 

@@ -15,8 +15,11 @@ models:
           In its canonical unit; 1 or 0 for oxygen; from 0 (alert) to 5 (unresponsive) for
           consciousness. Null if the entry was set aside.
       - {name: points, description: Its NEWS2 points.}
-      - {name: level, description: "critical or abnormal for a blood result, or the oxygen device."}
+      - {name: level, description: "critical or abnormal for a blood result, or the oxygen device; high_concentration for a reservoir mask, 50% or 10 L/min."}
       - {name: problem, description: "Why the entry was set aside, or is in doubt."}
+
+  - name: int_misfiled_observations
+    description: One row per NEWS2 item that was set aside because its patient has no such admission.
 
 seeds:
   - name: blood_limits

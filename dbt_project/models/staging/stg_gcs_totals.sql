@@ -110,7 +110,7 @@ select
     {% for column in ['is_borrowed', 'is_cancelled', 'spans_stays', 'lacks_its_stay'] %}
         false as {{ column }},
     {% endfor %}
-    {% for column in ['code', 'specimen', 'unused', 'failed_subject', 'failed_word'] %}
+    {% for column in ['code', 'specimen', 'unused', 'failed_subject', 'failed_word', 'claimed_admission_id'] %}
         {{ no_text() }} as {{ column }}{{ ',' if not loop.last }}
     {% endfor %}
 from totals

@@ -105,6 +105,7 @@ select
     unused,
     problem,
     remark,
+    case when lacks_its_stay then admission_id end as claimed_admission_id,
     case when key_problem is null then failed_subject end as failed_subject,
     case when key_problem is null then failed_word end as failed_word,
     case

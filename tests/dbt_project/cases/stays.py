@@ -225,7 +225,7 @@ WORDS = [
     case(
         "ventilation of an unknown status",
         row("interventions", kind="Mechanical ventilation", started_at=-7, status="zz"),
-        inpatient={"stay_doubts": "a ventilation or dialysis entry could not be read"},
+        inpatient={"stay_doubts": "an entry that may be ventilation or dialysis could not be read"},
         rejected={"unknown_status": 1},
     ),
 ]

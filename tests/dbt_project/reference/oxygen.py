@@ -54,6 +54,8 @@ def oxygen_states(facts):
         is_new_device = at in devices and (devices[at] != named_device or devices[at] == "air")
         if is_new_device:
             named_device, device, flow, fio2 = devices[at], devices[at], None, None
+        elif at in devices and fio2 == 0.21 and device not in NEED_CHARTED_FIO2:
+            fio2 = None
         if at in flows:
             flow = flows[at]
             contradicts_air = flow != 0 and fio2 == 0.21

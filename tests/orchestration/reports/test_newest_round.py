@@ -21,6 +21,8 @@ SHOCKED = {
 }
 NEWS2_9 = {"respiratory_rate": 26, "heart_rate": 135, "spo2": 93, "temperature": 38.5}
 BLOODS = {"urea": 5, "crp": 40, "potassium": 4, "sodium": 140, "creatinine": 80}
+ENDED = {"admission_id": "ended", "admitted_at": "2025-01-01 09:00:00", "outcome": "alive"}
+ENDED |= {"discharged_at": "2025-01-03 09:00:00"}
 UNITS = {"urea": "mmol/L", "crp": "mg/L", "creatinine": "umol/L", "lactate": "mmol/L"}
 
 
@@ -36,6 +38,15 @@ def unwell(**changes):
     return whole(oxygen_device=None, **changes)
 
 
+# What is wrong with each patient's newest SpO2.
+MISFILED = {
+    "bad time": {"observed_at": "2062-01-01 00:00:00"},
+    "placeholder": {"observed_at": "1900-01-01 00:00:00"},
+    "last year": {"observed_at": ago(365 * 24)},
+    "no patient": {"patient_id": None},
+    "wrong patient": {"patient_id": "somebody else"},
+    "old admission": {"admission_id": "ended"},
+}
 # By patient and hours ago, what is charted in place of, or besides, the usual rounds.
 CHARTS = {
     "sound": {},
@@ -61,7 +72,18 @@ CHARTS = {
     "unrecordable": {0: whole(systolic_bp="unrecordable")},
     "impossible": {0: whole(heart_rate=900)},
     "read since": {2: whole(heart_rate=900), 0: whole()},
-    "bad time": {},
+    **{name: {0: {}} for name in MISFILED},
+    "beside a number": {},
+    "expired": {13: whole(**SHOCKED), 5: {}, 0: {}},
+    "oxygen, then a recheck": {
+        **{2: whole(respiratory_rate=22, heart_rate=115, temperature=38.5)},
+        **{1.2: {"oxygen_device": "mask"}, 0: {"temperature": 38.5}},
+    },
+    "restarted": {3: {"oxygen_device": "mask"}, 2: {"fio2": 21}, 0: whole(oxygen_device="mask")},
+    "early recheck": {4.2: {"temperature": 37}, 0: {}},
+    "after a lone reading": {41: {}, 29: {"temperature": 37}, 0: whole(**NEWS2_9)},
+    "60 litres": {0: unwell(oxygen_flow=60, fio2=80)},
+    **{name: {} for name in ("untimed dose", "untimed move", "ECMO", "ventilated in 2062")},
     "comfort ended": {0: SHOCKED | {"temperature": 38.5}},
     "overnight": {29: whole(respiratory_rate=22), 0: whole(**NEWS2_9)},
     "recovered": {17: whole(**NEWS2_9)},
@@ -69,7 +91,7 @@ CHARTS = {
     "ventilated": {},
     "critical bloods": {3: {"potassium": 7.1, "lactate": 6.5}},
     "old potassium": {70: {"potassium": 7.1}},
-    "haemolysed": {3: {"potassium": "haemolysed"}},
+    "haemolysed": {4: {"potassium": 5.8}, 3: {"potassium": "haemolysed"}},
     "on oxygen": {0: whole(oxygen_device="nasal_cannula", oxygen_flow=2)},
     "air assumed": {},
 }
@@ -93,16 +115,23 @@ def site(new_warehouse, tmp_path_factory):
     care = {"kind": "end_of_life_care", "started_at": ago(30), "ended_at": ago(9)}
     site.deliver(
         admissions=[each | {"admitted_at": ago(150), "age": 60} for each in ids.values()]
-        + [{"admission_id": "set aside", "patient_id": "other", "admitted_at": None}],
-        ward_stays=[{"admission_id": name, "ward": "Ash", "started_at": ago(150)} for name in ids],
+        + [{"admission_id": "set aside", "patient_id": "other", "admitted_at": None}]
+        + [ids["old admission"] | ENDED],
+        ward_stays=[{"admission_id": name, "ward": "Ash", "started_at": ago(150)} for name in ids]
+        + [{"admission_id": "untimed move", "ward": "ICU", "started_at": "1900-01-01 00:00:00"}],
         observations=[row for name in CHARTS for row in _observations(name)]
-        + [observation("bad time", "spo2", 70, "2062-01-01 00:00:00")],
+        + [observation(name, "spo2", 70, ago(1)) | fault for name, fault in MISFILED.items()]
+        + [observation("beside a number", "systolic_bp", "unrecordable", NOW)],
         interventions=[
             ids["comfort ended"] | care,
             ids["ventilated"] | care | {"kind": "invasive_ventilation"},
+            ids["ECMO"] | care | {"kind": "a new machine"},
+            ids["ventilated in 2062"]
+            | {"kind": "invasive_ventilation", "started_at": "2062-03-10 01:00:00"},
         ],
         medications=[
-            {"admission_id": "noradrenaline", "drug": "noradrenaline", "given_at": ago(2)}
+            {"admission_id": "noradrenaline", "drug": "noradrenaline", "given_at": ago(2)},
+            {"admission_id": "untimed dose", "drug": "noradrenaline", "given_at": None},
         ],
     )
     site.promote(story.DYNAMIC, story.DAY_4)
@@ -144,6 +173,25 @@ def board(site):
         ("impossible", 0, "raised", "pulse had an impossible value"),
         ("read since", 0, "low", None),
         ("bad time", 0, "partly_scored", "SpO2 had a time in the future"),
+        ("placeholder", 0, "partly_scored", "SpO2 had no real time"),
+        ("last year", 0, "partly_scored", "SpO2 dated long before admission"),
+        (
+            "no patient",
+            None,
+            "partly_scored",
+            "SpO2 filed under another patient's number, or none.*",
+        ),
+        ("wrong patient", None, "partly_scored", "SpO2 filed under another patient's number.*"),
+        ("beside a number", 0, "raised", "systolic pressure could not be read"),
+        ("expired", None, "high", "the last reading of each item gives NEWS2 15; no vital .*"),
+        ("oxygen, then a recheck", 3, "high", "the last reading of each item gives NEWS2 7"),
+        ("restarted", 2, "low", None),
+        ("early recheck", 0, "low", None),
+        ("untimed dose", 0, "partly_scored", "a dose of a vasopressor could not be read"),
+        ("untimed move", 0, "partly_scored", "a ward move could not be read"),
+        ("ECMO", 0, "partly_scored", "an entry that may be ventilation or dialysis .*"),
+        ("ventilated in 2062", 0, "partly_scored", "an entry that may be ventilation .*"),
+        ("old admission", None, "partly_scored", "SpO2 filed under another admission"),
         ("comfort ended", 16, "high", None),
         ("air assumed", 0, "partly_scored", "oxygen not charted, so air is assumed"),
     ],
@@ -160,8 +208,8 @@ def test_oxygen_is_never_taken_for_air(board):
 
 
 def test_the_greater_figure_orders_the_board_and_has_its_own_age(board):
-    first = sorted(board.values(), key=lambda row: row["sort_order"])[:6]
-    assert [row["news2_shown"] for row in first] == [16, 15, 15, 12, 9, 7]
+    first = sorted(board.values(), key=lambda row: row["sort_order"])[:9]
+    assert [row["news2_shown"] for row in first] == [None, 16, 15, 15, 12, 9, 9, 7, 5]
     shown = {name: (row["news2_shown_text"], row["news2_age_hours"]) for name, row in board.items()}
     assert board["shocked"]["news2_points"] == 0
     assert shown["shocked"] == ("at least 15, no temperature", 0)
@@ -179,8 +227,9 @@ def test_a_rise_in_news2_is_getting_sicker(board, site):
     assert {name for name, row in board.items() if row["is_getting_sicker"]} == {
         *("seven", "shocked", "no anchor", "hidden by a lone reading", "comfort ended"),
         *("overnight", "84%", "pain", "3T", "alert with GCS 6"),
+        *("after a lone reading", "oxygen, then a recheck"),
     }
-    assert site.value("select sum(risk_rising) from ward_summary where is_shown") == 10
+    assert site.value("select sum(risk_rising) from ward_summary where is_shown") == 12
 
 
 @pytest.mark.parametrize(
@@ -191,7 +240,8 @@ def test_a_rise_in_news2_is_getting_sicker(board, site):
         ("recovered", "high NEWS2 in the last 24 hours"),
         ("noradrenaline", "a vasopressor or inotrope in the last 24 hours"),
         ("ventilated", "ventilated in the last 24 hours"),
-        ("Optiflow", "high-flow oxygen or assisted breathing in the last 24 hours"),
+        ("60 litres", "high-level oxygen or assisted breathing in the last 24 hours"),
+        ("Optiflow", "high-level oxygen or assisted breathing in the last 24 hours"),
         ("critical bloods", "critical lactate and potassium in the last 24 hours"),
         ("no temperature", "in doubt about their present state"),
     ],
@@ -208,7 +258,7 @@ def test_the_review_cautions_of_milder_things_and_says_what_it_did_not_check(sit
     names = ["sound", "on oxygen", "old potassium", "haemolysed"]
     assert [review[name]["cautions"] for name in names] == [
         *(None, "on oxygen; rising NEWS2"),
-        *("potassium 7.1, not repeated", "potassium could not be read"),
+        *("potassium 7.1, not repeated", "potassium 5.8; potassium could not be read"),
     ]
     assert (
         review["sound"]["not_checked"]

@@ -94,6 +94,14 @@ def test_a_rollback_takes_its_releases_risks_off_the_board(site, week):
     assert not site.rows("select * from takedowns")
 
 
+def test_withdrawn_beds_and_end_of_life_care_leave_the_board(site):
+    tables = ["--table", "wards", "--table", "interventions"]
+    assert site.cli("loads", "withdraw", 1, *tables, "--reason", "Last year's").status == 0
+    rows = board(site)
+    assert (rows["dying"]["priority"], rows["fit"]["priority"]) == ("no_scores", "low")
+    assert site.value("select count(free_beds) from ward_summary where is_shown") == 0
+
+
 def test_a_withdrawn_load_takes_down_the_scores_made_from_it(site):
     noon, wrong = october(26, 12), story.risk(30)
     site.deliver(observations=[observation("fit", "urea", 30, october(26, 11), unit="mmol/L")])
