@@ -95,7 +95,8 @@ def _holds_beds(table: InputTable | None) -> bool:
 def _is_named_in(warehouse: Warehouse, table: InputTable | None, file_ids: list[int]) -> str:
     """SQL that is true of each admission that these files may bear on."""
     site = warehouse.site
-    if _holds_beds(table):
+    # In OMOP and FHIR the table of wards also says which of them are intensive care.
+    if _holds_beds(table) and site.settings.input.source in ("native", "mapped"):
         return "false"
     # A table of labels, or the site's own SQL, can reach patients that its rows do not name.
     if not table or (site.settings.input.source == "mapped" and not read_plan(site).is_incremental):

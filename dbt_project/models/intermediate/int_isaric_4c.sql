@@ -23,7 +23,11 @@ saturation_times as (
     left join saturations on readings.stay_number = saturations.stay_number and saturations.place = 1
     where
         readings.concept in ('spo2', 'oxygen_device', 'oxygen_flow', 'fio2')
-        and (not readings.stands or readings.observed_at <= saturations.observed_at)
+        and (
+            not readings.stands or readings.observed_at <= saturations.observed_at
+            -- A late oxygen entry can show that a later SpO2, which would be preferred, was not on air.
+            or (saturations.on_oxygen = 1 and readings.concept != 'spo2' and readings.changed_at > readings.observed_at)
+        )
     group by readings.stay_number
 ),
 

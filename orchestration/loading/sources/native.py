@@ -90,6 +90,7 @@ NATIVE = (
         optional=names("beds hospital"),
         key=names("ward"),
         owner="ward",
+        counted_by="wards",
         numbers=names("beds"),
     ),
 )

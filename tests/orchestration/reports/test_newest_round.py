@@ -191,7 +191,7 @@ def board(site):
         ("untimed move", 0, "partly_scored", "a ward move could not be read"),
         ("ECMO", 0, "partly_scored", "an entry that may be ventilation or dialysis .*"),
         ("ventilated in 2062", 0, "partly_scored", "an entry that may be ventilation .*"),
-        ("old admission", None, "partly_scored", "SpO2 filed under another admission"),
+        ("old admission", None, "partly_scored", "SpO2 filed under another admission; .*"),
         ("comfort ended", 16, "high", None),
         ("air assumed", 0, "partly_scored", "oxygen not charted, so air is assumed"),
     ],
