@@ -44,7 +44,12 @@ listed as (
         codes.icd_version,
         ranges.purpose,
         ranges.list
-    from (select distinct code, icd_version from diagnoses) as codes
+    from (
+        select distinct
+            code,
+            icd_version
+        from diagnoses
+    ) as codes
     inner join ranges
         on
             codes.icd_version = {{ version }}

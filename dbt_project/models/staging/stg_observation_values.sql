@@ -42,7 +42,8 @@ placeholders as (
         and (
             {{ word_key('entries.entry') }} in ('', '-')
             or {{ word_key('entries.entry') }} in (
-                select words.word from {{ ref('stg_words') }} as words where words.subject = 'value'
+                select words.word from {{ ref('stg_words') }} as words
+                where words.subject = 'value'
             )
         )
 ),

@@ -133,7 +133,7 @@ CASES += [
     set_aside("oxygen_device", "Venturi 350%", "out_of_bounds"),
     set_aside("oxygen_flow", "-2L", "out_of_bounds"),
     set_aside("oxygen_flow", "2L 4L", "not_a_number"),
-    *(set_aside("oxygen_flow", blank, "missing_value") for blank in ("-", "--", "N/A")),
+    *(set_aside("oxygen_flow", blank, "missing_value") for blank in ("-", "--", "N/A", "None")),
     set_aside("fio2", 0, "missing_value"),
     reads("722742002", None, oxygen(AIR)),
     reads("722742002", "false", oxygen(OXYGEN)),

@@ -23,7 +23,8 @@ with labelled as (
     from {{ ref('stg_entry_text') }} as entries
     where
         entries.concept = 'oxygen_device'
-        or (entries.concept in ('oxygen_flow', 'fio2') and entries.plain_number is null)
+        -- No device is air, but "None" for a number is how Python writes an empty field.
+        or (entries.concept in ('oxygen_flow', 'fio2') and entries.plain_number is null and entries.entry != 'none')
     {{ computed_once() }}
 ),
 
