@@ -52,7 +52,7 @@ def _stored_format(warehouse: Warehouse) -> Row:
         raise ConfigurationError(
             "This warehouse belongs to another site. Give this one its own database or "
             f'warehouse.schema_prefix or, if it is the same site, set id = "{stored["site_id"]}" '
-            "in wardcast.toml."
+            "in wardcast.toml, and use `wardcast adopt`."
         )
     return stored
 

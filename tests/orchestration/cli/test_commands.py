@@ -235,4 +235,5 @@ def test_a_second_site_cannot_write_to_anothers_warehouse(postgres, tmp_path):
     outcome = second.cli("run")
     assert (outcome.status, "belongs to another site" in outcome.err) == (2, True)
     second.edit_settings(second.site.settings.id, first.site.settings.id)
+    assert second.cli("adopt").status == 0
     second.promote(invented_releases.carm_nb())
