@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from orchestration.ledger.rows import append_rows, stored_part
+from orchestration.ledger.rows import append_rows
 from orchestration.publishing.board_scores import RESULT_COLUMNS, read_board_scores
 from orchestration.publishing.dimensions import record_dimensions
 from orchestration.publishing.discharge_review import ORGAN_SUPPORT, review, validated_releases
@@ -26,7 +26,13 @@ _DAY = pd.Timedelta(hours=24)
 _STEADY_WITHIN = 0.2
 # A tiny risk can double and still be no news.
 _STEADY_RISK_WITHIN = 0.001
-_FEATURES = ["vitals_at", "news2_later_alert", "news2_at", "age", "icu", *ORGAN_SUPPORT]
+_WORKING_FEATURES = ["news2_at", "age", "icu", *ORGAN_SUPPORT]
+_FEATURES = ["vitals_at", "news2_later_alert", *_WORKING_FEATURES]
+# The doubts and the review are made from these, and the board does not keep them.
+_WORKING_COLUMNS = [
+    *(*_WORKING_FEATURES, "stay_doubts", "quiet_since"),
+    *("instability", "blood_cautions", "unchecked_bloods"),
+]
 
 
 class Board:
@@ -50,9 +56,7 @@ class Board:
         warehouse = self._warehouse
         board = self._rows() if len(self._inpatients) else self._inpatients
         record_dimensions(warehouse, board)
-        append_rows(
-            warehouse, "board_rows", stored_part(warehouse, "board_rows", board), self._run_id
-        )
+        append_rows(warehouse, "board_rows", board, self._run_id)
         restate_board(warehouse, self._run_id)
 
     def _rows(self) -> pd.DataFrame:
@@ -67,7 +71,8 @@ class Board:
         board = board.join(present_state(warehouse, board, exposures, self._as_of))
         board = with_priority(board).reset_index()
         faulty_feeds = self._faulty_feeds(board, exposures)
-        return in_order(review(board, validated_releases(warehouse), faulty_feeds, settings.board))
+        board = review(board, validated_releases(warehouse), faulty_feeds, settings.board)
+        return in_order(board).drop(columns=_WORKING_COLUMNS)
 
     def _ages(self, board: pd.DataFrame) -> dict[str, pd.Series]:
         settings = self._warehouse.site.settings
