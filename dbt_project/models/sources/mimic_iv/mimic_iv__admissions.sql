@@ -37,7 +37,7 @@ select
         anchors.age_in_year_zero + {{ try_number('substr(admissions.admittime, 1, 4)') }} as bigint
     ) as varchar) as age,
     coalesce(admission_types.meaning, admissions.admission_type) as admission_type,
-    coalesce(specialties.meaning, services.curr_service) as specialty,
+    services.curr_service as specialty,
     cast(null as varchar) as hospital,
     cast(null as varchar) as expected_discharge_at,
     cast(null as varchar) as status,
@@ -51,8 +51,6 @@ left join anchors on admissions.subject_id = anchors.subject_id and anchors.plac
 left join services on admissions.hadm_id = services.hadm_id and services.place = 1
 left join {{ ref('mimic_iv_terms') }} as admission_types
     on admission_types.subject = 'admission_type' and admissions.admission_type = admission_types.term
-left join {{ ref('mimic_iv_terms') }} as specialties
-    on specialties.subject = 'service' and services.curr_service = specialties.term
 
 union all
 

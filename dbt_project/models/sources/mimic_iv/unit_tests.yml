@@ -26,7 +26,7 @@ unit_tests:
       format: csv
       rows: |
         admission_id,admitted_at,outcome,age,admission_type,specialty,_load_id
-        10,2158-03-01 09:00:00,died,68,emergency,medical,2
+        10,2158-03-01 09:00:00,died,68,emergency,CMED,2
         20,2140-01-01 08:00:00,,,elective,,1
 
   - name: mimic_iv_results_take_specimen_and_bounds
