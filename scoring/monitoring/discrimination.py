@@ -21,6 +21,8 @@ from scoring.monitoring.weeks import (
 
 # The job looks every day, so a test against no fall at all would sooner or later fail by chance.
 _LEAST_FALL = 0.05
+# From a 95% interval to a 99% one. A reference that was lucky stays so at every look.
+_WIDENING = 2.576 / 1.960
 _REFERENCE_MONTHS = 3
 
 
@@ -65,7 +67,7 @@ def judge_discrimination(
             figures,
         )
     # The two samples are independent, so their margins of error add in quadrature.
-    margin = np.hypot(recent.high - recent.value, reference.value - reference.low)
+    margin = _WIDENING * np.hypot(recent.high - recent.value, reference.value - reference.low)
     limit = reference.value - _LEAST_FALL
     is_sustained = all(part and part.value < limit for part in parts)
     if (was_raised and recent.value < limit) or (recent.value + margin < limit and is_sustained):
