@@ -169,6 +169,11 @@
     set local random_page_cost = 1.1; set local enable_mergejoin = off
 {%- endmacro %}
 
+{# A pre-hook for a model whose filtered CTEs PostgreSQL takes for one row each, and joins row by row. #}
+{% macro join_by_hashing() %}{{ adapter.dispatch('join_by_hashing')() }}{% endmacro %}
+{% macro default__join_by_hashing() %}{% endmacro %}
+{% macro postgres__join_by_hashing() %}set local enable_nestloop = off{% endmacro %}
+
 {% macro analyze_table() %}{{ adapter.dispatch('analyze_table')() }}{% endmacro %}
 {% macro default__analyze_table() %}{% endmacro %}
 {% macro postgres__analyze_table() -%}

@@ -39,26 +39,50 @@ parts as (
         and (version_fate is null or (problem is not null and superseded_at is null))
 ),
 
+-- Each part is added when it is reported and taken away when it is replaced. Running sums then give
+-- the total, with no join for a planner to misjudge.
+changes as (
+    {% for time, sign in [('available_at', 1), ('superseded_at', -1)] %}
+        select
+            patient_id,
+            observed_at,
+            stay_number,
+            concept,
+            value,
+            remark,
+            is_reported,
+            _file_id,
+            _line,
+            {{ time }} as changed_at,
+            {{ sign }} as direction
+        from parts
+        where is_read and concept != 'gcs' and {{ time }} is not null
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+),
+
 sums as (
     select
-        motor.patient_id,
-        motor.stay_number,
-        motor.observed_at,
-        motor.is_reported,
-        motor._file_id,
-        motor._line,
-        eye.value + verbal.value + motor.value as value,
-        {{ greatest_of(['eye.available_at', 'verbal.available_at', 'motor.available_at']) }} as available_at,
-        {{ least_of(['eye.superseded_at', 'verbal.superseded_at', 'motor.superseded_at']) }} as superseded_at,
-        case when 'partial_gcs' in (eye.remark, verbal.remark, motor.remark) then 'partial_gcs' end as remark
-    from parts as motor
-    {% for part in ['eye', 'verbal'] %}
-        inner join parts as {{ part }}
-            on
-                motor.patient_id = {{ part }}.patient_id and motor.observed_at = {{ part }}.observed_at
-                and {{ part }}.concept = 'gcs_{{ part }}' and {{ part }}.is_read
-    {% endfor %}
-    where motor.concept = 'gcs_motor' and motor.is_read
+        patient_id,
+        max(stay_number) as stay_number,
+        observed_at,
+        bool_or(is_reported) as is_reported,
+        max(_file_id) as _file_id,
+        max(_line) as _line,
+        {% for part in ['eye', 'verbal', 'motor'] %}
+            {% set counted = "case when concept = 'gcs_" ~ part ~ "' then direction else 0 end" %}
+            sum(sum({{ counted }} * floor(value * 1000000 + 0.5))) over so_far
+            / nullif(sum(sum({{ counted }})) over so_far, 0) / 1000000 {{ '+' if not loop.last }}
+        {% endfor %} as value,
+        changed_at as available_at,
+        lead(changed_at) over (partition by patient_id, observed_at order by changed_at) as superseded_at,
+        case
+            when sum(sum(case when remark = 'partial_gcs' then direction else 0 end)) over so_far > 0
+                then 'partial_gcs'
+        end as remark
+    from changes
+    group by patient_id, observed_at, changed_at
+    window so_far as (partition by patient_id, observed_at order by changed_at rows unbounded preceding)
 ),
 
 assessments as (
@@ -82,7 +106,7 @@ totals as (
         *,
         cast(null as varchar) as problem
     from sums
-    where superseded_at is null or available_at < superseded_at
+    where value is not null
 
     union all
 

@@ -1,3 +1,5 @@
+{{ config(pre_hook="{{ join_by_hashing() }}") }}
+
 with suspect_times as (
     select
         patient_id,
