@@ -26,7 +26,8 @@ select
         when disposition != 'rejected' or not is_last_version or is_cancelled then null
         when reason = 'overtaken_by_later_stay' then overtaken_at
         when reason in ('not_an_admission', 'admitted_after_death', 'contradictory_outcome') then null
-        when ended_at >= coalesce(admitted_at, ended_at) then ended_at
+        -- An end a little before the start is a slip in a real discharge, but one years before is a filler.
+        when ended_at >= coalesce(admitted_at - interval '400' day, ended_at) then ended_at
         when status = 'ended' or stated_outcome in ('died', 'ecmo_transfer') then null
         when dead_at is not null or is_death_vague then null
         when discharged_text is null or stated_outcome is null then {{ end_of_time() }}

@@ -210,6 +210,18 @@ WORDS = [
         inpatient={},
         rejected={"not_an_admission": 1},
     ),
+    *(
+        case(
+            f"ended on {day}",
+            stay(discharged_at=day),
+            inpatient=shown,
+            rejected={"ends_before_start": 1},
+        )
+        for day, shown in {
+            "2025-11-01": {},
+            "2000-01-01": {"set_aside_reason": "ends_before_start"},
+        }.items()
+    ),
     case(
         "unknown level of care",
         row("ward_stays", ward="A", started_at=-7, level_of_care="L2"),
