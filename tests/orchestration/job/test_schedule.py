@@ -51,7 +51,9 @@ def utc(text):
 
 @pytest.fixture
 def site(tmp_path):
-    return SiteUnderTest.create(tmp_path, None, "Europe/London", schedule={"at": "01:30"})
+    # The false clock jumps seven months, after which Dagster's earlier runs would be deleted.
+    sections = {"schedule": {"at": "01:30"}, "retention": {"log_days": 400}}
+    return SiteUnderTest.create(tmp_path, None, "Europe/London", **sections)
 
 
 @pytest.fixture
