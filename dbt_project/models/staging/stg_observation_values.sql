@@ -1,3 +1,5 @@
+{{ config(pre_hook="{{ join_by_hashing() }}") }}
+
 -- The entries in words have their own readers, which come before a number found among the words.
 with in_words as (
     select
