@@ -2,7 +2,8 @@
 
 {#
     How a stay ended, from an outcome or a destination, or null if that is not known. Any label that
-    speaks of death outranks the others, unless the site has given it a meaning of its own.
+    speaks of death outranks the others, unless the site has given it a meaning of its own. A known
+    destination outranks "inpatient", which may describe the place that the patient went to.
 #}
 {% macro outcome_in(text) -%}
     {% set by_phrase -%}(
@@ -11,19 +12,25 @@
         where {{ has_word(as_words(half_width(text)), 'phrases.phrase') }}
     ){%- endset -%}
     case when {{ text }} is not null then nullif(coalesce(
-        {{ meaning_of('outcome', text) }},
-        case when {{ by_phrase }} = 'died' then 'died' end,
+        nullif({{ meaning_of('outcome', text) }}, 'in_hospital'),
+        case {{ by_phrase }}
+            when 'died' then 'died'
+            -- A bare number that means death in one standard may be a local code for a place.
+            when 'alive' then replace({{ meaning_of('destination', text) }}, 'died', 'unknown')
+        end,
         {{ meaning_of('destination', text) }},
+        {{ meaning_of('outcome', text) }},
         {{ by_phrase }}
     ), 'unknown') end
 {%- endmacro %}
 
-{# Whether a kind of visit is an `admission` or `other`, or null if that is not known. #}
+{# Whether a kind of visit is an `admission` or `other`, or null if that is not known. The seed marks
+   a standard's own codes as `coded_`, so that they outrank a local label beside them. #}
 {% macro encounter_class(source_name, labels) -%}
     {% if 'admission' in var('terms', {}) -%}
         coalesce({{ meaning_among(source_name, labels, ['admission']) }}, 'other')
     {%- else -%}
-        {{ meaning_of('encounter_class', labels) }}
+        replace({{ meaning_of('encounter_class', labels) }}, 'coded_', '')
     {%- endif %}
 {%- endmacro %}
 

@@ -24,6 +24,10 @@ unit_tests:
   - name: a_stay_in_progress_comes_before_one_that_is_about_to_begin
     model: stg_stay_catchments
     given:
+      - input: ref('stg_patients')
+        rows: []
+      - input: ref('stg_people')
+        rows: []
       - input: ref('stg_stays')
         format: csv
         rows: |

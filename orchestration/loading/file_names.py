@@ -10,6 +10,7 @@ _NAME = re.compile(
 )
 _DIGITS = re.compile(r"([0-9]+)")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_ARCHIVES = {"archive", "archives", "archived", "old", "backup", "backups", "processed", "history"}
 _YEAR, _GAP = r"(?P<year>20\d\d)", r"[-_./ ]"
 _MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*"
 _PLAIN_DATES = (
@@ -18,6 +19,7 @@ _PLAIN_DATES = (
     rf"(?P<day>\d\d?){_GAP}?{_MONTH_NAME}{_GAP}?{_YEAR}",
     rf"{_YEAR}{_GAP}?{_MONTH_NAME}{_GAP}?(?P<day>\d\d?)",
     rf"{_MONTH_NAME}{_GAP}?(?P<day>\d\d?){_GAP}{_YEAR}",
+    rf"(?P<day>\d\d?){_GAP}?{_MONTH_NAME}{_GAP}?(?P<year>\d\d)(?!\d)",
 )
 _ORDERED_DATES = {
     order: (
@@ -35,8 +37,11 @@ def stem_and_suffix(name: str) -> tuple[str, str]:
 
 
 def in_load_order(names: Iterable[str], date_order: str | None) -> list[str]:
-    """By name, with numbers by value. Those that hold a date then change places to follow it."""
-    by_name = sorted(set(names), key=lambda name: (position(name), _natural(_folder(name)), name))
+    """By name, with numbers by value and an archived namesake first. Dated ones then go by date."""
+    by_name = sorted(
+        set(names),
+        key=lambda name: (position(name), not _is_put_away(name), _natural(_folder(name)), name),
+    )
     dates = _dates(by_name, date_order)
     by_date = iter(sorted(dates, key=dates.__getitem__))
     return [next(by_date) if name in dates else name for name in by_name]
@@ -51,6 +56,10 @@ def series_of(name: str) -> tuple[str, int]:
 def position(name: str) -> tuple[list[str | int], list[int]]:
     """A file's place in its series: its name, and the numbers of its folders."""
     return _natural(stem_and_suffix(name)[0]), list(map(int, _DIGITS.findall(_folder(name))))
+
+
+def _is_put_away(name: str) -> bool:
+    return bool(_ARCHIVES & set(re.findall("[a-z]+", _folder(name).lower())))
 
 
 def _folder(name: str) -> str:
@@ -75,10 +84,10 @@ def _dates(names: list[str], date_order: str | None) -> dict[str, date]:
 
 def _date(name: str, patterns: tuple[str, ...]) -> date | None:
     for text in (stem_and_suffix(name)[0], _folder(name).lower()):
-        for pattern in patterns if "20" in text else ():
+        for pattern in patterns if _DIGITS.search(text) else ():
             if match := re.search(rf"(?<!\d){pattern}", text, re.ASCII):
                 month = match["month"]
                 number = _MONTHS.index(month) + 1 if month in _MONTHS else int(month)
                 with suppress(ValueError):
-                    return date(int(match["year"]), number, int(match["day"]))
+                    return date(2000 + int(match["year"][-2:]), number, int(match["day"]))
     return None

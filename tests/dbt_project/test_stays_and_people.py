@@ -10,6 +10,12 @@ MARTS = ("landmark_features", "landmark_outcomes", "admission_features", "inpati
 ENDED = {"admitted_at": -900, "discharged_at": -800, "outcome": "alive"}
 FIRST = [
     case(
+        "renumbered",
+        stay(patient_id="old number"),
+        other_stay("kept by the old number", patient_id="old number", **ENDED),
+        obs("oxygen_device", "mask", patient_id="old number", admission_id=None),
+    ),
+    case(
         "renamed",
         chart(-7, **MASK),
         obs("creatinine", 100, -700, admission_id=None),
@@ -27,6 +33,7 @@ FIRST = [
     case("no patient id", stay(patient_id=None)),
 ]
 SECOND = [
+    case("renumbered", now={"on_oxygen": 1}, inpatient={"patient_id": "renumbered"}),
     case(
         "renamed",
         stay(patient_id="real name"),

@@ -72,8 +72,12 @@ end_of_life as (
 dated as (
     select
         known.*,
-        case when {{ is_possible_age('known.age_from_birth') }} then known.age_from_birth else known.stated_age end
-            as recorded_age,
+        case
+            -- Placeholders are many, and far likelier than such an age when the stated one differs.
+            when known.age_from_birth > 110 and known.stated_age is not null then known.stated_age
+            when {{ is_possible_age('known.age_from_birth') }} then known.age_from_birth
+            else known.stated_age
+        end as recorded_age,
         -- What becomes known at the moment of discharge, such as coding, comes too late.
         coalesce(known.ended_at - interval '1' second, known.as_of) as known_until,
         {{ local_to_utc("cast(known.admitted_on as timestamp) + interval '5' day") }}

@@ -1,7 +1,8 @@
 {#
     The newest event that others bear out, since one mistyped year would move every score there.
-    A day is borne out when it and the two before it hold a weight of three. Doses never count,
-    as they are often charted ahead.
+    A day is borne out when it and the two before it hold a weight of three, or of four after a
+    year of silence, since one row can give both an admission and a round. Doses never count, as they
+    are often charted ahead.
 #}
 {% set nearby_days = 2 %}
 {% set enough = 3 %}
@@ -56,7 +57,7 @@ events as (
 
     select
         {{ time_variable('published_as_of') }} as happened_at,
-        {{ enough }} as weight
+        {{ enough + 1 }} as weight
 ),
 
 dated as (
@@ -81,7 +82,10 @@ weighed as (
         *,
         sum(weight) over (
             order by day_number range between {{ nearby_days }} preceding and current row
-        ) as nearby_weight
+        ) as nearby_weight,
+        count(*) over (
+            order by day_number range between 366 preceding and {{ nearby_days + 1 }} preceding
+        ) as earlier_days
     from days
 ),
 
@@ -89,7 +93,7 @@ borne_out as (
     select
         {{ nearby_days }} + coalesce(
             max(case
-                when weight > 0 and nearby_weight >= {{ enough }} then day_number
+                when weight > 0 and nearby_weight >= {{ enough }} + {{ flag('earlier_days = 0') }} then day_number
                 -- An event of about now needs no other witness.
                 when day_number + {{ nearby_days }} >= {{ day_number(time_variable('clock')) }} then day_number
             end),

@@ -62,6 +62,7 @@ described as (
         concepts.spans_stays,
         stated.unit as stated_unit,
         sampled.concept = 'ignore' as is_ignored,
+        sampled.concept = 'spo2' and sampled.sampled_from = 'venous' as is_venous_saturation,
         sampled.unit_spelling is null as has_no_unit,
         coalesce(stated.addend, 0) as addend,
         coalesce(stated.factor, 1) as factor,
@@ -91,7 +92,7 @@ select
     *,
     case
         when is_ignored then 'code_ignored'
-        when sampled_from = 'other' then 'other_specimen'
+        when sampled_from = 'other' or is_venous_saturation then 'other_specimen'
         when concept in ('pao2', 'pf_ratio') and sampled_from in ('venous', 'capillary')
             then 'other_specimen'
     end as unused

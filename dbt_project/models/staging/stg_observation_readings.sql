@@ -63,6 +63,7 @@ with looked_up as (
 linked as (
     select
         looked_up.*,
+        coalesce(catchment.person_id, looked_up.patient_id) as person_id,
         coalesce(named.stay_number, catchment.stay_number) as stay_number,
         looked_up.admission_id is not null and coalesce(named.stay_number, catchment.stay_number) is null
         and not looked_up.spans_stays as lacks_its_stay,
@@ -84,7 +85,7 @@ select
         when key_problem is not null then null
         when observation_id is not null then {{ quick_hash(['observation_id']) }}
         when concept is not null
-            then {{ quick_hash(['patient_id', 'key_concept', 'specimen', 'observed_at']) }}
+            then {{ quick_hash(['person_id', 'key_concept', 'specimen', 'observed_at']) }}
     end as key_hash,
     _line,
     _file_id,
@@ -99,7 +100,7 @@ select
     concept,
     key_concept,
     {{ observation_fate() }},
-    patient_id,
+    person_id as patient_id,
     specimen,
     observation_id,
     unused,

@@ -64,6 +64,7 @@ pairs as (
         earlier.admission_id,
         earlier.admitted_at,
         later.admitted_at as later_admitted_at,
+        later.gone_at as later_gone_at,
         later.own_number as later_number,
         later.is_undischarged and coalesce(later.death_at > {{ latest_known_time() }}, true) as later_is_open
     from judged as earlier
@@ -76,7 +77,8 @@ pairs as (
         and later.admitted_at <= {{ latest_known_time() }}
 ),
 
--- A patient who was being charted one to four days before a later stay began had not left.
+-- A patient had not left if they were charted one to four days before a later stay began, or
+-- under the open stay's id a day after it ended.
 charted as (
     select distinct
         pairs.admission_id,
@@ -87,8 +89,13 @@ charted as (
             pairs.person_id = entries.person_id
             and coalesce(entries.admission_id, pairs.admission_id) = pairs.admission_id
     inner join {{ ref('stg_observation_times') }} as times on entries.observed_at = times.time_text
-    where times.read_at
+    where
+        times.read_at
         between pairs.later_admitted_at - interval '96' hour and pairs.later_admitted_at - interval '24' hour
+        or (
+            entries.admission_id is not null
+            and times.read_at - interval '24' hour > pairs.later_gone_at and times.read_at <= {{ latest_known_time() }}
+        )
 ),
 
 compared as (

@@ -102,9 +102,10 @@ def _location(resource: Json) -> Parts:
 def _observation(resource: Json) -> Parts:
     """The observation, then each of its components."""
     specimen = resource.get("specimen", {})
+    kind = _labels(_contained(resource, specimen).get("type"))
     shared = {
         **_subject(resource),
-        "specimen": _name(_contained(resource, specimen).get("type")) or specimen.get("display"),
+        "specimen": f"{kind}|" if kind else specimen.get("display"),
         "observed_at": resource.get("effectiveDateTime")
         or resource.get("effectiveInstant")
         or resource.get("effectivePeriod", {}).get("start"),

@@ -47,6 +47,7 @@ TIMES = [
             "9999-12-31",
             "1858-11-17",
             "2031-05-05",
+            "1902-01-01",
         )
     ),
     case(
@@ -122,9 +123,34 @@ TIMES = [
 ]
 
 OUTCOMES = {
-    "alive": ["alive.", "ａｌｉｖｅ", "Discharged to home", "Skilled Nursing Facility"],
-    "died": ["DEAD/EXPIRED", "Died at home", "Discharged to funeral home", "Non-survivor", "20"],
-    "unknown": ["1", "0", "other", "not dead", "Home address unknown", "???"],
+    "alive": [
+        "alive.",
+        "ａｌｉｖｅ",
+        "Discharged to home",
+        "Skilled Nursing Facility",
+        "Discharged alive, no in-hospital death",
+    ],
+    "died": [
+        "DEAD/EXPIRED",
+        "Died at home",
+        "Discharged to funeral home",
+        "Non-survivor",
+        "20",
+        "Exp - Hospice",
+        "Demise in hospice",
+        "Dec'd nursing home",
+    ],
+    "unknown": [
+        "1",
+        "0",
+        "other",
+        "not dead",
+        "Home address unknown",
+        "???",
+        "Death: No",
+        "Alive - died after discharge",
+        "Not discharged home",
+    ],
 }
 AGES = {
     "> 89": (90, 1), "90+": (90, 1), "≥90": (90, 1), "90 or older": (90, 1), "70-79": (75, 1),
@@ -273,6 +299,14 @@ ONE_BED = [
         other_stay("day case", admitted_at=-30, discharged_at=-26, outcome="alive"),
         inpatient=IN_HOSPITAL,
     ),
+    case(
+        "charted long after a day case",
+        stay(admitted_at=-20 * DAY),
+        other_stay("old day case", admitted_at=-10 * DAY, discharged_at=-236, outcome="alive"),
+        vitals(),
+        inpatient=IN_HOSPITAL,
+    ),
+    case("venous saturation", obs("spo2", 60, specimen="Venous blood"), stored={}),
     case(
         "admitted twice",
         other_stay("first of two", admitted_at=-10 * DAY),

@@ -27,9 +27,11 @@ def shifted(tmp_path_factory, new_warehouse):
             observation("a1", "heart_rate", 80, day(1) + 36 * YEAR),
             observation("a2", "crp", 5, day(1, -2), available_at=day(1) + YEAR),
             *rounds(20, 20, ["a3"])[:8],
+            observation("one row", "heart_rate", 80, day(1) + 30 * YEAR),
         ],
         admissions=[
             admission("ahead", admitted_at=day(90), discharged_at=day(91), outcome="alive"),
+            admission("one row", admitted_at=day(1) + 30 * YEAR),
             admission("a4", discharged_at=day(31), outcome="alive"),
         ],
         medications=doses(day(1, 1), day(1, 9), day(2)),

@@ -93,6 +93,8 @@ def test_files_that_were_hashed_as_packed_do_not_load_again(hospital, unpacked_b
         (["a_31122024.csv", "a_01012025.csv"], None),
         (["a_12-31-2024.csv", "a_1-1-2025.csv"], None),
         (["a_02.01.2025.csv", "a_01.02.2025.csv"], "day_first"),
+        (["a_31Dec26.csv", "a_01Jan27.csv"], None),
+        (["archive/a.csv", "a.csv"], None),
         (["a March 31 2025.xlsx", "a April 1 2025.xlsx"], None),
     ],
 )

@@ -22,6 +22,8 @@ DISPOSITIONS = {
     "nhs-99": (coded("99", NHS), "unknown"),
     "bare-20": ({"coding": [{"code": "20"}]}, "died"),
     "display": ({"coding": [{"code": "Z1", "display": "Patient died on the ward"}]}, "died"),
+    "local-41": ({"coding": [{"code": "41", "display": "Skilled nursing facility"}]}, "unknown"),
+    "to-inpatient-care": (coded("02", NUBC) | {"text": "Inpatient"}, "alive"),
     "other": (coded("oth"), "unknown"),
     "local": (coded("Z2"), "unknown"),
     "mapped": (coded("Z3"), "alive"),
@@ -96,6 +98,7 @@ def fhir(new_warehouse, tmp_path_factory):
             encounter("odd-status", status="limbo"),
             encounter("odd-class", **{"class": {"code": "ZZ"}}),
             encounter("clinic", **{"class": {"code": "AMB"}}),
+            encounter("acute-clinic", **{"class": {"code": "AMB"}, "type": [{"text": "Acute"}]}),
             encounter("Qz7stay", "Qz7old", place="hdu"),
         ],
         "Observation": [

@@ -55,6 +55,15 @@ FHIR_RESULTS = {
     "serum": (sodium(specimen={"display": "Serum Specimen Example"}), SODIUM, {}),
     "accession": (sodium(specimen={"display": "LAB 25-MAR-00123A"}), SODIUM, {}),
     "urine": (sodium(specimen={"display": "Urine-00123"}), {}, {}),
+    "csf": (sodium(specimen={"display": "CSF-1"}), {}, {}),
+    "coded-urine": (
+        sodium(
+            specimen={"reference": "#s"},
+            contained=[{"resourceType": "Specimen", "id": "s", "type": coded("122575003", SNOMED)}],
+        ),
+        {},
+        {},
+    ),
     "contained-urine": (
         sodium(
             specimen={"reference": "#s"},

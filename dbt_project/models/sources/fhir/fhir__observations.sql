@@ -14,9 +14,10 @@ select
     encounters.admission_id,
     results.unit,
     -- A reference's display is often an accession number, which says nothing of the fluid.
-    {{ substituted(
-        substituted('results.specimen', '([A-Za-z]{5,})([^A-Za-z ])', '\\1 \\2'), '[^ ]*[0-9][^ ]*', 'accession'
-    ) }} as specimen,
+    -- A Specimen's own type comes as labels, each ended by a bar.
+    case when results.specimen like '%|' then results.specimen else {{ substituted(
+        substituted('results.specimen', '([A-Za-z]{5,})([^A-Za-z ])', '\\1 \\2'), '([^ 0-9]*[0-9]){3}[^ ]*', 'accession'
+    ) }} end as specimen,
     results.issued_at as available_at,
     results.result_id as observation_id,
     results.status,
