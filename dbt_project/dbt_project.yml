@@ -38,7 +38,8 @@ models:
     +post_hook: "{{ analyze_table() }}"
     # A site's project holds its own source alone: see orchestration/job/assembly.py.
     sources:
-      +materialized: view
+      # Trino plans a view again at each use, and refuses a query of over 150 stages.
+      +materialized: "{{ 'table' if target.type == 'trino' else 'view' }}"
     marts:
       +schema: marts
       +unlogged: false
