@@ -18,6 +18,10 @@ replaced as (
     group by part
 ),
 
+exported as (
+    select distinct id from versions
+),
+
 patients as (
     select
         versions.id as patient_id,
@@ -53,7 +57,7 @@ patients as (
         null as _fault,
         case when not versions.is_current or own.id is not null then 'replaced' end as _unused
     from versions
-    left join (select distinct id from versions) as own on versions.part = own.id
+    left join exported as own on versions.part = own.id
     where versions.part != ''
 )
 
