@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-MART_COLUMNS = ["item", "observed_at", "available_at", "value", "points", "level", "problem"]
-
 
 class Reading(NamedTuple):
     item: str
