@@ -14,8 +14,8 @@ test: install programs lint
 # Adds the slow tests: every point of failure, the deployments, and a Trino cluster.
 test-all: test
 	@sh scripts/install-test-programs.sh trino
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m slow --ignore tests/trino
-	$(BIN)/pytest -m slow tests/trino
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m slow --ignore tests/e2e/trino
+	$(BIN)/pytest -m slow tests/e2e/trino
 
 # BENCH names some measures or options, such as BENCH="windows --engines duckdb".
 bench: install programs
@@ -25,6 +25,7 @@ lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/sqlfluff lint dbt_project/models
 
 install: $(INSTALLED)
@@ -32,7 +33,7 @@ install: $(INSTALLED)
 $(INSTALLED): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c requirements.txt uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.txt -e '.[dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e '.[dev]'
 	touch $@
 
 programs: install

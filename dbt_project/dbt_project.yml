@@ -36,7 +36,7 @@ models:
     +on_table_exists: drop
     +pre_hook: "{{ tune_session() }}"
     +post_hook: "{{ analyze_table() }}"
-    # A site's project holds its own source alone: see orchestration/job/assembly.py.
+    # A site's project holds its own source alone: see orchestration/transform/assembly.py.
     sources:
       # Trino plans a view again at each use, and refuses a query of over 150 stages.
       +materialized: "{{ 'table' if target.type == 'trino' else 'view' }}"

@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 
-from orchestration.ledger.access import writing
-from orchestration.new_site import create_site
-from orchestration.reports.dictionary import data_dictionary
-from orchestration.warehouse.reader import reading
+from orchestration.admin.new_site import create_site
+from orchestration.ledger.reading import reading
+from orchestration.pages.reports.dictionary import data_dictionary
+from orchestration.steps.access import writing
 
 with tempfile.TemporaryDirectory() as folder:
     settings = {"timezone": "UTC", "population": "all_adults", "input": {"path": "input"}}
@@ -15,5 +15,5 @@ with tempfile.TemporaryDirectory() as folder:
     with writing(site):
         pass
     with reading(site) as reader:
-        text = data_dictionary(reader) + "\n"
+        text = data_dictionary(site, reader) + "\n"
 (Path(__file__).parent.parent / "docs" / "data-dictionary.md").write_text(text, encoding="utf-8")

@@ -10,15 +10,15 @@ from unittest import mock
 
 import pandas as pd
 
+from orchestration.admin.new_site import create_site
 from orchestration.cli import main
-from orchestration.job.definitions import execute
-from orchestration.job.run import Run
+from orchestration.core.site import Site
+from orchestration.defs.definitions import execute
+from orchestration.defs.run import Run
 from orchestration.ledger import releases
-from orchestration.ledger.access import writing
-from orchestration.new_site import create_site
-from orchestration.site import Site
+from orchestration.ledger.reading import reading
+from orchestration.steps.access import writing
 from orchestration.warehouse.base import with_schemas
-from orchestration.warehouse.reader import reading
 
 
 @dataclass
@@ -98,8 +98,8 @@ class SiteUnderTest:
     def promote(self, *documents):
         with writing(self.site) as warehouse:
             for release in documents:
-                releases.add_release(warehouse, release)
-                releases.promote(warehouse, release, "for a test")
+                releases.add_release(self.site, warehouse, release)
+                releases.promote(self.site, warehouse, release, "for a test")
 
     def run(self, as_of=None, full_refresh=False):
         """Runs the Dagster job. Raises what blocked or stopped it."""
@@ -125,5 +125,5 @@ class SiteUnderTest:
 
     def frame(self, sql):
         with reading(self.site) as reader:
-            names, rows = reader.query(with_schemas(sql, reader.site))
+            names, rows = reader.query(with_schemas(sql, self.site))
             return pd.DataFrame(list(rows), columns=names)

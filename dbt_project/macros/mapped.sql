@@ -1,4 +1,4 @@
-{# The mapped source. `var('mapping')` is made from mapping.toml by orchestration/loading/mapping. #}
+{# The mapped source. `var('mapping')` is made from mapping.toml by orchestration/ingest/mapping. #}
 
 {# For a site's own SQL: every version of each row of one of its tables, or only the newest. #}
 {% macro site_rows(table) %}{{ without_markers(table, stored('mapped', table)) }}{% endmacro %}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 
-from orchestration.errors import WardcastError
+from orchestration.core.errors import WardcastError
 
 # dbt and Dagster keep millions of objects, which the collector would walk again and again.
 GC_THRESHOLDS = (200_000, 20, 100)
@@ -71,7 +71,7 @@ def main() -> None:
         click.echo(f"Error: {cause}. Check the path, its permissions and the disk.", err=True)
         sys.exit(1)
     except Exception as error:
-        from orchestration.job.failures import unexpected
+        from orchestration.core.failures import unexpected
 
         click.echo(f"Error: {unexpected(error, 'The command failed')}", err=True)
         sys.exit(1)

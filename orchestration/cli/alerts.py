@@ -4,18 +4,19 @@ import sys
 
 import click
 
-from orchestration.alerts.health import read_health
-from orchestration.alerts.record import Alert, editing_record
-from orchestration.cli.output import current_site, plain
-from orchestration.errors import ConfigurationError, WardcastError
-from orchestration.site import Site
-from orchestration.times import now
-from orchestration.warehouse.reader import reading
+from orchestration.admin.alerts.health import read_health
+from orchestration.admin.alerts.record import Alert, editing_record
+from orchestration.cli.output import current_site
+from orchestration.core.errors import ConfigurationError, WardcastError
+from orchestration.core.site import Site
+from orchestration.core.text import plain
+from orchestration.core.times import now
+from orchestration.ledger.reading import reading
 
 
 def watched_site() -> Site:
     """Open the site for a command that runs unattended, alerting if its settings are wrong."""
-    from orchestration.alerts.watching import watch
+    from orchestration.admin.alerts.watching import watch
 
     try:
         return current_site()
@@ -35,7 +36,7 @@ def check() -> None:
 
     This is for cron: `wardcast serve` does it every minute.
     """
-    from orchestration.alerts.watching import watch
+    from orchestration.admin.alerts.watching import watch
 
     site = watched_site()
     _required_destinations(site)
@@ -52,7 +53,7 @@ def acknowledge(problem: str) -> None:
     """
     site = current_site()
     with reading(site) as reader, editing_record(site.folder) as record:
-        health = read_health(reader, record)
+        health = read_health(site, reader, record)
         if problem not in health.problems:
             raise WardcastError(f"Nothing is {problem} that has not been acknowledged already.")
         record.acknowledged.setdefault(problem, set()).update(health.causes[problem])
@@ -65,8 +66,8 @@ def acknowledge(problem: str) -> None:
 @command.command("test")
 def test() -> None:
     """Send a test alert to every destination."""
-    from orchestration.alerts.sending import SendingError, send
-    from orchestration.alerts.watching import keep_settings
+    from orchestration.admin.alerts.sending import SendingError, send
+    from orchestration.admin.alerts.watching import keep_settings
 
     site, status = current_site(), 0
     with editing_record(site.folder) as record:
@@ -82,7 +83,7 @@ def test() -> None:
 
 
 def _required_destinations(site: Site) -> list[str]:
-    from orchestration.alerts.sending import destinations
+    from orchestration.admin.alerts.sending import destinations
 
     if found := destinations(site):
         return found

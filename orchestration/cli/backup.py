@@ -5,15 +5,15 @@ from pathlib import Path
 import click
 
 from orchestration.cli.output import current_site, progress
-from orchestration.errors import ConfigurationError
-from orchestration.site import ERASURES_FILE
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.site import ERASURES_FILE
 
 
 @click.command("backup")
 @click.argument("folder", type=click.Path(path_type=Path))
 def backup(folder: Path) -> None:
     """Copy the site and its warehouse, as of one moment, to a new folder."""
-    from orchestration.backup import back_up
+    from orchestration.admin.backup import back_up
 
     back_up(current_site(), folder)
     click.echo(f"Backed up to {folder}. It holds patient data, so keep it as private as the site.")
@@ -55,7 +55,7 @@ def restore(
             f"newest {ERASURES_FILE} with --erasures or, if there are none, add "
             "--none-forgotten-since."
         )
-    from orchestration import backup
+    from orchestration.admin import backup
 
     site = backup.restore(
         folder, target, erasures, warehouse, progress(), withdrawals, none_withdrawn_since

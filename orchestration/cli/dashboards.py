@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from orchestration.cli.output import current_site, progress
-from orchestration.errors import WardcastError
+from orchestration.core.errors import WardcastError
 
 
 @click.command("dashboards")
@@ -34,11 +34,11 @@ from orchestration.errors import WardcastError
 )
 def command(port: int, database_url: str | None, export: Path | None) -> None:
     """Install Apache Superset, and serve the dashboards on loopback."""
-    from orchestration.dashboards.bundle import write_bundle
-    from orchestration.dashboards.database import database_of
-    from orchestration.dashboards.definitions import read_dashboards
-    from orchestration.dashboards.server import ACCOUNT, serving
-    from orchestration.ledger.access import upgrade_if_older
+    from orchestration.pages.dashboards.bundle import write_bundle
+    from orchestration.pages.dashboards.database import database_of
+    from orchestration.pages.dashboards.definitions import read_dashboards
+    from orchestration.pages.dashboards.server import ACCOUNT, serving
+    from orchestration.steps.access import upgrade_if_older
 
     site = current_site()
     upgrade_if_older(site)

@@ -8,9 +8,9 @@ import click
 from orchestration.cli.output import progress
 from orchestration.cli.run import run_and_summarise
 from orchestration.cli.studies import summary
-from orchestration.errors import ConfigurationError
-from orchestration.site import Site
-from orchestration.times import now
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.site import Site
+from orchestration.core.times import now
 
 # More than a fit's usual quarter, so that the day-4 model has enough deaths to be tested on.
 _HELD_OUT_SHARE = 0.4
@@ -29,8 +29,8 @@ _HELD_OUT_SHARE = 0.4
 )
 def command(folder: Path, admissions: int, seed: int, days: int) -> None:
     """Build a synthetic hospital as a site, fit and promote the models, and run it."""
-    from orchestration.new_site import create_site
-    from orchestration.reports.morning import REPORT_FILE
+    from orchestration.admin.new_site import create_site
+    from orchestration.pages.reports.morning import REPORT_FILE
     from orchestration.synthetic import Hospital, write_codes, write_extract
 
     if folder.exists() and any(folder.iterdir()):
@@ -69,9 +69,9 @@ def command(folder: Path, admissions: int, seed: int, days: int) -> None:
 
 
 def _fit_and_promote(site: Site, hold_out_from: date) -> None:
-    from orchestration.fitting import studies
-    from orchestration.ledger.access import writing
+    from orchestration.admin.fitting import studies
     from orchestration.ledger.assessments import promote_on_evidence
+    from orchestration.steps.access import writing
     from scoring.fitting.options import FitOptions
 
     click.echo("\nFitting every model, with fewer resamples than `wardcast fit` uses.")
@@ -82,6 +82,6 @@ def _fit_and_promote(site: Site, hold_out_from: date) -> None:
         if release := result.findings.release:
             reason = "A demo on synthetic data uses every model that could be fitted."
             with writing(site) as warehouse:
-                _, overridden = promote_on_evidence(warehouse, release, reason, accept=True)
+                _, overridden = promote_on_evidence(site, warehouse, release, reason, accept=True)
             how = " all the same, since this is a demo" if overridden else ""
             click.echo(f"Promoted {release.release_id}{how}.\n")

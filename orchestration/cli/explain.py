@@ -4,12 +4,15 @@ from textwrap import indent
 
 import click
 
-from orchestration.cli.output import current_site, plain, table
-from orchestration.errors import WardcastError
-from orchestration.reports.wording import QUESTIONS
-from orchestration.times import shown
+from orchestration.cli.output import current_site
+from orchestration.core.errors import WardcastError
+from orchestration.core.site import Site
+from orchestration.core.text import plain, table
+from orchestration.core.times import shown
+from orchestration.ledger.reading import reading
+from orchestration.pages.reports.wording import QUESTIONS
 from orchestration.warehouse.base import Row
-from orchestration.warehouse.reader import Reader, reading
+from orchestration.warehouse.reader import Reader
 from scoring.catalogue import MODELS, input_named
 
 
@@ -18,7 +21,7 @@ from scoring.catalogue import MODELS, input_named
 def command(admission_id: str) -> None:
     """Show each model's latest score, term by term, or why there is none."""
     with reading(current_site()) as reader:
-        heading, reasons = _situation(reader, admission_id)
+        heading, reasons = _situation(current_site(), reader, admission_id)
         scores = reader.rows(
             "select * from {reporting}.scores where admission_id = :id"
             " order by prediction_time, kind = 'current'",
@@ -44,20 +47,22 @@ def command(admission_id: str) -> None:
                 reasons.get("news2_points"),
             ):
                 drivers = reasons["news2_round_drivers"]
-                time = shown(reasons["news2_shown_at"], reader.site.settings.zone)
+                time = shown(reasons["news2_shown_at"], current_site().settings.zone)
                 click.echo(f"  {reasons['news2_shown_text']}, charted by {time}")
                 click.echo(f"  {drivers or 'no item scores'}")
             elif model in latest and status not in ("withheld", "not_eligible"):
                 if model == "news2" and (at := reasons.get("news2_shown_at")):
-                    click.echo(f"  vital signs charted at {shown(at, reader.site.settings.zone)}")
-                click.echo(indent(_score(reader, latest[model]), "  "))
+                    click.echo(
+                        f"  vital signs charted at {shown(at, current_site().settings.zone)}"
+                    )
+                click.echo(indent(_score(current_site(), reader, latest[model]), "  "))
             else:
                 click.echo(f"  {status or 'not_eligible'}: {plain(reason)}")
 
 
-def _situation(reader: Reader, admission_id: str) -> tuple[str, Row]:
+def _situation(site: Site, reader: Reader, admission_id: str) -> tuple[str, Row]:
     """A line on where the admission stands, and the reasons for any model that has no score."""
-    zone = reader.site.settings.zone
+    zone = site.settings.zone
     name = f"Admission {plain(admission_id)}"
     for row in reader.rows(
         "select * from {reporting}.ward_board where admission_id = :id", id=admission_id
@@ -91,7 +96,7 @@ def _situation(reader: Reader, admission_id: str) -> tuple[str, Row]:
     )
 
 
-def _score(reader: Reader, score: Row) -> str:
+def _score(site: Site, reader: Reader, score: Row) -> str:
     if score["risk"] is not None:
         result = f"risk {score['risk']:.2%} (linear predictor {score['linear_predictor']:.3f})"
     elif score["points"] is not None:
@@ -100,7 +105,7 @@ def _score(reader: Reader, score: Row) -> str:
         result = f"linear predictor {score['linear_predictor']:.3f}"
     else:
         result = "no score"
-    time = shown(score["prediction_time"], reader.site.settings.zone)
+    time = shown(score["prediction_time"], site.settings.zone)
     lines = [f"{result} at {time} ({score['kind']}, revision {score['revision']})"]
     for label, key in [
         (score["status"], "reason"),

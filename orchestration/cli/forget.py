@@ -4,8 +4,9 @@ import sys
 
 import click
 
-from orchestration.cli.output import current_site, plain, progress
-from orchestration.times import shown
+from orchestration.cli.output import current_site, progress
+from orchestration.core.text import plain
+from orchestration.core.times import shown
 
 
 @click.command("forget")
@@ -17,7 +18,7 @@ from orchestration.times import shown
 @click.option("--yes", is_flag=True, help="At a terminal, do not ask first.")
 def command(patient_id: str, in_advance: bool, even_if_inpatient: bool, yes: bool) -> None:
     """Erase a patient for good, and keep them out of later loads."""
-    from orchestration.erasure.forgetting import forget
+    from orchestration.admin.forgetting import forget
 
     site = current_site()
     if sys.stdin.isatty() and not yes:

@@ -6,9 +6,9 @@ from typing import Any, get_args
 
 import click
 
-from orchestration.errors import ConfigurationError
-from orchestration.settings import Population
-from orchestration.settings.input import Source, is_database
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.settings import Population
+from orchestration.core.settings.input import Source, is_database
 
 _SQLITE = "sqlite:///"
 
@@ -42,7 +42,7 @@ def command(
     shifted_dates: bool,
 ) -> None:
     """Make a site: a folder with a commented wardcast.toml."""
-    from orchestration.new_site import create_site
+    from orchestration.admin.new_site import create_site
 
     input_path = input_path or _ask("--input", "Folder of EHR extracts, or a database's URL")
     if not is_database(input_path):

@@ -8,7 +8,7 @@ from orchestration.cli.output import current_site, progress
 @click.command("inspect")
 def command() -> None:
     """Profile the input and draft codes.csv, without touching the warehouse."""
-    from orchestration.inspection.report import report
+    from orchestration.admin.inspection.report import report
 
     for section in report(current_site(), progress()):
         click.echo(f"\n{section}")

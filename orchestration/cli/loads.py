@@ -2,10 +2,11 @@
 
 import click
 
-from orchestration.cli.output import current_site, plain, table
-from orchestration.errors import NothingYetError, WardcastError
-from orchestration.site import Site
-from orchestration.times import shown
+from orchestration.cli.output import current_site
+from orchestration.core.errors import NothingYetError, WardcastError
+from orchestration.core.site import Site
+from orchestration.core.text import plain, table
+from orchestration.core.times import shown
 from orchestration.warehouse.base import Row
 
 
@@ -18,8 +19,8 @@ def command() -> None:
 @click.option("--last", type=click.IntRange(1), default=10, show_default=True, metavar="N")
 def list_(last: int) -> None:
     """List the newest loads, table by table. A load has the number of its run."""
-    from orchestration.ledger.access import holding
-    from orchestration.loading.withdrawal import list_loads
+    from orchestration.ingest.withdrawal import list_loads
+    from orchestration.steps.access import holding
 
     site = current_site()
     with holding(site) as warehouse:
@@ -37,14 +38,14 @@ def list_(last: int) -> None:
 @click.option("--table", "tables", multiple=True, help="Only this table. May be repeated.")
 def withdraw(load: int, reason: str, tables: tuple[str, ...]) -> None:
     """Stop using what a load brought. The scores made from it are taken down until the next run."""
-    from orchestration.loading.withdrawal import withdraw_load
-    from orchestration.loading.withdrawal_list import save_withdrawals
-    from orchestration.publishing.takedowns import changing_the_board
+    from orchestration.ingest.withdrawal import withdraw_load
+    from orchestration.ingest.withdrawal_list import save_withdrawals
+    from orchestration.steps.scores.takedowns import changing_the_board
 
     site = current_site()
     with changing_the_board(site) as warehouse:
-        done = withdraw_load(warehouse, load, tables, reason)
-        unreached = save_withdrawals(warehouse)
+        done = withdraw_load(site, warehouse, load, tables, reason)
+        unreached = save_withdrawals(site, warehouse)
     for path in unreached:
         click.echo(
             f"{path} could not be written. To restore a backup from that folder, name this "

@@ -2,10 +2,11 @@
 
 import click
 
-from orchestration.cli.output import current_site, plain
-from orchestration.errors import ConfigurationError, NothingYetError
-from orchestration.times import shown
-from orchestration.warehouse.reader import reading
+from orchestration.cli.output import current_site
+from orchestration.core.errors import ConfigurationError, NothingYetError
+from orchestration.core.text import plain
+from orchestration.core.times import shown
+from orchestration.ledger.reading import reading
 
 
 @click.group("quality")
@@ -16,9 +17,13 @@ def command() -> None:
 @command.command("list")
 def list_findings() -> None:
     """List every fault in the feeds' history, newest last, and what has been accepted."""
-    from orchestration.quality.findings import Finding, distinct_faults
-    from orchestration.quality.history import FINDINGS_OF_RUN, LAST_CHECKED_RUN, REVERSALS_OF_RUN
-    from orchestration.quality.watches import describe
+    from orchestration.steps.quality.findings import Finding, distinct_faults
+    from orchestration.steps.quality.history import (
+        FINDINGS_OF_RUN,
+        LAST_CHECKED_RUN,
+        REVERSALS_OF_RUN,
+    )
+    from orchestration.steps.quality.watches import describe
 
     site = current_site()
     zone = site.settings.zone
@@ -58,9 +63,9 @@ def accept(names: tuple[str, ...], reason: str) -> None:
 
     Never accept a wrong unit or lost rows: the scores would be wrong. Deliver the rows again.
     """
-    from orchestration.ledger.access import writing
-    from orchestration.publishing.discredited import clear_marks
-    from orchestration.quality import history
+    from orchestration.steps.access import writing
+    from orchestration.steps.quality import history
+    from orchestration.steps.scores.discredited import clear_marks
 
     if not reason.strip():
         raise ConfigurationError("The reason is empty. Say why the change is real.")

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from orchestration.cli.output import current_site, plain, table
-from orchestration.errors import ConfigurationError, NothingYetError, WardcastError
+from orchestration.cli.output import current_site
+from orchestration.core.errors import ConfigurationError, NothingYetError, WardcastError
+from orchestration.core.site import Site
+from orchestration.core.text import plain, table
+from orchestration.core.times import shown
 from orchestration.ledger.naming import row_named
-from orchestration.site import Site
-from orchestration.times import shown
+from orchestration.ledger.reading import reading
 from orchestration.warehouse.base import Row
-from orchestration.warehouse.reader import reading
 from scoring.catalogue import ITEMS, MODELS, TERMS
 
 if TYPE_CHECKING:
@@ -91,8 +92,8 @@ def export(name: str, file: Path) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def import_release(file: Path) -> None:
     """Add a release from a JSON file, and print its id last. It scores once promoted."""
-    from orchestration.ledger.access import writing
     from orchestration.ledger.releases import add_release
+    from orchestration.steps.access import writing
     from scoring.release import MAX_DOCUMENT_BYTES, Release, ReleaseError
 
     site = current_site()
@@ -102,7 +103,7 @@ def import_release(file: Path) -> None:
         except ReleaseError as error:
             raise WardcastError(f"{file}: {error}") from None
     with writing(site) as warehouse:
-        is_new = add_release(warehouse, release)
+        is_new = add_release(site, warehouse, release)
     click.echo(
         "Added. Validate and promote it to put it in use."
         if is_new
@@ -118,7 +119,7 @@ def import_release(file: Path) -> None:
 def promote(name: str, reason: str | None, accept: str | None) -> None:
     """Put a release in use, if its evidence on this site meets the limits."""
     from orchestration.ledger.assessments import promote_on_evidence
-    from orchestration.publishing.takedowns import changing_the_board
+    from orchestration.steps.scores.takedowns import changing_the_board
 
     if accept is not None and (reason is not None or not accept.strip()):
         raise ConfigurationError("Give the reason for overriding as --accept REASON, and only so.")
@@ -126,7 +127,7 @@ def promote(name: str, reason: str | None, accept: str | None) -> None:
     release = find_release(site, name)
     with changing_the_board(site) as warehouse:
         after, overridden = promote_on_evidence(
-            warehouse, release, accept or reason, accept=accept is not None
+            site, warehouse, release, accept or reason, accept=accept is not None
         )
     for refusal in overridden:
         click.echo(f"Overridden: {refusal}")
@@ -139,7 +140,7 @@ def promote(name: str, reason: str | None, accept: str | None) -> None:
 def rollback(name: str, reason: str | None) -> None:
     """Undo a model's last promotion, and take that release's results off the board at once."""
     from orchestration.ledger import releases
-    from orchestration.publishing.takedowns import changing_the_board
+    from orchestration.steps.scores.takedowns import changing_the_board
 
     site = current_site()
     model = name
@@ -166,7 +167,7 @@ def _held(site: Site) -> list[Row]:
         with reading(site) as reader:
             return reader.rows(query)
     except NothingYetError:
-        from orchestration.ledger.access import writing
+        from orchestration.steps.access import writing
 
         with writing(site) as warehouse:
             return warehouse.execute(query)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from orchestration.cli.output import current_site
-from orchestration.errors import ConfigurationError
+from orchestration.core.errors import ConfigurationError
 
 
 @click.command("report")
@@ -17,8 +17,8 @@ from orchestration.errors import ConfigurationError
 )
 def command(out: Path | None) -> None:
     """Write the morning report, as one HTML file, and print its path."""
-    from orchestration.ledger.access import upgrade_if_older
-    from orchestration.reports.morning import write_morning_report
+    from orchestration.pages.reports.morning import write_morning_report
+    from orchestration.steps.access import upgrade_if_older
 
     # A slip must not replace the warehouse or the settings.
     if out and out.suffix.lower() not in (".html", ".htm"):

@@ -2,16 +2,17 @@
 
 import click
 
-from orchestration.alerts.health import safe_cause
-from orchestration.alerts.record import Failure
+from orchestration.admin.alerts.health import safe_cause
+from orchestration.admin.alerts.record import Failure
 from orchestration.cli.alerts import watched_site
-from orchestration.cli.output import plain, progress
+from orchestration.cli.output import progress
 from orchestration.cli.status import describe_publication
-from orchestration.errors import ConfigurationError
-from orchestration.job.running import unfinished_run
-from orchestration.site import Site
-from orchestration.times import now
-from orchestration.warehouse.reader import reading
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.site import Site
+from orchestration.core.text import plain
+from orchestration.core.times import now
+from orchestration.ledger.reading import reading
+from orchestration.steps.running import unfinished_run
 
 
 @click.command("run")
@@ -23,7 +24,7 @@ from orchestration.warehouse.reader import reading
 @click.option("--full-refresh", is_flag=True, help="Rebuild every patient. History is kept.")
 def command(as_of: str | None, full_refresh: bool) -> None:
     """Load what is new, then build, check, score, forecast and publish."""
-    from orchestration.alerts.watching import watch
+    from orchestration.admin.alerts.watching import watch
 
     site, started_at = watched_site(), now()
     if (unfinished := unfinished_run(site)) and not unfinished.is_alive:
@@ -45,8 +46,8 @@ def command(as_of: str | None, full_refresh: bool) -> None:
 def run_and_summarise(site: Site, as_of: str | None, full_refresh: bool = False) -> None:
     say = progress()
     say("Starting")
-    from orchestration.job.definitions import execute
-    from orchestration.job.run import Run
+    from orchestration.defs.definitions import execute
+    from orchestration.defs.run import Run
 
     run = Run(site, say)
     try:
@@ -63,4 +64,4 @@ def run_and_summarise(site: Site, as_of: str | None, full_refresh: bool = False)
         )
     )
     with reading(site) as reader:
-        click.echo(describe_publication(reader))
+        click.echo(describe_publication(site, reader))

@@ -21,8 +21,8 @@ from orchestration.cli.output import current_site
 )
 def command(port: int, host: str, only: str | None) -> None:
     """Run the daily schedule, the extract sensor and alerts, with Dagster's UI on loopback."""
-    from orchestration.alerts.sending import destinations
-    from orchestration.job.daemon import serve
+    from orchestration.admin.alerts.sending import destinations
+    from orchestration.defs.daemon import serve
 
     site = current_site() if only == "webserver" else watched_site()
     if only != "webserver":

@@ -6,9 +6,10 @@ from itertools import islice
 
 import click
 
-from orchestration.cli.output import current_site, table
-from orchestration.errors import ConfigurationError
-from orchestration.warehouse.reader import reading
+from orchestration.cli.output import current_site
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.text import table
+from orchestration.ledger.reading import reading
 
 TABLE_ROWS = 10_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

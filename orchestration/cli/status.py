@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from orchestration.alerts.health import (
+from orchestration.admin.alerts.health import (
     PROBLEMS,
     Health,
     check_health,
@@ -15,12 +15,14 @@ from orchestration.alerts.health import (
     in_utc,
     read_health,
 )
-from orchestration.alerts.record import Record, read_record, unsent_alerts
-from orchestration.cli.output import current_site, plain, table
-from orchestration.errors import NothingYetError
-from orchestration.site import Site
-from orchestration.times import duration, hours_between, now, shown
-from orchestration.warehouse.reader import Reader, reading
+from orchestration.admin.alerts.record import Record, read_record, unsent_alerts
+from orchestration.cli.output import current_site
+from orchestration.core.errors import NothingYetError
+from orchestration.core.site import Site
+from orchestration.core.text import plain, table
+from orchestration.core.times import duration, hours_between, now, shown
+from orchestration.ledger.reading import reading
+from orchestration.warehouse.reader import Reader
 from scoring.catalogue import ITEMS, MODELS
 
 _ADVICE = {
@@ -48,8 +50,8 @@ def command(check: bool, as_json: bool) -> None:
         click.echo(sentence + "\n")
     try:
         with reading(site) as reader:
-            health = read_health(reader, record)
-            sections = _sections(reader, health)
+            health = read_health(site, reader, record)
+            sections = _sections(site, reader, health)
     except NothingYetError as error:
         health, sections = health_of(site, record, {}, {}), [str(error)]
     click.echo("\n\n".join([*_unrecorded(site, health), *sections]))
@@ -99,7 +101,7 @@ def _unrecorded(site: Site, health: Health) -> list[str]:
     return lines
 
 
-def _sections(reader: Reader, health: Health) -> list[str]:
+def _sections(site: Site, reader: Reader, health: Health) -> list[str]:
     status = health.status
     state = status["state"]
     if state == "never_run":
@@ -111,10 +113,10 @@ def _sections(reader: Reader, health: Health) -> list[str]:
         )
     }
     releases = {model: active.get(model, "none") for model in MODELS if model not in ITEMS}
-    publication = describe_publication(reader, health)
+    publication = describe_publication(site, reader, health)
     sections = [publication, "Releases in use:\n" + table(releases.items())]
     if state in ("blocked", "failed"):
-        ended = shown(status["last_run_finished_at"], reader.site.settings.zone)
+        ended = shown(status["last_run_finished_at"], site.settings.zone)
         sections.insert(
             0,
             f"Run {status['last_run_id']} {state.upper()} at {ended}.\n"
@@ -125,7 +127,7 @@ def _sections(reader: Reader, health: Health) -> list[str]:
     elif state == "late":
         advice = "the scores are old. Deliver a new extract and `wardcast run`."
     elif deadline := health.problems.get("overdue"):
-        due = shown(deadline, reader.site.settings.zone)
+        due = shown(deadline, site.settings.zone)
         advice = f"a publication was due by {due}. Check the schedule, and `wardcast run`."
     elif condition := next((name for name in health.problems if name in _ADVICE), None):
         advice = _ADVICE[condition]
@@ -136,9 +138,9 @@ def _sections(reader: Reader, health: Health) -> list[str]:
     return [*sections, f"Next: {advice}"]
 
 
-def describe_publication(reader: Reader, health: Health | None = None) -> str:
-    settings = reader.site.settings
-    health = health or read_health(reader, read_record(reader.site.folder))
+def describe_publication(site: Site, reader: Reader, health: Health | None = None) -> str:
+    settings = site.settings
+    health = health or read_health(site, reader, read_record(site.folder))
     runs = reader.rows("select * from {reporting}.runs where is_shown")
     if not runs:
         return "Nothing has been published yet."

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 import click
 from pydantic import ValidationError
 
-from orchestration.cli.output import current_site, plain, progress, table
-from orchestration.errors import ConfigurationError
+from orchestration.cli.output import current_site, progress
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.text import plain, table
 from scoring.catalogue import TERMS
 from scoring.documents import explain
 from scoring.fitting.options import FitOptions, RecalibrationOptions, Scope, Variant
 
 if TYPE_CHECKING:
-    from orchestration.fitting.studies import Recorded
+    from orchestration.admin.fitting.studies import Recorded
 
 Options = TypeVar("Options", bound=Scope)
 _FORMS: dict[str, dict[str, Any]] = {
@@ -59,7 +60,7 @@ def fit(model: str, **given: Any) -> None:
     MODEL is dynamic_48h, carm_n, carm_nb or day_4.
     """
     site, options, say = current_site(), _checked(FitOptions, given), progress()
-    from orchestration.fitting import studies
+    from orchestration.admin.fitting import studies
 
     _conclude(studies.fit(site, model, options, say))
 
@@ -70,7 +71,7 @@ def fit(model: str, **given: Any) -> None:
 def recalibrate(model: str, **given: Any) -> None:
     """Update a release on this site's outcomes, and print the new id last."""
     site, options, say = current_site(), _checked(RecalibrationOptions, given), progress()
-    from orchestration.fitting import studies
+    from orchestration.admin.fitting import studies
 
     _conclude([studies.recalibrate(site, model, options, say)])
 
@@ -81,7 +82,7 @@ def recalibrate(model: str, **given: Any) -> None:
 def validate(name: str, **given: Any) -> None:
     """Test a release on this site's patients, or on a period or hospital."""
     site, scope, say = current_site(), _checked(Scope, given), progress()
-    from orchestration.fitting import studies
+    from orchestration.admin.fitting import studies
 
     _conclude([studies.validate(site, name, scope, say)])
 

@@ -14,7 +14,7 @@ _MODEL = click.argument("model", type=click.Choice(MODELS), required=False, meta
 def suspend(model: str | None, reason: str) -> None:
     """Take one model's results, or all, off the board at once."""
     from orchestration.ledger import suspensions
-    from orchestration.publishing.takedowns import changing_the_board
+    from orchestration.steps.scores.takedowns import changing_the_board
 
     with changing_the_board(current_site()) as warehouse:
         models = suspensions.suspend(warehouse, model, reason)
@@ -30,7 +30,7 @@ def suspend(model: str | None, reason: str) -> None:
 def resume(model: str | None, reason: str | None) -> None:
     """Put one suspended model's results, or all, back on the board."""
     from orchestration.ledger import suspensions
-    from orchestration.publishing.takedowns import changing_the_board
+    from orchestration.steps.scores.takedowns import changing_the_board
 
     with changing_the_board(current_site()) as warehouse:
         models = suspensions.resume(warehouse, model, reason)

@@ -6,9 +6,10 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from orchestration.errors import WardcastError
+from orchestration.core.errors import WardcastError
+from orchestration.core.site import Site
+from orchestration.core.times import now
 from orchestration.ledger import releases
-from orchestration.times import now
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
 from scoring.fitting.options import Scope
@@ -23,13 +24,13 @@ def next_assessment_id(warehouse: Warehouse) -> int:
 
 
 def record_assessment(
-    warehouse: Warehouse, assessment_id: int, findings: "Findings", report_file: str
+    site: Site, warehouse: Warehouse, assessment_id: int, findings: "Findings", report_file: str
 ) -> None:
     import pyarrow as pa
 
     release, training = findings.release, findings.training
     if release:
-        releases.add_release(warehouse, release)
+        releases.add_release(site, warehouse, release)
     warehouse.insert(
         "{ledger}.assessments",
         assessment_id=assessment_id,
@@ -82,19 +83,19 @@ def _same_figures(made: Release, other: Release) -> bool:
 
 
 def promote_on_evidence(
-    warehouse: Warehouse, release: Release, reason: str | None, *, accept: bool = False
+    site: Site, warehouse: Warehouse, release: Release, reason: str | None, *, accept: bool = False
 ) -> tuple[datetime | None, list[str]]:
     """Promote if this site's assessments allow it, or `accept` overrides its refusals.
 
     Returns the time after which the release scores, and the refusals overridden.
     """
-    releases.check_promotable(warehouse, release)
+    releases.check_promotable(site, warehouse, release)
     made = warehouse.execute(
         "select * from {ledger}.assessments where release_id = :id order by assessment_id",
         id=release.release_id,
     )
     assessment = next(filter(is_whole, reversed(made)), made[-1] if made else {})
-    refusals = _refusals(warehouse, release, assessment)
+    refusals = _refusals(site, warehouse, release, assessment)
     # A test of part of the site can find a fault, but cannot clear one.
     refusals += [
         f"In assessment {later['assessment_id']}, of part of the site: {refusal}"
@@ -103,12 +104,13 @@ def promote_on_evidence(
         for refusal in performance_refusals(later)
     ]
     if refusals and not accept:
-        report = f"See {warehouse.site.folder / assessment['report_file']}. " if made else ""
+        report = f"See {site.folder / assessment['report_file']}. " if made else ""
         raise WardcastError(
             "\n  ".join([f"Promotion of {release.release_id} is refused.", *refusals])
             + f"\n{report}To promote it all the same, give --accept REASON, which is recorded."
         )
     after = releases.promote(
+        site,
         warehouse,
         release,
         reason or "Its evidence met every limit.",
@@ -118,14 +120,16 @@ def promote_on_evidence(
     return after, refusals
 
 
-def _refusals(warehouse: Warehouse, release: Release, assessment: dict[str, Any]) -> list[str]:
+def _refusals(
+    site: Site, warehouse: Warehouse, release: Release, assessment: dict[str, Any]
+) -> list[str]:
     cure = f"Run `wardcast validate {release.release_id}`."
     if not assessment:
         return [f"It has not been tested on this site's patients. {cure}"]
     refusals = (assessment["refusals"] or "").splitlines()
     if not is_whole(assessment):
         refusals.append(f"It has been tested on only part of this site. {cure}")
-    active = releases.active_release(warehouse, release.model)
+    active = releases.active_release(site, warehouse, release.model)
     if active and active.release_id != assessment["active_release_id"]:
         refusals.append(f"It has not been compared with {active.release_id}, now in use. {cure}")
     return refusals

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from orchestration.errors import ConfigurationError
+from orchestration.core.errors import ConfigurationError
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 

@@ -4,25 +4,26 @@ import getpass
 import os
 import socket
 
-from orchestration.errors import ConfigurationError
-from orchestration.times import now
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.site import Site
+from orchestration.core.times import now
 from orchestration.warehouse import Warehouse
 
 
-def refuse_copied_site(warehouse: Warehouse) -> None:
+def refuse_copied_site(site: Site, warehouse: Warehouse) -> None:
     """A folder keeps its inode when it is renamed or mounted in a container. A copy does not.
 
     A folder that is put back at the same path of the same host is the site too. A database under
     another name is itself a copy, and belongs to the first folder that writes to it.
     """
-    if warehouse.site.is_embedded:
+    if site.is_embedded:
         return
-    here = _this_folder(warehouse)
+    here = _this_folder(site, warehouse)
     homes = warehouse.execute("select * from {ledger}.home")
     home = homes[0] if homes else {}
     differs = {name for name, value in here.items() if home.get(name) != value}
     if "database_name" in differs:
-        adopt(warehouse)
+        adopt(site, warehouse)
     elif "inode" in differs and differs & {"host", "path"}:
         raise ConfigurationError(
             f"This warehouse belongs to the site in {home['path']} on {home['host']}, and this "
@@ -36,20 +37,20 @@ def refuse_copied_site(warehouse: Warehouse) -> None:
         )
 
 
-def adopt(warehouse: Warehouse) -> None:
+def adopt(site: Site, warehouse: Warehouse) -> None:
     """Make this folder the warehouse's own. The earlier one is refused from then on."""
     with warehouse.transaction():
         warehouse.execute("delete from {ledger}.home")
         warehouse.insert(
             "{ledger}.home",
-            **_this_folder(warehouse),
+            **_this_folder(site, warehouse),
             adopted_at=now(),
             adopted_by=getpass.getuser(),
         )
 
 
-def _this_folder(warehouse: Warehouse) -> dict[str, str]:
-    folder = warehouse.site.folder
+def _this_folder(site: Site, warehouse: Warehouse) -> dict[str, str]:
+    folder = site.folder
     return {
         "database_name": str(warehouse.value("select current_catalog")),
         "host": socket.gethostname(),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from orchestration.errors import ConfigurationError
+from orchestration.core.errors import ConfigurationError
 from orchestration.warehouse.base import Row
 
 

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import duckdb
 
+from orchestration.core.site import Site
 from orchestration.ledger.runs import marts_are_published
 from orchestration.ledger.views import create_views
-from orchestration.site import Site
 from orchestration.warehouse.base import Warehouse, quoted, with_schemas
 from orchestration.warehouse.reader import DATA_FOLDER_VARIABLE, own_reader_file
 
@@ -54,13 +54,12 @@ class Contents:
 
 
 def refresh_reader_file(
-    warehouse: Warehouse, *, with_marts: bool = False, afresh: bool = False
+    site: Site, warehouse: Warehouse, *, with_marts: bool = False, afresh: bool = False
 ) -> None:
     """`with_marts` is for when dbt has just built them all. Otherwise readers keep the last.
 
     `afresh` writes everything anew from the warehouse as it stands, and leaves no earlier file.
     """
-    site = warehouse.site
     if not site.is_embedded:
         return
     folder = own_reader_file(site).parent

@@ -4,10 +4,11 @@ import getpass
 from dataclasses import dataclass
 from datetime import datetime
 
-from orchestration.errors import ConfigurationError, WardcastError
+from orchestration.core.errors import ConfigurationError, WardcastError
+from orchestration.core.site import Site
+from orchestration.core.times import now
 from orchestration.ledger.naming import row_named
 from orchestration.ledger.runs import last_publication
-from orchestration.times import now
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
 from scoring.release import Release, bundled_releases
@@ -21,9 +22,9 @@ class Coverage:
     after: datetime | None
 
 
-def add_release(warehouse: Warehouse, release: Release) -> bool:
+def add_release(site: Site, warehouse: Warehouse, release: Release) -> bool:
     """Store a release without putting it in use. Returns whether it was new."""
-    _refuse_demo(warehouse, release)
+    _refuse_demo(site, warehouse, release)
     if warehouse.execute(
         "select 1 from {ledger}.releases where release_id = :id", id=release.release_id
     ):
@@ -42,26 +43,30 @@ def add_release(warehouse: Warehouse, release: Release) -> bool:
     return True
 
 
-def add_bundled_releases(warehouse: Warehouse) -> None:
+def add_bundled_releases(site: Site, warehouse: Warehouse) -> None:
     for release in bundled_releases():
-        add_release(warehouse, release)
-        promote(warehouse, release, "Comes with wardcast.")
+        add_release(site, warehouse, release)
+        promote(site, warehouse, release, "Comes with wardcast.")
 
 
 def promote(
-    warehouse: Warehouse, release: Release, reason: str | None, **evidence: int | str | None
+    site: Site,
+    warehouse: Warehouse,
+    release: Release,
+    reason: str | None,
+    **evidence: int | str | None,
 ) -> datetime | None:
     """Put a stored release in use, whatever its evidence: the gate is in `assessments`.
 
     Returns the time after which it scores; None means always.
     """
-    check_promotable(warehouse, release)
+    check_promotable(site, warehouse, release)
     return _record(warehouse, "promote", release.model, release.release_id, reason, **evidence)
 
 
-def check_promotable(warehouse: Warehouse, release: Release) -> None:
+def check_promotable(site: Site, warehouse: Warehouse, release: Release) -> None:
     """Raise for the refusals that nothing overrides."""
-    _refuse_demo(warehouse, release)
+    _refuse_demo(site, warehouse, release)
     if _in_use(warehouse, release.model)[-1:] == [release.release_id]:
         raise WardcastError(f"{release.release_id} is already in use.")
 
@@ -77,9 +82,9 @@ def roll_back(
     return restored, _record(warehouse, "rollback", model, restored, reason)
 
 
-def coverages(warehouse: Warehouse, model: str) -> list[Coverage]:
+def coverages(site: Site, warehouse: Warehouse, model: str) -> list[Coverage]:
     """Oldest first. The first covers all time, with no release if none was promoted."""
-    refuse_changed_nature(warehouse)
+    refuse_changed_nature(site, warehouse)
     rows = warehouse.execute(
         "select releases.document, promotions.covers_after from {ledger}.promotions as promotions"
         " left join {ledger}.releases as releases on promotions.release_id = releases.release_id"
@@ -93,8 +98,8 @@ def coverages(warehouse: Warehouse, model: str) -> list[Coverage]:
     ]
 
 
-def active_release(warehouse: Warehouse, model: str) -> Release | None:
-    return coverages(warehouse, model)[-1].release
+def active_release(site: Site, warehouse: Warehouse, model: str) -> Release | None:
+    return coverages(site, warehouse, model)[-1].release
 
 
 def held(warehouse: Warehouse, model: str) -> dict[str, Release]:
@@ -158,16 +163,16 @@ def _record(
     return covers_after
 
 
-def refuse_changed_nature(warehouse: Warehouse) -> None:
+def refuse_changed_nature(site: Site, warehouse: Warehouse) -> None:
     """Editing a setting turns neither a demo into a real site, nor a real site into a demo."""
-    if warehouse.site.settings.demo and warehouse.value(
+    if site.settings.demo and warehouse.value(
         "select count(*) from {reporting}.publications where not is_synthetic"
     ):
         raise ConfigurationError(
             "This warehouse has published real patients' scores, so it cannot be a demo. "
             "Remove demo = true from wardcast.toml, and use `wardcast demo` for a demo."
         )
-    if not warehouse.site.settings.demo and warehouse.value(
+    if not site.settings.demo and warehouse.value(
         "select count(*) from {ledger}.releases where origin = 'demo'"
     ):
         raise ConfigurationError(
@@ -176,9 +181,9 @@ def refuse_changed_nature(warehouse: Warehouse) -> None:
         )
 
 
-def _refuse_demo(warehouse: Warehouse, release: Release) -> None:
-    refuse_changed_nature(warehouse)
-    if release.is_synthetic and not warehouse.site.settings.demo:
+def _refuse_demo(site: Site, warehouse: Warehouse, release: Release) -> None:
+    refuse_changed_nature(site, warehouse)
+    if release.is_synthetic and not site.settings.demo:
         raise WardcastError(
             f"{release.release_id} comes from synthetic data, and only a demo site accepts it. "
             "Use a release from a paper or from real patients."

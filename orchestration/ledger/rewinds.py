@@ -3,13 +3,14 @@
 import getpass
 from datetime import datetime
 
-from orchestration.errors import ConfigurationError, NothingYetError
+from orchestration.core.errors import ConfigurationError, NothingYetError
+from orchestration.core.site import Site
+from orchestration.core.times import now, shown
 from orchestration.ledger.runs import last_publication
-from orchestration.times import now, shown
 from orchestration.warehouse import Warehouse
 
 
-def rewind(warehouse: Warehouse, time: datetime | None, reason: str) -> datetime:
+def rewind(site: Site, warehouse: Warehouse, time: datetime | None, reason: str) -> datetime:
     """Let the next run be as of `time` or later. By default it is the as-of time before this one.
 
     Call inside a transaction.
@@ -25,7 +26,7 @@ def rewind(warehouse: Warehouse, time: datetime | None, reason: str) -> datetime
     )
     if time is None or time >= published.as_of:
         raise ConfigurationError(
-            f"Name a time before {shown(published.as_of, warehouse.site.settings.zone)}, which is "
+            f"Name a time before {shown(published.as_of, site.settings.zone)}, which is "
             "the as-of time now."
         )
     warehouse.insert(

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from orchestration.errors import WardcastError
-from orchestration.times import now
+from orchestration.core.errors import WardcastError
+from orchestration.core.times import now
 from orchestration.warehouse import Warehouse
 
 

@@ -2,7 +2,8 @@
 
 import hashlib
 
-from orchestration.errors import ConfigurationError
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.site import Site
 from orchestration.ledger.format import MIGRATIONS, refuse_newer
 from orchestration.ledger.home import adopt, refuse_copied_site
 from orchestration.ledger.releases import add_bundled_releases
@@ -27,28 +28,28 @@ _INDEXES = {
 }
 
 
-def migrate(warehouse: Warehouse, adopts: bool = False) -> None:
+def migrate(site: Site, warehouse: Warehouse, adopts: bool = False) -> None:
     """Apply the migrations not yet applied, and update the views if they have changed.
 
     A copy of the site is refused first, unless it `adopts` the warehouse.
     """
-    stored = _stored_format(warehouse)
+    stored = _stored_format(site, warehouse)
     has_home = warehouse.has_table("{ledger}", "home")
     if has_home and not adopts:
-        refuse_copied_site(warehouse)
-    _upgrade(warehouse, stored["version"], stored["views"])
-    if (adopts or not has_home) and not warehouse.site.is_embedded:
-        adopt(warehouse)
+        refuse_copied_site(site, warehouse)
+    _upgrade(site, warehouse, stored["version"], stored["views"])
+    if (adopts or not has_home) and not site.is_embedded:
+        adopt(site, warehouse)
 
 
-def _stored_format(warehouse: Warehouse) -> Row:
+def _stored_format(site: Site, warehouse: Warehouse) -> Row:
     """Refuses the warehouse of a newer wardcast, and that of another site."""
-    site_id = warehouse.site.settings.id
+    site_id = site.settings.id
     stored: Row = {"version": 0, "views": None, "site_id": site_id}
     if warehouse.has_table("{ledger}", "format"):
         (stored,) = warehouse.execute("select * from {ledger}.format")
     refuse_newer(stored["version"])
-    if not warehouse.site.is_embedded and stored["site_id"] not in (None, site_id):
+    if not site.is_embedded and stored["site_id"] not in (None, site_id):
         raise ConfigurationError(
             "This warehouse belongs to another site. Give this one its own database or "
             f'warehouse.schema_prefix or, if it is the same site, set id = "{stored["site_id"]}" '
@@ -57,7 +58,7 @@ def _stored_format(warehouse: Warehouse) -> Row:
     return stored
 
 
-def _upgrade(warehouse: Warehouse, version: int, views: str | None) -> None:
+def _upgrade(site: Site, warehouse: Warehouse, version: int, views: str | None) -> None:
     wanted_views = hashlib.sha256(
         b"".join(file.read_bytes() for file in VIEW_FILES + DESCRIPTION_FILES)
     ).hexdigest()
@@ -81,9 +82,9 @@ def _upgrade(warehouse: Warehouse, version: int, views: str | None) -> None:
             lambda name: warehouse.has_table("{reporting}", name),
         )
         if version == 0:
-            add_bundled_releases(warehouse)
+            add_bundled_releases(site, warehouse)
         warehouse.execute("delete from {ledger}.format")
-        site_id = warehouse.site.settings.id
+        site_id = site.settings.id
         warehouse.insert(
             "{ledger}.format", version=len(MIGRATIONS), views=wanted_views, site_id=site_id
         )

@@ -2,8 +2,8 @@
 
 import getpass
 
-from orchestration.errors import ConfigurationError, WardcastError
-from orchestration.times import now
+from orchestration.core.errors import ConfigurationError, WardcastError
+from orchestration.core.times import now
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
 from scoring.catalogue import MODELS

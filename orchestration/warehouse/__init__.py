@@ -1,6 +1,6 @@
 """Access to the warehouse, the same on every engine."""
 
-from orchestration.site import Site
+from orchestration.core.site import Site
 from orchestration.warehouse.base import Warehouse
 
 

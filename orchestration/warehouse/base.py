@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Self
 
-from orchestration.site import Site
+from orchestration.core.site import Site
 
 if TYPE_CHECKING:
     import duckdb
@@ -40,7 +40,7 @@ class Warehouse(ABC):
     """One writing connection. SQL names schemas as `{raw}` and parameters as `:name`."""
 
     def __init__(self, site: Site) -> None:
-        self.site = site
+        self._site = site
 
     def __enter__(self) -> Self:
         return self
@@ -49,7 +49,7 @@ class Warehouse(ABC):
         self.close()
 
     def qualify(self, sql: str) -> str:
-        return with_schemas(sql, self.site)
+        return with_schemas(sql, self._site)
 
     def value(self, sql: str, **parameters: Any) -> Any:
         """The first column of the first row, or None when there is no row."""

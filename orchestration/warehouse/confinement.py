@@ -10,8 +10,8 @@ import json
 import re
 from typing import TYPE_CHECKING, Any
 
-from orchestration.errors import QueryError
-from orchestration.site import Site
+from orchestration.core.errors import QueryError
+from orchestration.core.site import Site
 
 if TYPE_CHECKING:
     import duckdb

@@ -8,8 +8,8 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from orchestration.errors import ConfigurationError, PassingFaultError
-from orchestration.site import Site
+from orchestration.core.errors import ConfigurationError, TransientError
+from orchestration.core.site import Site
 from orchestration.warehouse.base import PARAMETER, Row, Warehouse, quoted
 
 # DuckDB's row group. It writes any other size twice, the second time to merge the remnants.
@@ -53,7 +53,7 @@ class DuckDBWarehouse(Warehouse):
         except duckdb.IOException as error:
             if "lock" not in str(error):
                 raise
-            raise PassingFaultError(
+            raise TransientError(
                 f"Another program has {site.duckdb_file} open. Close it there, and read "
                 f"{site.published_file} instead, which never blocks a run."
             ) from None
@@ -100,8 +100,8 @@ class DuckDBWarehouse(Warehouse):
     def dbt_target(self) -> dict[str, Any]:
         return {
             "type": "duckdb",
-            "path": str(self.site.duckdb_file),
-            "database": self.site.duckdb_file.stem,
+            "path": str(self._site.duckdb_file),
+            "database": self._site.duckdb_file.stem,
             "config_options": _OPTIONS,
             # Each query already uses every core, and two at once would need twice the memory.
             "threads": 1,

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.csv
 import sqlalchemy
 
-from orchestration.errors import PassingFaultError
-from orchestration.settings.warehouse import PASSWORD_VARIABLE
-from orchestration.site import Site
+from orchestration.core.errors import TransientError
+from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.site import Site
 from orchestration.warehouse.base import BATCH_ROWS, PARAMETER, Row
 from orchestration.warehouse.remote import RemoteWarehouse
 from orchestration.warehouse.server import connect_to_server, server_address
@@ -60,7 +60,7 @@ class PostgresWarehouse(RemoteWarehouse):
                 )
         except psycopg.errors.LockNotAvailable:
             self._driver.close()
-            raise PassingFaultError(
+            raise TransientError(
                 "Another wardcast command is writing to this warehouse. "
                 "Try again when it has ended."
             ) from None
@@ -121,7 +121,7 @@ class PostgresWarehouse(RemoteWarehouse):
 
     def dbt_target(self) -> dict[str, Any]:
         info = self._driver.info
-        address = server_address(self.site)
+        address = server_address(self._site)
         return {
             "type": "postgres",
             "host": info.host,

@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from orchestration.errors import NothingYetError, QueryError
-from orchestration.ledger.format import refuse_newer
-from orchestration.site import Site
+from orchestration.core.errors import NothingYetError, QueryError
+from orchestration.core.site import Site
 from orchestration.warehouse.base import PARAMETER, Row, quoted, with_schemas
 from orchestration.warehouse.confinement import ONLY_READS, confine_on_duckdb, confine_on_postgres
 
@@ -24,11 +23,11 @@ class Reader(ABC):
     placeholder: str
 
     def __init__(self, site: Site) -> None:
-        self.site = site
+        self._site = site
 
     def rows(self, sql: str, **parameters: Any) -> list[Row]:
         """Run wardcast's own SQL, which names schemas as `{marts}` and parameters as `:name`."""
-        sql = with_schemas(PARAMETER.sub(self.placeholder, sql), self.site)
+        sql = with_schemas(PARAMETER.sub(self.placeholder, sql), self._site)
         names, rows = self.query(sql, parameters or None)
         return [dict(zip(names, row, strict=True)) for row in rows]
 
@@ -97,7 +96,7 @@ class _DuckDBReader(Reader):
         import duckdb
 
         with refusals(duckdb.Error):
-            confine_on_duckdb(self.site, self._connection, sql)
+            confine_on_duckdb(self._site, self._connection, sql)
         return self.query(sql)
 
     def close(self) -> None:
@@ -137,7 +136,7 @@ class _PostgresReader(Reader):
         self._connection.rollback()
         try:
             with refusals(psycopg.Error):
-                confine_on_postgres(self.site, self._connection, sql)
+                confine_on_postgres(self._site, self._connection, sql)
         finally:
             self._connection.execute(_BEGIN)
         return self.query(sql)
@@ -169,19 +168,9 @@ def _closing(rows: Iterator[tuple[Any, ...]], cursor: Any) -> Iterator[tuple[Any
         yield from rows
 
 
-def _open(site: Site) -> Reader:
+def open_reader(site: Site) -> Reader:
     if site.engine == "trino":
         from orchestration.warehouse.trino.reader import TrinoReader
 
         return TrinoReader(site)
     return _DuckDBReader(site) if site.is_embedded else _PostgresReader(site)
-
-
-@contextmanager
-def reading(site: Site) -> Iterator[Reader]:
-    reader = _open(site)
-    try:
-        refuse_newer(reader.stored_format())
-        yield reader
-    finally:
-        reader.close()

@@ -10,7 +10,7 @@ from orchestration.warehouse.embedded import open_duckdb
 
 class RemoteWarehouse(Warehouse):
     def workbench(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
-        return open_duckdb(self.site)
+        return open_duckdb(self._site)
 
     def append_query(self, table: str, bench: duckdb.DuckDBPyConnection, sql: str) -> None:
         self.append(table, bench.sql(sql).to_arrow_reader(BATCH_ROWS))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import jinja2
 
-from orchestration.errors import ConfigurationError
-from orchestration.site import Site
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.site import Site
 from orchestration.warehouse.base import SCHEMAS
 from orchestration.warehouse.server import server_address
 

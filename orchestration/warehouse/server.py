@@ -7,9 +7,9 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from orchestration.errors import ConfigurationError, PassingFaultError, connection_cause
-from orchestration.settings.warehouse import PASSWORD_VARIABLE
-from orchestration.site import Site
+from orchestration.core.errors import ConfigurationError, TransientError, connection_cause
+from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.site import Site
 
 _POOLER_PROBES = 5
 
@@ -78,7 +78,7 @@ def _connect(site: Site) -> psycopg.Connection[Any]:
         )
     except psycopg.OperationalError as error:
         cause = connection_cause(error)
-        raise PassingFaultError(
+        raise TransientError(
             f"PostgreSQL cannot be reached: {cause}. Check that the server is up, and check "
             f"warehouse.url in wardcast.toml and the password in {PASSWORD_VARIABLE}."
         ) from None

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from orchestration.synthetic import Hospital
 from tests.benchmarks.harness import median_of, python, report, wardcast
-from tests.orchestration.sources import writers
+from tests.sql.sources import writers
 
 _SELECT_ONE = {
     "duckdb": "import duckdb; duckdb.connect().execute('select 1').fetchall()",

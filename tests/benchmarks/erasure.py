@@ -9,9 +9,9 @@ from pathlib import Path
 
 import duckdb
 
-from orchestration.erasure.forgetting import forget
-from orchestration.ledger.access import holding
-from orchestration.loading.load import load_input
+from orchestration.admin.forgetting import forget
+from orchestration.ingest.load import load_input
+from orchestration.steps.access import holding
 from tests.sites import SiteUnderTest
 
 PATIENTS, ROWS = 10_000, 2_000_000

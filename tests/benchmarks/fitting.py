@@ -21,7 +21,7 @@ WARDCAST = [sys.executable, "-c", "from orchestration.cli import main; main()"]
 
 
 def build(folder, admissions):
-    from orchestration.new_site import create_site
+    from orchestration.admin.new_site import create_site
     from orchestration.synthetic import Hospital, write_codes, write_extract
 
     hospital = Hospital(admissions, seed=2, end=datetime(2026, 3, 1, 6, tzinfo=UTC))

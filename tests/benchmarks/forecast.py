@@ -17,14 +17,14 @@ from time import process_time
 
 import pandas as pd
 
-from orchestration.forecasting.marts import read_census
+from orchestration.steps.forecasting.marts import read_census
 from orchestration.synthetic import Hospital, write_codes, write_extract
 from orchestration.warehouse import connect
 from scoring.forecast.backtest import replay, summarise
 from scoring.forecast.fit import TRAINING_DAYS, fit
 from scoring.forecast.predict import chance_over, predict
-from tests.scoring.forecast.hospitals import plans_shown
 from tests.sites import SiteUnderTest
+from tests.unit.scoring.forecast.hospitals import plans_shown
 
 END = datetime(2026, 3, 2, 7, tzinfo=UTC)
 
@@ -33,13 +33,13 @@ def census_of(site, as_of, days):
     run = site.run(as_of.isoformat())
     with connect(site.site) as warehouse:
         started = process_time()
-        census, origins = read_census(warehouse, run.run_id, run.as_of, TRAINING_DAYS)
+        census, origins = read_census(site.site, warehouse, run.run_id, run.as_of, TRAINING_DAYS)
         release = fit(census, origins)
         replay(census, origins)
         refitted = process_time()
-        predict(release, *read_census(warehouse, run.run_id, run.as_of, 0))
+        predict(release, *read_census(site.site, warehouse, run.run_id, run.as_of, 0))
         print(f"CPU: refit {refitted - started:.1f} s, forecast {process_time() - refitted:.2f} s")
-        return read_census(warehouse, run.run_id, run.as_of, days)
+        return read_census(site.site, warehouse, run.run_id, run.as_of, days)
 
 
 def backtest(census, origins):

@@ -14,9 +14,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from orchestration.ledger.reader_file import refresh_reader_file
+from orchestration.ledger.reading import reading
 from orchestration.synthetic import Hospital, write_codes, write_extract
 from orchestration.warehouse import connect
-from orchestration.warehouse.reader import reading
 from tests.postgres_server import PostgresServer
 from tests.sites import SiteUnderTest
 
@@ -70,7 +70,7 @@ def publish_copies(site, runs):
         for run in runs:
             for table in TABLES:
                 copy_first_run(warehouse, table, run)
-            refresh_reader_file(warehouse)
+            refresh_reader_file(site.site, warehouse)
         # As autovacuum would have by now.
         for table in TABLES:
             warehouse.analyze("{ledger}." + table)
@@ -79,7 +79,7 @@ def publish_copies(site, runs):
 def milliseconds(reader, query, admission_id):
     parameters = {"id": admission_id} if ":id" in query else {}
     # DuckDB works in this process, whose processor time is steadier than the clock.
-    clock = time.process_time if reader.site.is_embedded else time.perf_counter
+    clock = time.process_time if reader._site.is_embedded else time.perf_counter
     started = clock()
     assert reader.rows(query, **parameters)
     return (clock() - started) * 1000

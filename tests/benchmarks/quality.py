@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from orchestration.quality.watches import describe
-from tests.orchestration.quality.faults import FAULTS, spoiling
-from tests.orchestration.quality.hospitals import (
+from orchestration.steps.quality.watches import describe
+from tests.sql.quality.faults import FAULTS, spoiling
+from tests.sql.quality.hospitals import (
     LAST_MORNING,
     ZONE,
     check_only,

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from orchestration.job.dbt import DbtProject
 from orchestration.synthetic import write_extract
+from orchestration.transform.dbt import DbtProject
 from orchestration.warehouse import connect
 from tests.benchmarks.harness import END, deliver_and_run, median_of, python, report, wardcast
-from tests.orchestration.job.comparing import assert_same, contents
-from tests.orchestration.job.wards import NORMAL
+from tests.e2e.job.comparing import assert_same, contents
+from tests.e2e.job.wards import NORMAL
 
 _READ_AS_TEXT = {
     "duckdb": """

@@ -9,7 +9,7 @@ import pandas as pd
 from catabra_pandas import resample_eav
 from pandas.testing import assert_frame_equal
 
-from orchestration.job.dbt import DbtProject
+from orchestration.transform.dbt import DbtProject
 from orchestration.warehouse import connect
 from tests.benchmarks.harness import clocked, report
 
@@ -63,14 +63,14 @@ def window_summaries(bench, engine):
 
 
 def _compiled(warehouse):
-    (result,) = DbtProject(warehouse.site).run(warehouse, ["compile", "--inline", _SUMMARIES], {})
+    (result,) = DbtProject(warehouse._site).run(warehouse, ["compile", "--inline", _SUMMARIES], {})
     return result.sql
 
 
 def _in_the_warehouse(warehouse, query):
     warehouse.execute("drop table if exists {staging}.summaries")
     statement = f"create table {{staging}}.summaries as {query}"
-    if warehouse.site.engine == "postgres":
+    if warehouse._site.engine == "postgres":
         warehouse.execute("set work_mem = '128MB'; set enable_mergejoin = off")
     return clocked(lambda: warehouse.execute(statement))[0]
 

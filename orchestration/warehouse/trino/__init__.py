@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from orchestration.errors import ConfigurationError
+from orchestration.core.errors import ConfigurationError
 
 if not find_spec("trino"):
     raise ConfigurationError(

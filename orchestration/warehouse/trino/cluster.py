@@ -9,9 +9,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import trino
 
-from orchestration.errors import ConfigurationError, PassingFaultError
-from orchestration.settings.warehouse import PASSWORD_VARIABLE
-from orchestration.site import Site
+from orchestration.core.errors import ConfigurationError, TransientError
+from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.site import Site
 
 # The client would announce each transaction on the terminal.
 logging.getLogger("trino").setLevel(logging.WARNING)
@@ -68,7 +68,7 @@ def reaching() -> Iterator[None]:
     try:
         yield
     except (trino.exceptions.TrinoConnectionError, trino.exceptions.HttpError) as error:
-        raise PassingFaultError(
+        raise TransientError(
             f"Trino cannot be reached ({type(error).__name__}). Check that it is up, and check "
             f"warehouse.url in wardcast.toml and the password in {PASSWORD_VARIABLE}."
         ) from None

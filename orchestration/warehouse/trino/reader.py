@@ -7,8 +7,8 @@ import sqlglot
 import trino
 from sqlglot import exp
 
-from orchestration.errors import NothingYetError, QueryError
-from orchestration.site import Site
+from orchestration.core.errors import NothingYetError, QueryError
+from orchestration.core.site import Site
 from orchestration.warehouse.base import Row, with_schemas
 from orchestration.warehouse.confinement import ONLY_READS
 from orchestration.warehouse.reader import Reader, Result, fetched, refusals
@@ -31,7 +31,7 @@ class TrinoReader(Reader):
         self.rows("select max(run_id) as run_id from {reporting}.runs")
 
     def rows(self, sql: str, **parameters: Any) -> list[Row]:
-        (query,) = statements(with_schemas(sql, self.site), parameters)
+        (query,) = statements(with_schemas(sql, self._site), parameters)
         names, rows = self.query(text_of(query))
         return [dict(zip(names, row, strict=True)) for row in rows]
 
@@ -46,7 +46,7 @@ class TrinoReader(Reader):
             parsed = [each for each in sqlglot.parse(sql, "trino") if each]
         if len(parsed) != 1 or not isinstance(parsed[0], exp.Query):
             raise QueryError(ONLY_READS)
-        schemas = with_schemas(" {reporting} {marts} information_schema", self.site).split(" ")
+        schemas = with_schemas(" {reporting} {marts} information_schema", self._site).split(" ")
         for table in parsed[0].find_all(exp.Table):
             if table.catalog or table.db.lower() not in schemas or not table.name.isidentifier():
                 raise QueryError("A query may read only the reporting and marts schemas.")

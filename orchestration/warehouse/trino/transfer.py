@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.fs
 import pyarrow.parquet
 
-from orchestration.errors import ConfigurationError
-from orchestration.site import Site
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.site import Site
 from orchestration.warehouse.base import Row, quoted
 
 _TYPES: dict[Callable[[pa.DataType], bool], tuple[pa.DataType, str]] = {

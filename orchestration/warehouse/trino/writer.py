@@ -9,8 +9,8 @@ import pyarrow as pa
 from sqlglot import exp
 from trino.exceptions import TrinoUserError
 
-from orchestration.settings.warehouse import PASSWORD_VARIABLE
-from orchestration.site import Site
+from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.site import Site
 from orchestration.warehouse.base import SCHEMAS, Row, quoted
 from orchestration.warehouse.remote import RemoteWarehouse
 from orchestration.warehouse.trino.cluster import cluster_address, connect_to_cluster, reaching
@@ -113,7 +113,7 @@ class TrinoWarehouse(RemoteWarehouse):
             "type": "trino",
             "timezone": "UTC",
             "threads": 4,
-            **cluster_address(self.site),
+            **cluster_address(self._site),
             **(login if has_password else {"method": "none"}),
         }
 

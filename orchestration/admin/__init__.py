@@ -1,0 +1,1 @@
+"""Work outside a run: new sites, inspection, fits, alerts, backups, erasure and retention."""

@@ -1,0 +1,218 @@
+"""A consistent copy of a site, and a site made again from one."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import tomlkit
+
+from orchestration.core.errors import ConfigurationError, NothingYetError, WardcastError
+from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.site import (
+    ERASURES_FILE,
+    SETTINGS_FILE,
+    Site,
+    parse_settings,
+    read_settings,
+)
+from orchestration.ingest.erasure.catalogue import columns_by_table, relation
+from orchestration.ingest.erasure.register import Register
+from orchestration.ingest.withdrawal_list import (
+    WITHDRAWALS_FILE,
+    WithdrawalList,
+    apply_withdrawals,
+    copy_among_backups,
+    forget_file_times,
+    save_withdrawals,
+)
+from orchestration.ledger.reader_file import refresh_reader_file
+from orchestration.ledger.schema import migrate
+from orchestration.steps.access import holding
+from orchestration.steps.erasures import finish_erasures
+from orchestration.steps.scores.takedowns import restate_shown_board
+from orchestration.warehouse.base import SCHEMAS
+
+# Under another name, so that a backup cannot be opened as a site with its forgotten patients.
+_SAVED_SETTINGS = f"{SETTINGS_FILE}.saved"
+_DUMP = "warehouse.dump"
+
+
+def back_up(site: Site, folder: Path) -> None:
+    """The folder appears only when it is whole. The warehouse is copied in the format it has."""
+    folder = folder.resolve()
+    if folder.exists() or folder.is_relative_to(site.folder):
+        raise ConfigurationError("Name a folder that does not exist yet, outside the site's own.")
+    _refuse_other_engines(site)
+    left_out = (site.state_folder, site.published_folder, site.input_folder)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        holding(site) as warehouse,
+        tempfile.TemporaryDirectory(".partial", folder.name, folder.parent) as scratch,
+    ):
+        if not warehouse.has_table("{ledger}", "format"):
+            raise NothingYetError
+        save_withdrawals(site, warehouse, backup_folder=folder.parent)
+        if site.is_embedded:
+            warehouse.execute("checkpoint")
+        draft = Path(scratch, "backup")
+        shutil.copytree(
+            site.folder, draft, ignore=lambda at, names: _among(Path(at), names, left_out)
+        )
+        draft.chmod(0o700)
+        (draft / SETTINGS_FILE).rename(draft / _SAVED_SETTINGS)
+        if not site.is_embedded:
+            schemas = [warehouse.qualify(f"--schema={{{schema}}}") for schema in SCHEMAS]
+            _run_client(site, "pg_dump", "--format=custom", f"--file={draft / _DUMP}", *schemas)
+        draft.rename(folder)
+
+
+def restore(
+    backup: Path,
+    folder: Path,
+    erasures: Path | None,
+    url: str | None,
+    say: Callable[[str], None],
+    withdrawals: Path | None = None,
+    none_withdrawn_since: bool = False,
+) -> Site:
+    """`erasures` and `withdrawals` are the site's newest lists, where the user has named them."""
+    if not (backup / _SAVED_SETTINGS).exists():
+        raise ConfigurationError(f"{backup} is not a folder that `wardcast backup` made.")
+    site = Site(folder.resolve(), read_settings(backup / _SAVED_SETTINGS))
+    _refuse_other_engines(site)
+    document = tomlkit.parse((backup / _SAVED_SETTINGS).read_text(encoding="utf-8-sig"))
+    if url:
+        if site.is_embedded:
+            raise ConfigurationError("This is a DuckDB site's backup. Leave out --warehouse.")
+        document["warehouse"]["url"] = url
+        moved = site.settings.model_dump(include={"warehouse"})["warehouse"] | {"url": url}
+        site = Site(
+            site.folder, parse_settings(dict(site.settings, warehouse=moved), "--warehouse")
+        )
+    if (site.folder / SETTINGS_FILE).exists() or site.duckdb_file.exists():
+        raise ConfigurationError(
+            f"{site.folder} already holds a site. Move it aside, or name a new folder with --site."
+        )
+    register = _joined(site, [backup / ERASURES_FILE, site.erasures_file, erasures])
+    withdrawn = _withdrawals(site, backup, withdrawals, erasures, none_withdrawn_since, say)
+
+    say("Copying the backup")
+    if not site.is_embedded:
+        # Without its grants, no reader sees it before the forgotten are erased again.
+        options = ("--single-transaction", "--no-owner", "--no-privileges")
+        _run_client(site, "pg_restore", *options, str(backup / _DUMP))
+    left_out = tuple(backup / name for name in (_SAVED_SETTINGS, _DUMP, ERASURES_FILE))
+    shutil.copytree(
+        backup,
+        site.folder,
+        ignore=lambda at, names: _among(Path(at), names, left_out),
+        dirs_exist_ok=True,
+    )
+    if register:
+        register.save(site.erasures_file)
+    withdrawn.save(site.folder / WITHDRAWALS_FILE)
+    with holding(site) as warehouse:
+        migrate(site, warehouse, adopts=True)
+        if count := apply_withdrawals(site, warehouse):
+            say(f"Withdrawing again {count:,} files that were withdrawn after the backup")
+            restate_shown_board(site, warehouse)
+        forget_file_times(site, warehouse)
+        if not finish_erasures(site, warehouse, say, must_purge=True):
+            refresh_reader_file(site, warehouse, afresh=True)
+            for schema in (f"{{{name}}}" for name in SCHEMAS):
+                for table in columns_by_table(warehouse, schema):
+                    warehouse.analyze(relation(schema, table))
+    # Last, so that a restore that was cut short is no site.
+    (site.folder / SETTINGS_FILE).write_text(tomlkit.dumps(document), encoding="utf-8")
+    return site
+
+
+def _among(folder: Path, names: list[str], paths: tuple[Path, ...]) -> list[str]:
+    return [name for name in names if folder / name in paths]
+
+
+def _joined(site: Site, paths: list[Path | None]) -> Register | None:
+    registers = [Register.read(path) for path in paths if path and path.exists()]
+    for other in registers:
+        if (other.site_id, other.key) != (site.settings.id, registers[0].key):
+            raise ConfigurationError(
+                f"That {ERASURES_FILE} is another site's. Name the one from this site's folder."
+            )
+        registers[0].merge(other.entries)
+    return next(iter(registers), None)
+
+
+def _withdrawals(
+    site: Site,
+    backup: Path,
+    named: Path | None,
+    erasures: Path | None,
+    none_since: bool,
+    say: Callable[[str], None],
+) -> WithdrawalList:
+    """The backup's list, joined with every later one that can be found."""
+    own = backup / WITHDRAWALS_FILE
+    joined = WithdrawalList(site_id=site.settings.id, site_folder=site.folder)
+    if own.exists():
+        joined = WithdrawalList.read(own)
+    if named and WithdrawalList.read(named).site_id != site.settings.id:
+        raise ConfigurationError(f"{named} is another site's. Name this site's own.")
+    folders = [site.folder, joined.site_folder, *([erasures.parent] if erasures else [])]
+    places = [
+        named,
+        copy_among_backups(site, backup.resolve().parent),
+        *(folder / WITHDRAWALS_FILE for folder in folders if folder.resolve() != backup.resolve()),
+    ]
+    lists = [WithdrawalList.read(path) for path in places if path and os.access(path, os.R_OK)]
+    later = [each for each in lists if each.site_id == site.settings.id]
+    for each in later:
+        joined.merge(each.files)
+    if not (later or none_since):
+        if own.exists():
+            raise ConfigurationError(
+                "A load that was withdrawn after this backup would count again, and the site's "
+                f"newest {WITHDRAWALS_FILE} cannot be found. Name it with --withdrawals or, if no "
+                "load was withdrawn since, add --none-withdrawn-since."
+            )
+        say("This backup is from before withdrawals were listed. Repeat any that came after it")
+    return joined
+
+
+def _refuse_other_engines(site: Site) -> None:
+    if site.engine not in ("duckdb", "postgres"):
+        raise ConfigurationError(
+            "wardcast backs up DuckDB and PostgreSQL sites. Copy this site's folder, and back up "
+            "its warehouse with the tools of its storage."
+        )
+
+
+def _run_client(site: Site, program: str, *arguments: str) -> None:
+    from psycopg.conninfo import make_conninfo
+
+    from orchestration.warehouse.server import server_address
+
+    if not shutil.which(program):
+        raise ConfigurationError(
+            f"{program} is not on the PATH. Install PostgreSQL's client programs, in the server's "
+            "version."
+        )
+    password = os.environ.get(PASSWORD_VARIABLE)
+    done = subprocess.run(
+        [program, "--no-password", f"--dbname={make_conninfo(**server_address(site))}", *arguments],
+        env=os.environ | ({"PGPASSWORD": password} if password else {}),
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        # Later lines can quote a row.
+        cause = done.stderr.partition("\n")[0].rstrip(". ")
+        cure = (
+            "Restore into a new, empty database, named with --warehouse"
+            if "already exists" in cause
+            else "Put that right, and try again"
+        )
+        raise WardcastError(f"{cause}. {cure}.")

@@ -1,0 +1,119 @@
+"""Reading one published state of the marts into memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import TypeAdapter
+
+from orchestration.core.errors import NothingYetError, WardcastError
+from orchestration.core.site import Site
+from orchestration.ledger.releases import active_release, refuse_changed_nature
+from orchestration.ledger.runs import last_publication, marts_are_published
+from orchestration.ledger.schema import migrate
+from orchestration.steps.access import holding
+from orchestration.steps.erasures import finish_erasures
+from orchestration.steps.quality.exposures import read_exposures
+from orchestration.steps.quality.history import read_findings
+from orchestration.steps.scores.batches import plan_batches
+from orchestration.warehouse import Warehouse
+from scoring.apply import ADMISSIONS, LANDMARKS, TRAJECTORIES
+from scoring.blup import TRAJECTORY_COLUMNS
+from scoring.faults import Fault
+from scoring.fitting.history import OUTCOME_COLUMNS, History, columns_for
+from scoring.fitting.options import Scope
+from scoring.release import Release
+
+_LANDMARKS_WITH_OUTCOMES = (
+    "(select features.*, "
+    + ", ".join(f"outcomes.{column}" for column in OUTCOME_COLUMNS)
+    + " from {marts}.landmark_features as features inner join {marts}.landmark_outcomes as outcomes"
+    " on features.admission_id = outcomes.admission_id"
+    " and features.prediction_time = outcomes.prediction_time"
+    " where features.kind = 'landmark') as landmarks"
+)
+
+
+@contextmanager
+def settled_marts(site: Site) -> Iterator[Warehouse]:
+    """The warehouse, with no run able to change it, if its marts are those that were published."""
+    with holding(site) as warehouse:
+        migrate(site, warehouse)
+        finish_erasures(site, warehouse)
+        started = warehouse.value("select max(run_id) from {ledger}.run_starts")
+        if started is None:
+            raise NothingYetError
+        if not marts_are_published(warehouse):
+            raise WardcastError(
+                f"Run {started} did not publish, so the marts may hold data that failed its "
+                "checks. See `wardcast status`, put that right, and `wardcast run` first."
+            )
+        refuse_changed_nature(site, warehouse)
+        yield warehouse
+
+
+def read_history(
+    site: Site,
+    warehouse: Warehouse,
+    wanted: Sequence[Release],
+    scope: Scope,
+    say: Callable[[str], None],
+) -> History:
+    """Read what it takes to apply the `wanted` releases and their models' releases in use."""
+    models: dict[str, None] = dict.fromkeys(release.model for release in wanted)
+    active = {model: found for model in models if (found := active_release(site, warehouse, model))}
+    columns = columns_for([*wanted, *active.values()])
+    stays = warehouse.read("select admission_id, patient_id from {marts}.admission_features")
+    chosen = _sample(stays, scope)
+    warehouse.execute("create temp table sampled_stays (admission_id text, patient_id text)")
+    warehouse.append("sampled_stays", chosen)
+    batches = plan_batches(warehouse, "select * from sampled_stays")
+    warehouse.execute("drop table sampled_stays")
+
+    def read(table: str, names: Sequence[str], *order: str) -> pd.DataFrame:
+        parts = [warehouse.read(f"select {', '.join(names)} from {table} where false")]
+        for place, batch in enumerate(batches, start=1):
+            say(f"Reading the marts: batch {place} of {len(batches)}")
+            parts.append(warehouse.read(batch.query(names, table)))
+        # Resampling goes by position, so a seed needs the same order on every engine.
+        keys = [(name, "ascending") for name in ("admission_id", *order)]
+        frame = pa.concat_tables(parts).sort_by(keys).to_pandas()
+        # Arrow would otherwise keep two copies' worth of memory, which NumPy cannot use.
+        parts.clear()
+        pa.default_memory_pool().release_unused()
+        return frame
+
+    landmarks = trajectories = pd.DataFrame()
+    if LANDMARKS in columns:
+        names = [*columns[LANDMARKS], *OUTCOME_COLUMNS]
+        landmarks = read(_LANDMARKS_WITH_OUTCOMES, names, "prediction_time")
+    if "day_4" in models:
+        trajectories = read("{marts}." + TRAJECTORIES, TRAJECTORY_COLUMNS, "concept", "day")
+    published, settings = last_publication(warehouse), site.settings
+    assert published
+    return History(
+        admissions=read("{marts}." + ADMISSIONS, columns[ADMISSIONS]),
+        landmarks=landmarks,
+        trajectories=trajectories,
+        as_of=published.as_of,
+        timezone=settings.timezone,
+        is_synthetic=settings.demo,
+        faults=TypeAdapter(dict[str, Fault]).validate_json(published.faults),
+        exposures=read_exposures(
+            warehouse,
+            read_findings(warehouse, published.run_id),
+            "admission_id in (select admission_id from {staging}.scoring_batches)",
+        ),
+        active=active,
+        unsampled_admissions=len(stays) - len(chosen),
+    )
+
+
+def _sample(stays: pa.Table, scope: Scope) -> pa.Table:
+    """The admissions of at most `max_patients` patients, chosen at random."""
+    patients = pc.unique(stays["patient_id"]).sort()
+    drawn = np.random.default_rng(scope.seed).permutation(len(patients))[: scope.max_patients]
+    return stays.filter(pc.is_in(stays["patient_id"], patients.take(drawn)))

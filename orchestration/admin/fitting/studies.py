@@ -1,0 +1,161 @@
+"""A site's fits, recalibrations and validations, for the command line and Dagster alike.
+
+The site is locked only to read the marts and to record the result, so runs go on meanwhile.
+"""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestration.admin.fitting.marts import read_history, settled_marts
+from orchestration.core.errors import ConfigurationError, TransientError, WardcastError
+from orchestration.core.failures import explained
+from orchestration.core.site import Site
+from orchestration.core.times import now, shown
+from orchestration.ledger import assessments, releases
+from orchestration.steps.access import writing
+from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import Row
+from scoring.catalogue import TERMS
+from scoring.documents import quoted
+from scoring.fitting import study
+from scoring.fitting.candidates import check_left_out, placeholder, wanted_terms
+from scoring.fitting.eligibility import OptionError
+from scoring.fitting.findings import Findings
+from scoring.fitting.gate import DEVELOPMENT_SIZE, Check
+from scoring.fitting.history import Training
+from scoring.fitting.options import DYNAMIC_OPTIONS, FitOptions, RecalibrationOptions, Scope
+from scoring.fitting.study import Say
+from scoring.release import Release
+from scoring.report.page import render
+
+REPORTS_FOLDER = "reports"
+_SECONDS_BETWEEN_COUNTS = 3
+# A result can take many minutes to compute, so it waits for a run to end and is not lost.
+_WAIT_TO_RECORD_SECONDS, _RETRY_SECONDS = 4 * 3600, 2
+
+
+@dataclass(frozen=True)
+class Recorded:
+    findings: Findings
+    report: Path
+
+
+def fit(site: Site, model: str, options: FitOptions, say: Say) -> Iterator[Recorded]:
+    """Fit one model, or "all", from one reading of the marts. Each is recorded as it ends."""
+    models = list(TERMS) if model == "all" else [_known(model)]
+    changed = options.model_dump(include=set(DYNAMIC_OPTIONS), exclude_defaults=True)
+    if changed and "dynamic_48h" not in models:
+        raise ConfigurationError(f"Only dynamic_48h has the option {' or '.join(changed)}.")
+    with _explained("fit"):
+        check_left_out(models, options.without)
+        with settled_marts(site) as warehouse:
+            wanted = [placeholder(name, wanted_terms(name, options)) for name in models]
+            history = read_history(site, warehouse, wanted, options, _paced(say))
+        for name in models:
+            yield _record(site, study.fit(history, name, options, _paced(say, name)), say)
+
+
+def recalibrate(site: Site, model: str, options: RecalibrationOptions, say: Say) -> Recorded:
+    with _explained("recalibration"):
+        with settled_marts(site) as warehouse:
+            parent = _parent(site, warehouse, _known(model), options.release)
+            trainings = _trainings(assessments.developments(warehouse, parent), parent)
+            history = read_history(site, warehouse, [parent], options, _paced(say))
+        findings = study.recalibrate(history, parent, trainings, options, _paced(say, model))
+        return _record(site, findings, say)
+
+
+def validate(site: Site, name: str, scope: Scope, say: Say) -> Recorded:
+    with _explained("validation"):
+        with settled_marts(site) as warehouse:
+            release = releases.named(warehouse, name)
+            past = assessments.developments(warehouse, release)
+            history = read_history(site, warehouse, [release], scope, _paced(say))
+        size, progress = _size_check(past, release), _paced(say, release.model)
+        findings = study.validate(
+            history, release, _trainings(past, release), size, scope, progress
+        )
+        return _record(site, findings, say)
+
+
+def _known(model: str) -> str:
+    if model not in TERMS:
+        raise ConfigurationError(f"There is no model {quoted(model)}. Use {', '.join(TERMS)}.")
+    return model
+
+
+def _parent(site: Site, warehouse: Warehouse, model: str, name: str | None) -> Release:
+    parent = (
+        releases.named(warehouse, name) if name else releases.active_release(site, warehouse, model)
+    )
+    if parent is None:
+        raise WardcastError(
+            f"No release of {model} is in use. Name one with --release, or `wardcast fit {model}`."
+        )
+    if parent.model != model:
+        raise ConfigurationError(f"{parent.release_id} is not a release of {model}.")
+    return parent
+
+
+def _trainings(past: Sequence[Row], release: Release) -> list[Training]:
+    if not past and release.origin != "published":
+        # An imported release may come from a copy of this site's own data.
+        return [Training(release.training_window.start, release.training_window.end, None, None)]
+    columns = ("development_start", "development_end", "only_hospital", "held_out_hospital")
+    return [Training(*(row[column] for column in columns)) for row in past]
+
+
+def _size_check(past: Sequence[Row], release: Release) -> Check | None:
+    """A later validation does not mend a sample that was too small to fit to."""
+    own = (row for row in past if row["release_id"] == release.release_id)
+    checks = (Check(**check) for row in own for check in json.loads(row["checks"]))
+    return next((check for check in checks if check.name == DEVELOPMENT_SIZE), None)
+
+
+@contextmanager
+def _explained(step: str) -> Iterator[None]:
+    try:
+        yield
+    except OptionError as error:
+        raise ConfigurationError(str(error)) from None
+    except Exception as error:
+        raise explained(error, step) from None
+
+
+def _paced(say: Say, model: str | None = None) -> Callable[[str], None]:
+    """Says each new stage at once, and a stage's running count every few seconds."""
+    stage, said_at = "", 0.0
+
+    def paced(text: str) -> None:
+        nonlocal stage, said_at
+        words = "".join(filter(str.isalpha, text))
+        if words != stage or time.monotonic() - said_at >= _SECONDS_BETWEEN_COUNTS:
+            stage, said_at = words, time.monotonic()
+            say(f"{model}: {text}" if model else text)
+
+    return paced
+
+
+def _record(site: Site, findings: Findings, say: Say) -> Recorded:
+    zone, waiting = site.settings.zone, _paced(say)
+    page = render(findings, as_of=shown(findings.as_of, zone), made_at=shown(now(), zone))
+    subject = findings.release.release_id if findings.release else findings.model
+    deadline = time.monotonic() + _WAIT_TO_RECORD_SECONDS
+    while True:
+        try:
+            with writing(site) as warehouse:
+                number = assessments.next_assessment_id(warehouse)
+                name = f"{REPORTS_FOLDER}/{number:04}-{findings.kind}-{subject}.html"
+                assessments.record_assessment(site, warehouse, number, findings, name)
+                (site.folder / REPORTS_FOLDER).mkdir(exist_ok=True)
+                (site.folder / name).write_text(page, encoding="utf-8")
+            return Recorded(findings, site.folder / name)
+        except TransientError as error:
+            if time.monotonic() > deadline:
+                raise
+            waiting(f"Waiting to record the result. {error}")
+            time.sleep(_RETRY_SECONDS)

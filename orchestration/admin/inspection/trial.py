@@ -1,0 +1,63 @@
+"""A trial load into a throwaway DuckDB warehouse, staged by the job's own SQL."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestration.core.errors import DbtError
+from orchestration.core.failures import explained
+from orchestration.core.site import Site
+from orchestration.core.times import now
+from orchestration.ingest.codes import read_codes, store_codes
+from orchestration.ingest.load import load_input
+from orchestration.ingest.words import read_words, store_words
+from orchestration.transform.dbt import DbtProject
+from orchestration.warehouse import Warehouse, connect
+
+
+@dataclass(frozen=True)
+class _TrialSite(Site):
+    scratch: Path
+
+    @property
+    def engine(self) -> str:
+        return "duckdb"
+
+    @property
+    def duckdb_file(self) -> Path:
+        return self.scratch / "warehouse.duckdb"
+
+
+@contextmanager
+def staged(site: Site, say: Callable[[str], None]) -> Iterator[Warehouse]:
+    settings = site.settings
+    site.state_folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=site.state_folder) as scratch:
+        trial = _TrialSite(site.folder, settings, Path(scratch))
+        with connect(trial) as warehouse:
+            try:
+                load_input(site, warehouse, 1, say)
+                store_codes(warehouse, read_codes(site))
+                store_words(warehouse, read_words(site))
+                say("Staging the rows")
+                variables = {
+                    "timezone": settings.timezone,
+                    "clock": None if settings.input.shifted_dates else now(),
+                }
+                selection = [
+                    "--select",
+                    "+row_counts",
+                    "+unit_readings",
+                    "rejection_advice",
+                    "--exclude-resource-type",
+                    "test",
+                ]
+                arguments = ["build", *selection, "--exclude-resource-type", "unit_test"]
+                for result in DbtProject(trial).run(warehouse, arguments, variables):
+                    if result.status == "error":
+                        raise DbtError(result.message)
+            except Exception as error:
+                raise explained(error, "inspect") from None
+            yield warehouse

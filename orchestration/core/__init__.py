@@ -1,0 +1,1 @@
+"""Settings, the site, errors and times: what every other layer may use."""

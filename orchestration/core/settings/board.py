@@ -1,0 +1,20 @@
+"""The [board] section."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from orchestration.core.settings.section import Section
+
+
+class BoardSettings(Section):
+    raised_risk: float = Field(default=0.01, gt=0, lt=1)
+    high_risk: float = Field(default=0.05, gt=0, lt=1)
+    stale_vitals_hours: float = Field(default=12, gt=0, le=48)
+    caution_news2: int = Field(default=3, ge=1, le=5)
+
+    @model_validator(mode="after")
+    def _bands_in_order(self) -> Self:
+        if self.raised_risk >= self.high_risk:
+            raise ValueError("raised_risk must be below high_risk")
+        return self

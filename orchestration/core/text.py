@@ -1,0 +1,20 @@
+"""Values and tables as text that is safe to print."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def plain(value: object) -> str:
+    """A value as one line, with nothing in it that a terminal would act on."""
+    text = "" if value is None else str(value)
+    return _CONTROL.sub(lambda match: repr(match.group())[1:-1], text)
+
+
+def table(rows: Iterable[Sequence[Any]], headers: Sequence[str] = ()) -> str:
+    from tabulate import tabulate
+
+    cells = [[plain(value) for value in row] for row in rows]
+    return tabulate(cells, headers, "simple" if headers else "plain", disable_numparse=True)

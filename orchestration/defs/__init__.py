@@ -1,0 +1,1 @@
+"""Dagster's assets, checks, jobs, schedules and sensors, and serving them."""

@@ -1,0 +1,88 @@
+"""The tables that a warehouse holds, by its own catalogue, and lists of ids to join them to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pyarrow as pa
+
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.site import Site
+from orchestration.ingest.input_table import ABSENT, IdKind, InputTable
+from orchestration.ingest.mapping.document import MAPPING_FILE
+from orchestration.ingest.store import raw_relation
+from orchestration.ingest.tables import TABLES, tables_of
+from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import identifier
+
+
+def columns_by_table(warehouse: Warehouse, schema: str) -> dict[str, list[str]]:
+    """Views are left out."""
+    tables: dict[str, list[str]] = {}
+    for row in warehouse.execute(
+        "select c.table_name, c.column_name from information_schema.columns as c"
+        " inner join information_schema.tables as t"
+        " on c.table_schema = t.table_schema and c.table_name = t.table_name"
+        " where t.table_schema = :schema and t.table_type = 'BASE TABLE'"
+        " order by c.table_name, c.ordinal_position",
+        schema=warehouse.qualify(schema),
+    ):
+        tables.setdefault(row["table_name"], []).append(row["column_name"])
+    return tables
+
+
+def relation(schema: str, name: str) -> str:
+    return f"{schema}.{identifier(name)}"
+
+
+def stored_tables(site: Site, warehouse: Warehouse) -> list[InputTable]:
+    """Every raw table of input rows, also from an earlier source or mapping, as it is stored."""
+    known = {
+        table.raw_name: table for tables in (*TABLES.values(), tables_of(site)) for table in tables
+    }
+    stored = []
+    for name, columns in columns_by_table(warehouse, "{raw}").items():
+        if "_row_hash" not in columns:
+            continue
+        own = tuple(column for column in columns if not column.startswith("_"))
+        # Nothing reads a table that has left the mapping, and any of its columns may hold the ids.
+        table = known.get(name) or InputTable(
+            name, own, (), own, own[0], absence=ABSENT, patient_ids=own, admission_ids=own
+        )
+        stored.append(replace(table, required=own, optional=()))
+    return stored
+
+
+def stored_ids(site: Site, warehouse: Warehouse, kind: IdKind) -> set[str]:
+    queries = [
+        f'select distinct "{column}" from {raw_relation(table)}'
+        for table in stored_tables(site, warehouse)
+        for column in table.naming(kind)
+    ]
+    # A trial load has no ledger.
+    if warehouse.has_table("{ledger}", "admission_details"):
+        queries.append(f"select distinct {kind}_id from {{ledger}}.admission_details")
+    return {each for query in queries for each in warehouse.read(query)[0].to_pylist() if each}
+
+
+def refuse_hidden_patients(tables: tuple[InputTable, ...]) -> None:
+    if hiding := [table.name for table in tables if table.hides_patients]:
+        raise ConfigurationError(
+            f"A forgotten patient's rows cannot be found in {', '.join(hiding)}, which only the "
+            f"site's own SQL reads. Under [tables.{hiding[0]}] in {MAPPING_FILE}, give the heading "
+            'of its patient_id or admission_id, or set holds = "no_patients".'
+        )
+
+
+@contextmanager
+def listed(warehouse: Warehouse, name: str, ids: dict[str, int]) -> Iterator[None]:
+    """A temporary table of `id` and `file_id`, which keeps ids out of statements and their logs.
+
+    Use it inside a transaction, whose failure drops the table.
+    """
+    warehouse.execute(f"create temp table {name} (id text, file_id integer)")
+    if ids:
+        warehouse.append(name, pa.table({"id": list(ids), "file_id": list(ids.values())}))
+        warehouse.analyze(name)
+    yield
+    warehouse.execute(f"drop table {name}")

@@ -1,0 +1,154 @@
+"""Deleting a patient's rows from every table, and recording that it was done."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from orchestration.core.site import Site
+from orchestration.core.times import now
+from orchestration.ingest.erasure.catalogue import columns_by_table, listed, relation, stored_tables
+from orchestration.ingest.erasure.files import remove_reports
+from orchestration.ingest.erasure.finding import LastFiles, Traces, movable_id, names_one_of
+from orchestration.ingest.erasure.register import Entry, Request, mark_applied
+from orchestration.ingest.input_table import ID_KINDS, InputTable
+from orchestration.ingest.store import raw_relation
+from orchestration.warehouse import Warehouse
+
+# By each column that can say whose a derived row is, the values that are a forgotten patient's.
+_THEIRS = {
+    "patient_id": "select id from erased_patients",
+    "admission_id": "select id from erased_admissions",
+    "owner": (
+        "select 'patient:' || id from erased_patients"
+        " union all select 'admission:' || id from erased_admissions"
+    ),
+}
+
+
+def erase(
+    site: Site, warehouse: Warehouse, traces: Traces, request: Request, entries: list[Entry]
+) -> None:
+    """Call inside a transaction. The record that it leaves makes the next run rebuild everyone."""
+    with (
+        listed(warehouse, "erased_patients", dict.fromkeys(traces.patients, 0)),
+        listed(warehouse, "erased_admissions", dict.fromkeys(traces.admissions, 0)),
+    ):
+        input_rows = sum(
+            _erase_input(warehouse, table, traces) for table in stored_tables(site, warehouse)
+        )
+        _erase_undone_merges(site, warehouse)
+        patients = sum(entry.kind == "patient" for entry in entries)
+        # A trial load has no ledger, and nothing derived.
+        if (patients or input_rows) and warehouse.has_table("{ledger}", "erasures"):
+            _remove_reports(site, warehouse)
+            _erase_staging(warehouse)
+            warehouse.insert(
+                "{ledger}.erasures",
+                erasure_id=warehouse.value("select count(*) + 1 from {ledger}.erasures"),
+                **request._asdict(),
+                erased_at=now(),
+                patients=patients,
+                admissions=sum(entry.kind == "admission" for entry in entries),
+                input_rows=input_rows,
+                derived_rows=_erase_results(warehouse),
+                is_purged=False,
+            )
+    mark_applied(warehouse, entries)
+
+
+def _erase_input(warehouse: Warehouse, table: InputTable, traces: Traces) -> int:
+    """The rows stay in the account of their files, as forgotten."""
+    raw, results = raw_relation(table), traces.results.get(table.raw_name, LastFiles())
+    lines = f"select _file_id, _line, {table.is_absence} as is_absence from {raw} as stored"
+    found = []
+    if traces.patients or traces.admissions:
+        found.append(f"{lines} where {names_one_of(table, *ID_KINDS)}")
+    if results:
+        found.append(
+            f"{lines} inner join (select id as _id, file_id as _last from erased_results) as moved"
+            f" on {movable_id(table)} = _id and _file_id <= _last"
+        )
+    if not found:
+        return 0
+    with listed(warehouse, "erased_results", results):
+        warehouse.execute(
+            "create temp table erased_lines as"
+            f" select distinct * from ({' union all '.join(found)}) as found"
+        )
+    counts = warehouse.execute(
+        "select _file_id as file, count(*) filter (where not is_absence) as stored,"
+        " count(*) filter (where is_absence) as absent from erased_lines group by _file_id"
+    )
+    for count in counts:
+        warehouse.execute(
+            "update {raw}.files set rows_stored = rows_stored - :stored,"
+            " rows_forgotten = rows_forgotten + :stored, rows_withdrawn = rows_withdrawn - :absent"
+            " where file_id = :file",
+            **count,
+        )
+    if counts:
+        warehouse.analyze("erased_lines")
+        warehouse.execute(
+            f"delete from {raw} where (_file_id, _line) in"
+            " (select _file_id, _line from erased_lines)"
+        )
+    warehouse.execute("drop table erased_lines")
+    return sum(count["stored"] + count["absent"] for count in counts)
+
+
+def _erase_undone_merges(site: Site, warehouse: Warehouse) -> None:
+    """Another patient's row can still name the forgotten id, from a merge that was taken back."""
+    for table in stored_tables(site, warehouse):
+        columns = {column for merge in table.merges for column in merge}
+        for column in columns & {*table.columns} - {*table.naming("patient")}:
+            warehouse.execute(
+                f'update {raw_relation(table)} set "{column}" = :empty'
+                f' where "{column}" in (select id from erased_patients)',
+                empty="",
+            )
+
+
+def _remove_reports(site: Site, warehouse: Warehouse) -> None:
+    """Now, because nothing will tell afterwards which reports show the patient."""
+    shown = warehouse.read(
+        "select distinct admission_id from {ledger}.board_rows"
+        f" where {_theirs(['patient_id', 'admission_id'])}"
+    )
+    remove_reports(site, shown[0].to_pylist())
+
+
+def _erase_staging(warehouse: Warehouse) -> None:
+    """A table with no ids may still hold a patient's values, and the rebuild fills it again."""
+    seeds = {path.stem for path in Path(str(files("dbt_project")), "seeds").rglob("*.csv")}
+    for name, columns in columns_by_table(warehouse, "{staging}").items():
+        if name not in seeds:
+            where = _theirs(columns) or "true"
+            warehouse.execute(f"delete from {relation('{staging}', name)} where {where}")
+
+
+def _erase_results(warehouse: Warehouse) -> int:
+    """Marts and ledger tables with no ids hold totals, except those that hang on a revision."""
+    revisions = (
+        "revision_id in (select revision_id from {ledger}.score_revisions"
+        f" where {_theirs(['patient_id', 'admission_id'])})"
+    )
+    by_revision, by_id = [], []
+    for schema in ("{marts}", "{ledger}"):
+        for name, columns in columns_by_table(warehouse, schema).items():
+            if where := _theirs(columns):
+                by_id.append(f"from {relation(schema, name)} where {where}")
+            elif "revision_id" in columns:
+                by_revision.append(f"from {relation(schema, name)} where {revisions}")
+    erased = 0
+    for rows in by_revision + by_id:
+        if count := warehouse.value(f"select count(*) {rows}"):
+            warehouse.execute(f"delete {rows}")
+            erased += count
+    return erased
+
+
+def _theirs(columns: list[str]) -> str:
+    return " or ".join(
+        f"cast({column} as varchar) in ({values})"
+        for column, values in _THEIRS.items()
+        if column in columns
+    )

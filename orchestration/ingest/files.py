@@ -1,0 +1,165 @@
+"""Finding the input files. The sensor imports this often, so it imports nothing heavy."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestration.core.errors import InputError
+from orchestration.core.site import Site
+from orchestration.ingest.file_names import in_load_order, stem_and_suffix
+from orchestration.ingest.input_table import InputTable
+from orchestration.ingest.sources.fhir import resource_table
+from orchestration.ingest.tables import label_tables_of, tables_of
+
+CODES_DRAFT = "codes.draft.csv"
+WORDS_DRAFT = "words.draft.csv"
+_TEMPORARY = re.compile(r"[._-](tmp|part|partial)$")
+_IGNORED_FOLDERS = (".", "_temporary", "__MACOSX")
+
+
+class IncompleteFileError(InputError):
+    """The file is cut short, or is still being written."""
+
+    def __init__(self, name: str, sign: str) -> None:
+        super().__init__(
+            f"{name} is not whole: {sign}. Nothing was loaded. "
+            "Wait until it has arrived, or deliver it again."
+        )
+
+
+@dataclass(frozen=True)
+class InputFile:
+    table: InputTable
+    path: Path
+    name: str
+    """The path from the input folder, with forward slashes."""
+    size: int
+    mtime_ns: int
+    ctime_ns: int
+    is_typed_by_hand: bool = False
+    """Whether a line with too few fields is whole. In an export it is damaged."""
+
+    @classmethod
+    def at(cls, path: Path, name: str, table: InputTable) -> "InputFile":
+        status = path.stat()
+        return cls(table, path, name, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+    @property
+    def mtime(self) -> float:
+        return self.mtime_ns / 1e9
+
+    @property
+    def suffix(self) -> str:
+        return stem_and_suffix(self.path.name)[1]
+
+    @property
+    def is_packed(self) -> bool:
+        return self.suffix.endswith(".gz")
+
+    def has_changed(self) -> bool:
+        """Whether it has been written to or removed since it was listed."""
+        return not self.path.exists() or self.at(self.path, self.name, self.table) != self
+
+
+def list_input(site: Site) -> list[InputFile]:
+    """The files of the site's tables, each table's in the order in which they load."""
+    labels = label_tables_of(site)
+    found = _files_of(site, [*tables_of(site), *labels])
+    return [file for file in found if file.table not in labels]
+
+
+def label_files(site: Site, labels: InputTable) -> list[InputFile]:
+    return [file for file in _files_of(site, [labels, *tables_of(site)]) if file.table == labels]
+
+
+def _files_of(site: Site, tables: list[InputTable]) -> list[InputFile]:
+    """A file belongs to the first of the tables with the longest name that matches its own."""
+    tables = sorted(tables, key=lambda table: -len(table.file_pattern or table.name))
+    found = []
+    for name, path in data_files(site):
+        if site.settings.input.source == "fhir":
+            table = resource_table(path, name)
+        else:
+            stem = stem_and_suffix(name)[0]
+            table = next((each for each in tables if each.holds(name, stem)), None)
+        if table and not _is_other_text(site, file := InputFile.at(path, name, table)):
+            found.append(file)
+    return found
+
+
+def data_files(site: Site) -> list[tuple[str, Path]]:
+    """Every file in a format that the source reads, with its name from the input folder."""
+    is_fhir = site.settings.input.source == "fhir"
+    found = {
+        name: path
+        for name, path in _delivered_files(site).items()
+        if (suffix := stem_and_suffix(name)[1]) and suffix.startswith(".ndjson") == is_fhir
+    }
+    return [(name, found[name]) for name in in_load_order(found, site.settings.input.date_order)]
+
+
+def unmatched_names(site: Site, listed: list[InputFile]) -> list[str]:
+    """The files that belong to no table, newest first."""
+    matched = {file.name for file in listed}
+    matched |= {file.name for table in label_tables_of(site) for file in label_files(site, table)}
+    holds_site = site.folder.is_relative_to(site.input_folder.resolve())
+    times = {}
+    for name, path in _delivered_files(site).items():
+        is_own = holds_site and path.resolve().is_relative_to(site.folder)
+        if name not in matched and (stem_and_suffix(name)[1] or not is_own):
+            with suppress(FileNotFoundError):
+                times[name] = path.stat().st_mtime
+    return sorted(times, key=lambda name: (-times[name], name))
+
+
+def _delivered_files(site: Site) -> dict[str, Path]:
+    root = site.input_folder
+    edited = (
+        site.codes_file,
+        site.words_file,
+        site.folder / CODES_DRAFT,
+        site.folder / WORDS_DRAFT,
+    )
+    own = (site.state_folder, site.published_folder, *edited)
+    found = {}
+    for folder, below, names in os.walk(root, onerror=_refuse_folder):
+        below[:] = [
+            name
+            for name in below
+            if not name.startswith(_IGNORED_FOLDERS) and Path(folder, name) not in own
+        ]
+        for name in names:
+            path = Path(folder, name)
+            is_temporary = _TEMPORARY.search(stem_and_suffix(name)[0] or name.lower())
+            if not (name.startswith((".", "~$")) or is_temporary or path in own) and path.is_file():
+                relative = os.fsencode(path.relative_to(root).as_posix())
+                found[relative.decode(errors="backslashreplace")] = path
+    return found
+
+
+def _is_other_text(site: Site, file: InputFile) -> bool:
+    if not file.suffix.startswith(".txt"):
+        return False
+    from orchestration.ingest.reading.delimited import is_other_text
+
+    return is_other_text(file, site.settings.input)
+
+
+def is_whole(site: Site, file: InputFile) -> bool:
+    """Whether the file has arrived to its end. Other faults are left for the load to report."""
+    from orchestration.ingest.reading import check_ending
+
+    try:
+        check_ending(file, site.settings.input)
+    except InputError as error:
+        return not isinstance(error, IncompleteFileError)
+    return not file.has_changed()
+
+
+def _refuse_folder(error: OSError) -> None:
+    raise InputError(
+        f"The input folder {error.filename} cannot be read: {error.strerror}. "
+        "Check input.path in wardcast.toml, and the folder's permissions."
+    )

@@ -1,0 +1,18 @@
+"""Opening a site's published tables for reading. Quick to import."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from orchestration.core.site import Site
+from orchestration.ledger.format import refuse_newer
+from orchestration.warehouse.reader import Reader, open_reader
+
+
+@contextmanager
+def reading(site: Site) -> Iterator[Reader]:
+    reader = open_reader(site)
+    try:
+        refuse_newer(reader.stored_format())
+        yield reader
+    finally:
+        reader.close()

@@ -1,0 +1,1 @@
+"""The morning report, the data dictionary and the dashboards."""

@@ -1,0 +1,106 @@
+"""Reading the dashboards' definitions: TOML files whose SQL is a Jinja template."""
+
+import tomllib
+from typing import Any, Literal, NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pydantic import BaseModel, ConfigDict
+
+from orchestration.pages.dashboards import SUPERSET_FOLDER
+from orchestration.pages.reports import wording
+from orchestration.warehouse.base import quoted
+from scoring import catalogue
+
+FOLDER = SUPERSET_FOLDER / "dashboards"
+Kind = Literal["text", "count", "percent", "decimal", "precise", "time", "month"]
+
+
+class Column(NamedTuple):
+    label: str
+    sql: str
+    kind: Kind = "text"
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Query(_Strict):
+    title: str
+    source: str = ""
+    columns: list[Column] = []
+    # Columns that filters and colours read, and that the page does not show.
+    hidden: list[Column] = []
+    # SQL expressions, each perhaps followed by " desc".
+    order: list[str] = []
+
+    @property
+    def labels(self) -> list[str]:
+        return [column.label for column in self.columns + self.hidden]
+
+
+class Panel(Query):
+    """A line chart's first column is its time, and each of the others is a line."""
+
+    kind: Literal["table", "banner", "tiles", "line", "note"] = "table"
+    tab: str | None = None
+    width: int = 12
+    height: int
+    text: str = ""
+    search: bool = False
+    # Columns cut to this many pixels, which show in full under the pointer.
+    clipped: dict[str, int] = {}
+    # For each column, the tone of cells that begin with each text.
+    tones: dict[str, dict[str, str]] = {}
+
+
+class Filter(_Strict):
+    """Applies to every panel that has a column of this name."""
+
+    column: str
+    # A required filter holds one value, at first the one that the choices' order puts first.
+    required: bool = False
+    within: str | None = None
+
+
+class Dashboard(_Strict):
+    title: str
+    slug: str
+    panels: list[Panel]
+    filters: list[Filter] = []
+    choices: Query | None = None
+
+
+def read_dashboards() -> list[Dashboard]:
+    jinja = Environment(loader=FileSystemLoader(FOLDER), undefined=StrictUndefined)
+    jinja.globals |= {"wording": wording, "catalogue": catalogue, "inputs": _inputs()}
+    jinja.filters["quoted"] = quoted
+    jinja.globals |= vars(jinja.get_template("macros.sql.jinja").module)
+
+    def rendered(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: rendered(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [rendered(each) for each in value]
+        return jinja.from_string(value).render() if isinstance(value, str) else value
+
+    files = {
+        file.stem: rendered(tomllib.loads(file.read_text(encoding="utf-8")))
+        for file in sorted(FOLDER.glob("*.toml"))
+    }
+    banner = files.pop("banner")
+    return [
+        Dashboard.model_validate(document | {"panels": [banner, *document["panels"]]})
+        for document in files.values()
+    ]
+
+
+def _inputs() -> list[tuple[str, Any]]:
+    """Each model's name, with every input that `score_inputs` can hold for it."""
+    names = {
+        model: [catalogue.INTERCEPT]
+        + [variable.name for variable in catalogue.variables_of(terms.values())]
+        + [name for name, term in terms.items() if isinstance(term, catalogue.Interaction)]
+        for model, terms in catalogue.TERMS.items()
+    } | {model: [item.variable.name for item in items] for model, items in catalogue.ITEMS.items()}
+    return [(model, catalogue.input_named(model, name)) for model in names for name in names[model]]

@@ -1,0 +1,1 @@
+"""The steps of a run: load, build, check, score, analyse and publish."""

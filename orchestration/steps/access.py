@@ -1,0 +1,60 @@
+"""Writing to a site, which one process does at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from orchestration.core.errors import NothingYetError, TransientError
+from orchestration.core.site import Site
+from orchestration.ledger.format import MIGRATIONS
+from orchestration.ledger.reader_file import refresh_reader_file
+from orchestration.ledger.reading import reading
+from orchestration.ledger.schema import migrate
+from orchestration.steps.erasures import finish_erasures
+from orchestration.warehouse import Warehouse, connect
+
+
+def lock_site(site: Site) -> BaseFileLock:
+    """The system frees the lock when its process ends, however it ends."""
+    site.state_folder.mkdir(exist_ok=True)
+    lock = FileLock(site.state_folder / "writer.lock", thread_local=False)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise TransientError(
+            "Another wardcast command is writing to this site. Try again when it has ended."
+        ) from None
+    return lock
+
+
+@contextmanager
+def holding(site: Site) -> Iterator[Warehouse]:
+    """The warehouse as it stands, with every other writer kept out."""
+    lock = lock_site(site)
+    try:
+        with connect(site) as warehouse:
+            yield warehouse
+    finally:
+        lock.release()
+
+
+@contextmanager
+def writing(site: Site) -> Iterator[Warehouse]:
+    """One change outside a run: a single transaction, then shown to readers."""
+    with holding(site) as warehouse:
+        migrate(site, warehouse)
+        finish_erasures(site, warehouse)
+        with warehouse.transaction():
+            yield warehouse
+        refresh_reader_file(site, warehouse)
+
+
+def upgrade_if_older(site: Site) -> None:
+    """For the pages, which read this version's views and may be opened before its first run."""
+    with suppress(NothingYetError):
+        with reading(site) as reader:
+            is_older = reader.stored_format() < len(MIGRATIONS)
+        if is_older:
+            with writing(site):
+                pass

@@ -1,0 +1,94 @@
+"""The bed forecast and monitoring, which a run publishes with its scores but can do without."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from threadpoolctl import threadpool_limits
+
+from orchestration.core.errors import TransientError
+from orchestration.core.failures import DEBUG_VARIABLE, explained
+from orchestration.core.site import Site
+from orchestration.ledger.rows import discard_unpublished
+from orchestration.steps.forecasting import forecast
+from orchestration.steps.monitoring import monitor
+from orchestration.steps.monitoring.verdicts import record_no_verdicts
+from orchestration.steps.quality.findings import Finding
+from orchestration.warehouse import Warehouse
+
+_CENSUS_FEEDS = ("admissions", "discharges", "ward_stays")
+
+
+@dataclass(frozen=True)
+class Warnings:
+    forecast: list[str]
+    calibration: list[str]
+    discrimination: list[str]
+
+
+def record_analyses(
+    site: Site, warehouse: Warehouse, run_id: int, as_of: datetime, findings: list[Finding]
+) -> Warnings:
+    def attempt(
+        name: str,
+        tables: Iterable[str],
+        record: Callable[[Site, Warehouse, int, datetime], None],
+        record_failure: Callable[[Warehouse, int, str], None],
+    ) -> None:
+        discard_unpublished(warehouse, tables)
+        try:
+            with warehouse.transaction(), threadpool_limits(1):
+                record(site, warehouse, run_id, as_of)
+        except Exception as error:
+            # Without the warehouse nothing can publish, so that is for the step's retry.
+            if isinstance(explained(error, name), TransientError):
+                raise
+            # The error's own text may quote a patient's row.
+            reason = (
+                f"{name} failed ({type(error).__name__}). The scores are not affected. "
+                f"Run again with {DEBUG_VARIABLE}=1 to see the whole error."
+            )
+            record_failure(warehouse, run_id, reason)
+
+    def forecast_unless_misled(
+        site: Site, warehouse: Warehouse, run_id: int, as_of: datetime
+    ) -> None:
+        if reason := _census_fault(findings):
+            forecast.record_no_forecast(warehouse, run_id, reason, "withheld")
+        else:
+            forecast.record_forecast(site, warehouse, run_id, as_of)
+
+    attempt(
+        "The bed forecast", forecast.TABLES, forecast_unless_misled, forecast.record_no_forecast
+    )
+    attempt("Monitoring", monitor.TABLES, monitor.record_monitoring, record_no_verdicts)
+
+    def messages(query: str) -> list[str]:
+        return sorted({row["message"] for row in warehouse.execute(query, run=run_id)})
+
+    return Warnings(
+        forecast=messages(
+            "select reason as message from {ledger}.forecast_rows"
+            " where run_id = :run and status = 'failed'"
+        ),
+        calibration=messages(
+            "select message from {ledger}.calibration_rows"
+            " where run_id = :run and state in ('miscalibrated', 'failed')"
+        ),
+        discrimination=messages(
+            "select message from {ledger}.discrimination_rows"
+            " where run_id = :run and state in ('fallen', 'failed')"
+        ),
+    )
+
+
+def _census_fault(findings: list[Finding]) -> str | None:
+    """Without movements the census is wrong, and a forecast from it would only look sound."""
+    for finding in findings:
+        is_open = finding.ended is None and finding.acceptance_id is None
+        if is_open and finding.place == "" and finding.feed in _CENSUS_FEEDS:
+            return (
+                f"The {finding.feed} feed looks faulty (finding {finding.name}), so the count of "
+                "patients may be wrong. See `wardcast quality list`."
+            )
+    return None

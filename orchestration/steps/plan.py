@@ -1,0 +1,118 @@
+"""What a run is to do: its as-of time, and whom it rebuilds."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import pyarrow as pa
+
+from orchestration.core.errors import ConfigurationError
+from orchestration.core.site import Site
+from orchestration.core.times import now, shown, to_utc
+from orchestration.ingest.codes import read_codes, store_codes
+from orchestration.ingest.identity import source_identity
+from orchestration.ingest.words import read_words, store_words
+from orchestration.ledger import runs
+from orchestration.ledger.rewinds import rewind_count
+from orchestration.transform.dbt import project_digest
+from orchestration.warehouse import Warehouse
+
+LATEST = "latest"
+
+
+@dataclass(frozen=True)
+class Timing:
+    published: runs.Publication | None
+    clock: datetime | None
+    """None on a site with shifted dates."""
+    requested: datetime | None
+    fresh_at: datetime | None
+    """When the feeds must be fresh; None means at the as-of time."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    rebuilds_everyone: bool
+    variables: dict[str, Any]
+    """For dbt."""
+
+
+def read_as_of(text: str, zone: ZoneInfo) -> datetime:
+    try:
+        return to_utc(datetime.fromisoformat(text), zone)
+    except (ValueError, OverflowError):
+        raise ConfigurationError(
+            f'The as-of time "{text}" cannot be read. Use `latest`, or a time such as '
+            '"2024-07-01 07:00".'
+        ) from None
+
+
+def run_timing(site: Site, warehouse: Warehouse, as_of: str | None) -> Timing:
+    settings = site.settings
+    published, zone = runs.last_publication(warehouse), settings.zone
+    clock = None if settings.input.shifted_dates else now()
+    if as_of is None or as_of == LATEST:
+        return Timing(published, clock, None, None if as_of else clock)
+    time = read_as_of(as_of, zone)
+    if clock and time > clock:
+        raise ConfigurationError(
+            f"The as-of time {shown(time, zone)} is in the future. Choose an earlier one, or "
+            "set input.shifted_dates in wardcast.toml if the data's dates are shifted."
+        )
+    if published and time < published.as_of:
+        raise ConfigurationError(
+            "The as-of time cannot go back: the last run was published as of "
+            f"{shown(published.as_of, zone)}. Choose that time or a later one. If it was a "
+            "mistake, `wardcast rewind` takes it back."
+        )
+    return Timing(published, clock, time, None)
+
+
+def plan_run(
+    site: Site, warehouse: Warehouse, run_id: int, timing: Timing, full_refresh: bool
+) -> Plan:
+    settings, published = site.settings, timing.published
+    codes, words = read_codes(site), read_words(site)
+    feature_settings = {
+        "timezone": settings.timezone,
+        "population": settings.population,
+        "laboratory_delay_minutes": settings.input.laboratory_delay_minutes,
+        "code_lists": settings.code_lists,
+    }
+    fingerprint = _fingerprint(site, warehouse, feature_settings, codes, words)
+    keeps_marts = bool(
+        published and not full_refresh and runs.marts_can_be_kept(warehouse, published, fingerprint)
+    )
+    with warehouse.transaction():
+        runs.record_plan(warehouse, run_id, fingerprint, rebuilds_everyone=not keeps_marts)
+        if not keeps_marts:
+            store_codes(warehouse, codes)
+            store_words(warehouse, words)
+    variables = feature_settings | {
+        "run_id": run_id,
+        "clock": timing.clock,
+        "requested_as_of": timing.requested,
+        "published_as_of": published.as_of if published else None,
+        # A run's load has the run's number.
+        "published_load_id": published.run_id if published and keeps_marts else None,
+    }
+    return Plan(not keeps_marts, variables)
+
+
+def _fingerprint(
+    site: Site, warehouse: Warehouse, feature_settings: dict[str, Any], *tables: pa.Table
+) -> str:
+    """Changes with anything but new input that could change a mart or a score."""
+    parts = [
+        version("wardcast"),
+        project_digest(),
+        source_identity(site, warehouse),
+        rewind_count(warehouse),
+        feature_settings,
+        [table.to_pylist() for table in tables],
+    ]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

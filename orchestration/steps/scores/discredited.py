@@ -1,0 +1,199 @@
+"""Marking scores that were made from data since withdrawn, or since found faulty.
+
+A mark changes nothing in `score_history`. `scores` shows a marked revision as withheld, and
+monitoring leaves it out.
+"""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+
+from orchestration.core.site import Site
+from orchestration.ingest.input_table import ID_KINDS, InputTable
+from orchestration.ingest.mapping.plan import read_plan
+from orchestration.ingest.store import raw_relation
+from orchestration.ingest.tables import tables_of
+from orchestration.ledger.releases import Coverage
+from orchestration.ledger.rows import append_rows
+from orchestration.steps.quality.findings import Acceptance, start_of
+from orchestration.steps.quality.watches import WATCHES
+from orchestration.steps.scores.batches import Batch
+from orchestration.warehouse import Warehouse
+from scoring.design import Mask
+from scoring.terms import Variable
+from scoring.withholding import WINDOW_HOURS, reached_by_faults
+
+# Unlike the view, this includes the marks of the run in progress.
+FAULTY_REVISIONS = (
+    "select revision_id from {ledger}.faulty_scores"
+    " except select revision_id from {ledger}.cleared_scores"
+)
+_HAS_RESULT = ["scored", "rank_only"]
+_LONGEST_WINDOW = timedelta(hours=max(WINDOW_HOURS.values()))
+# A feed is taken to have stopped at its last entry, which may be this long before it really did.
+_ONSET_UNSURE_BY = timedelta(hours=24)
+
+
+class Withdrawn(NamedTuple):
+    reason: str
+    withdrawn_at: datetime
+    admission_ids: list[str]
+    has_beds: bool
+
+
+def mark_withdrawn_scores(site: Site, warehouse: Warehouse, run_id: int) -> Iterator[Withdrawn]:
+    """Yield each withdrawal made since a run that used its load."""
+    if not warehouse.has_table("{raw}", "withdrawals"):
+        return
+    files = warehouse.execute(
+        "select file_id, load_id, table_name, reason, withdrawn_at"
+        " from {raw}.files inner join {raw}.withdrawals using (file_id)"
+        " where load_id between 1 and :run and rows_stored + rows_withdrawn > 0"
+        " and withdrawn_at > (select started_at from {ledger}.run_starts where run_id = :run)"
+        " order by withdrawn_at, file_id",
+        run=run_id,
+    )
+    tables = {table.name: table for table in tables_of(site)}
+    for load_id, reason in dict.fromkeys((file["load_id"], file["reason"]) for file in files):
+        own = [file for file in files if (file["load_id"], file["reason"]) == (load_id, reason)]
+        conditions = [
+            _is_named_in(
+                site,
+                warehouse,
+                tables.get(name),
+                [file["file_id"] for file in own if file["table_name"] == name],
+            )
+            for name in {file["table_name"] for file in own}
+        ]
+        admissions = (
+            "select distinct admission_id from {ledger}.admission_details"
+            f" where {' or '.join(conditions)}"
+        )
+        warehouse.execute(
+            f"""
+            insert into {{ledger}}.withdrawn_scores (admission_id, scoring_run_id)
+            select admission_id, run_id from {{ledger}}.score_revisions
+            where run_id between :load and :run and admission_id in ({admissions})
+            except select admission_id, scoring_run_id from {{ledger}}.withdrawn_scores
+            """,
+            load=load_id,
+            run=run_id,
+        )
+        yield Withdrawn(
+            reason,
+            own[0]["withdrawn_at"],
+            warehouse.read(admissions)[0].to_pylist(),
+            has_beds=any(_holds_beds(tables.get(file["table_name"])) for file in own),
+        )
+
+
+def _holds_beds(table: InputTable | None) -> bool:
+    return table is not None and table.counted_by == "wards"
+
+
+def _is_named_in(
+    site: Site, warehouse: Warehouse, table: InputTable | None, file_ids: list[int]
+) -> str:
+    """SQL that is true of each admission that these files may bear on."""
+    # In OMOP and FHIR the table of wards also says which of them are intensive care.
+    if _holds_beds(table) and site.settings.input.source in ("native", "mapped"):
+        return "false"
+    # A table of labels, or the site's own SQL, can reach patients that its rows do not name.
+    if not table or (site.settings.input.source == "mapped" and not read_plan(site).is_incremental):
+        return "true"
+    rows = f"{raw_relation(table)} where _file_id in ({', '.join(map(str, file_ids))})"
+    tests = [
+        f'{kind}_id in (select "{column}" from {rows})'
+        for kind in ID_KINDS
+        for column in table.naming(kind)
+    ]
+    if warehouse.has_table("{staging}", "stg_people"):
+        tests += [
+            "patient_id in (select person_id from {staging}.stg_people"
+            f' where patient_id in (select "{column}" from {rows}))'
+            for column in table.naming("patient")
+        ]
+    return " or ".join(tests) or "true"
+
+
+def mark_faulty_scores(
+    batch: Batch,
+    run_id: int,
+    as_of: datetime,
+    shown: pd.DataFrame,
+    revisions: pd.DataFrame,
+    coverages: Mapping[str, list[Coverage]],
+    exposures: pd.DataFrame,
+) -> None:
+    """Mark the results that `revisions` withhold, and earlier runs' current ones in a fault."""
+    withheld = revisions[revisions["status"] == "withheld"].dropna(subset="replaces_id")
+    causes = withheld.set_index("replaces_id")["reason"]
+    replaced = shown[shown["revision_id"].isin(causes.index) & shown["status"].isin(_HAS_RESULT)]
+    faulty = [replaced.assign(cause=replaced["revision_id"].map(causes))]
+    if not exposures.empty:
+        faulty += _current_scores_reached(batch, as_of, coverages, exposures)
+    marks = pd.concat(faulty)[["admission_id", "revision_id", "prediction_time", "cause"]]
+    append_rows(batch.warehouse, "faulty_scores", marks, run_id)
+
+
+def clear_marks(warehouse: Warehouse, accepted: Acceptance) -> None:
+    """Give back the scores that were marked only for a finding that has now been accepted."""
+    if not (watch := WATCHES.get(accepted.check_name)):
+        return
+    warehouse.execute(
+        "insert into {ledger}.cleared_scores (admission_id, revision_id)"
+        " select admission_id, revision_id from {ledger}.faulty_scores"
+        " where cause = :cause and prediction_time >= :since and prediction_time < :until",
+        cause=watch.reason.format(feed=accepted.feed),
+        since=start_of(accepted.began),
+        until=start_of(accepted.last_hour) + _LONGEST_WINDOW,
+    )
+
+
+def _current_scores_reached(
+    batch: Batch, as_of: datetime, coverages: Mapping[str, list[Coverage]], exposures: pd.DataFrame
+) -> Iterator[pd.DataFrame]:
+    """These are never revised, so only a mark can tell of a fault that was found later."""
+    earlier = batch.read(
+        ["admission_id", "model", "release_id", "prediction_time", "revision_id"],
+        "{ledger}.score_revisions",
+        "kind = 'current' and status in ('scored', 'rank_only')"
+        " and prediction_time >= :since and prediction_time < :as_of"
+        " and revision_id not in (select revision_id from {ledger}.faulty_scores)",
+        since=exposures["since"].min().to_pydatetime(),
+        as_of=as_of,
+    )
+    last = exposures.groupby("admission_id")["until"].max().reindex(earlier["admission_id"])
+    earlier = earlier[(earlier["prediction_time"] - _LONGEST_WINDOW).to_numpy() < last.to_numpy()]
+    if earlier.empty:
+        return
+    ids = earlier["revision_id"]
+    recorded = batch.warehouse.read(
+        "select revision_id, term from {ledger}.score_terms"
+        " where value is not null and revision_id between :first and :last"
+        f" and revision_id in ({batch.query(['revision_id'], '{ledger}.score_revisions')})",
+        first=int(ids.min()),
+        last=int(ids.max()),
+    ).to_pandas()
+    releases = {
+        each.release.release_id: each.release
+        for listed in coverages.values()
+        for each in listed
+        if each.release
+    }
+    onset = exposures["since"].mask(
+        exposures["loses_values"], exposures["since"] + _ONSET_UNSURE_BY
+    )
+    exposures = exposures.assign(since=onset)
+    for (model, release_id), scores in earlier.groupby(["model", "release_id"], dropna=False):
+        rows, has_value = scores.reset_index(drop=True), partial(_has_value, scores, recorded)
+        notes = reached_by_faults(rows, model, releases.get(release_id), exposures, has_value)
+        yield rows.assign(cause=notes.text())[notes.rows()]
+
+
+def _has_value(scores: pd.DataFrame, recorded: pd.DataFrame, variable: Variable) -> Mask:
+    having = recorded.loc[recorded["term"] == variable.name, "revision_id"]
+    return scores["revision_id"].isin(having).to_numpy()

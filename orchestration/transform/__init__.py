@@ -1,0 +1,1 @@
+"""A site's dbt project, and running dbt on it."""

@@ -1,0 +1,74 @@
+"""An unexpected error keeps its kind and its cure, and loses its text."""
+
+import errno
+
+import duckdb
+import pytest
+
+from orchestration.core.errors import ConfigurationError, DbtError, TransientError
+from orchestration.core.failures import DEBUG_VARIABLE, explained
+from tests.sites import SiteUnderTest
+
+
+@pytest.fixture(autouse=True)
+def no_debugging(monkeypatch):
+    monkeypatch.delenv(DEBUG_VARIABLE, raising=False)
+
+
+@pytest.mark.parametrize(
+    ("error", "kept"),
+    [
+        (KeyError(2718281828), "KeyError"),
+        (ValueError("2718281828 is not in list"), "ValueError"),
+        (
+            DbtError(
+                "Database Error in model census (census.sql)\n new row violates check constraint\n"
+                " DETAIL: Failing row contains (2718281828)."
+            ),
+            "(violates check constraint) in the model census",
+        ),
+        (
+            DbtError("Database Error\n permission denied for schema marts\n LINE 1: 2718281828"),
+            ": permission denied for schema marts. Give this account",
+        ),
+        (RuntimeError("Out of Memory Error at row 2718281828"), "Out of Memory. Raise warehouse"),
+        (
+            OSError(errno.ENOSPC, "No space left on device", "state/spill"),
+            "No space left on device (state/spill). Free some disk space",
+        ),
+        (OSError(errno.EMFILE, "2718281828"), "Too many open files"),
+    ],
+)
+def test_a_step_passes_on_no_text_of_an_error(error, kept):
+    message = str(explained(error, "build"))
+    assert kept in message
+    assert "2718281828" not in message
+
+
+def test_a_lost_connection_is_worth_a_retry():
+    error = DbtError("Database Error\n server closed the connection unexpectedly")
+    assert isinstance(explained(error, "build"), TransientError)
+
+
+def test_any_command_hides_an_unexpected_error_unless_asked(tmp_path, monkeypatch):
+    site = SiteUnderTest.create(tmp_path, None)
+    with duckdb.connect(site.site.duckdb_file) as damaged:
+        damaged.execute(
+            "create schema ledger;"
+            " create view ledger.format as select cast(2718281828 as integer) as version"
+        )
+    outcome = site.cli("releases", "rollback", "dynamic_48h")
+    assert outcome.status == 1
+    assert outcome.err.startswith("Error: The command failed: ConversionException")
+    assert "from schema.py:" in outcome.err
+    assert "2718281828" not in outcome.err
+    monkeypatch.setenv(DEBUG_VARIABLE, "1")
+    assert "2718281828" in site.cli("releases", "rollback", "dynamic_48h").err
+
+
+@pytest.mark.parametrize("password", ["kvwq/kvwq", "12/kvwq", "kvwq@kvwq", "kvwq?kvwq"])
+def test_a_password_in_the_url_is_refused_whatever_it_holds(tmp_path, password):
+    with pytest.raises(ConfigurationError, match="holds a password") as refusal:
+        SiteUnderTest.create(tmp_path, f"postgresql://me:{password}@127.0.0.1/db")
+    assert "kvwq" not in str(refusal.value)
+    assert not list(tmp_path.iterdir())
