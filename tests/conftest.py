@@ -1,6 +1,5 @@
 import gc
 import os
-import re
 from pathlib import Path
 
 import pytest
@@ -8,34 +7,43 @@ import pytest
 from orchestration.cli import GC_THRESHOLDS
 from tests.postgres_server import PostgresServer
 
+TESTS = Path(__file__).parent
+KINDS = ("unit", "sql", "e2e")
+
 gc.set_threshold(*GC_THRESHOLDS)
 
-# To keep `make test` short, these are left to `make test-all`. Most repeat a test that stays, on
-# the second engine or with a second seed.
-_SECOND_ENGINE = (
-    "physionet|what_was_known|dashboards|mapped|omop|fhir|native_withdrawal|analyses_in_a_run"
-    "|faulty_days|morning_report|analysts"
-)
-_ALSO_SLOW = re.compile(
-    rf"test_({_SECOND_ENGINE})\.py::.*\[postgres"
-    r"|test_incremental\.py::(.*[-\[]2\]|test_two_workers)"
-    r"|test_no_look_ahead\.py::.*covid"
-    r"|test_a_full_disk\[postgres"
-    r"|test_demo\.py"
-)
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--keep-sites",
+        type=Path,
+        metavar="FOLDER",
+        help="Keep shared sites and parsed dbt projects here, and use any that are here already. "
+        "Empty the folder when the code that builds them changes.",
+    )
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if _ALSO_SLOW.search(item.nodeid) or "mimic_sites" in item.fixturenames:
-            item.add_marker(pytest.mark.slow)
+        for kind in KINDS:
+            if item.path.is_relative_to(TESTS / kind):
+                item.add_marker(kind)
+
+
+@pytest.fixture(scope="session")
+def session_folder(request, tmp_path_factory):
+    """A folder that all of xdist's workers share."""
+    if kept := request.config.getoption("--keep-sites"):
+        return kept.resolve()
+    base = tmp_path_factory.getbasetemp()
+    return (base.parent if hasattr(request.config, "workerinput") else base) / "shared"
 
 
 @pytest.fixture(scope="session", autouse=True)
-def shared_manifests(tmp_path_factory):
+def shared_manifests(session_folder):
     """Parsing the dbt project takes longer than a run, so all sites share the result."""
-    os.environ.setdefault("WARDCAST_CACHE", str(tmp_path_factory.mktemp("cache")))
+    os.environ.setdefault("WARDCAST_CACHE", str(session_folder / "cache"))
 
 
 @pytest.fixture(scope="session")
@@ -56,6 +64,27 @@ def new_warehouse(engine, request):
     if engine == "duckdb":
         return lambda: None
     return request.getfixturevalue("postgres").new_database
+
+
+@pytest.fixture(scope="session")
+def duckdb_sites(session_folder, tmp_path_factory):
+    # Imported late, so that unit tests start without Dagster and dbt.
+    from tests.shared_sites import Sites
+
+    return Sites(session_folder, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def postgres_sites(session_folder, tmp_path_factory, postgres):
+    from tests.shared_sites import Sites
+
+    return Sites(session_folder, tmp_path_factory, postgres)
+
+
+@pytest.fixture(scope="session")
+def sites(engine, request):
+    """Makes and copies sites on the engine under test: see tests/shared_sites.py."""
+    return request.getfixturevalue(f"{engine}_sites")
 
 
 @pytest.fixture(scope="session")

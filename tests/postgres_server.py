@@ -66,3 +66,17 @@ class PostgresServer:
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"create database {name} template {template}")
         return self.url(name)
+
+    def dump(self, database):
+        """Return a database as plain SQL."""
+        return self._client("pg_dump", "--no-owner", self.url(database))
+
+    def restore(self, dump):
+        """Load plain SQL into a new database, and return its URL."""
+        url = self.new_database()
+        self._client("psql", "-qX1", "-v", "ON_ERROR_STOP=1", url, input=dump + b"\nanalyze;\n")
+        return url
+
+    def _client(self, program, *arguments, input=None):
+        command = [programs_folder() / program, *arguments]
+        return subprocess.run(command, check=True, input=input, stdout=subprocess.PIPE).stdout

@@ -17,6 +17,7 @@ from tests.sites import SiteUnderTest
 from tests.unit.scoring import invented_releases
 
 POPULATIONS = {1: "all_adults", 2: "covid"}
+SEEDS = [1, pytest.param(2, marks=pytest.mark.slow)]
 HISTORY = "select * from score_history order by revision_id"
 INPUTS = "select * from score_inputs order by revision_id, term"
 
@@ -47,7 +48,7 @@ def replay(tmp_path_factory, postgres):
     return replay
 
 
-@pytest.mark.parametrize("seed", POPULATIONS)
+@pytest.mark.parametrize("seed", SEEDS)
 def test_daily_runs_equal_one_build(replay, engine, seed, new_warehouse, tmp_path):
     daily = replay(engine, seed)
     assert daily.site.value("select count(*) from runs where rebuilds_everyone") == 1
@@ -73,7 +74,7 @@ def test_daily_runs_equal_one_build(replay, engine, seed, new_warehouse, tmp_pat
     assert {"scored", "missing_inputs", "no_release"} <= set(daily.contents["scores"]["status"])
 
 
-@pytest.mark.parametrize("seed", POPULATIONS)
+@pytest.mark.parametrize("seed", SEEDS)
 def test_history_is_only_ever_added_to(replay, engine, seed):
     histories = replay(engine, seed).histories
     for earlier, later in pairwise(histories):
@@ -92,7 +93,7 @@ def test_history_is_only_ever_added_to(replay, engine, seed):
     assert all(found == list(range(1, len(found) + 1)) for found in numbers.values())
 
 
-@pytest.mark.parametrize("seed", POPULATIONS)
+@pytest.mark.parametrize("seed", SEEDS)
 def test_both_engines_give_the_same_marts_and_scores(replay, seed):
     assert_same(replay("postgres", seed).contents, replay("duckdb", seed).contents)
 
@@ -108,7 +109,7 @@ def test_the_same_time_with_no_new_input_adds_nothing(
     assert_same(contents(site), daily.contents)
 
 
-@pytest.mark.parametrize("seed", POPULATIONS)
+@pytest.mark.parametrize("seed", SEEDS)
 def test_every_row_is_used_or_counted_under_a_reason(replay, engine, seed):
     assert_every_row_is_counted(replay(engine, seed).site, seed)
 
@@ -128,7 +129,7 @@ def assert_every_row_is_counted(site, seed):
     assert site.value("select count(*) from {marts}.rejected_rows") == rejected > 0
 
 
-@pytest.mark.parametrize("seed", POPULATIONS)
+@pytest.mark.parametrize("seed", SEEDS)
 def test_every_inpatient_has_a_result_or_a_reason(replay, engine, seed):
     assert_every_inpatient_has_a_result_or_a_reason(replay(engine, seed).site)
 

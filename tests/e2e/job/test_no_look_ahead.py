@@ -38,7 +38,9 @@ def score_key(row):
     return row["admission_id"], row["model"], row["kind"], row["prediction_time"]
 
 
-@pytest.mark.parametrize(("seed", "population"), [(3, "all_adults"), (4, "covid")])
+@pytest.mark.parametrize(
+    ("seed", "population"), [(3, "all_adults"), pytest.param(4, "covid", marks=pytest.mark.slow)]
+)
 def test_deleting_later_facts_changes_no_input(seed, population, new_warehouse, tmp_path):
     tables = records(seed, patients=20)
     site = SiteUnderTest.create(tmp_path, new_warehouse(), "UTC", population)
