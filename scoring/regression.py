@@ -7,7 +7,7 @@ from scoring.blup import with_blups
 from scoring.calculation import Calculation
 from scoring.catalogue import INTERCEPT, terms_named, variables_of
 from scoring.design import Floats, numbers, optional_variables, term_values, values_of
-from scoring.models import carm, dynamic_48h
+from scoring.models import carm_n, dynamic_48h
 from scoring.parameters import CarmParameters, Day4Parameters, DynamicParameters, Parameters
 from scoring.release import Release
 from scoring.terms import Form, Interaction, Term, Variable
@@ -23,8 +23,8 @@ COVID_COLUMNS = {
 def variables_used(release: Release) -> list[Variable]:
     variables = variables_of(terms_named(release.model, release.terms))
     # Whatever terms it kept, an admission model needs a complete NEWS2 set.
-    if isinstance(release.parameters, CarmParameters) and carm.NEWS2 not in variables:
-        variables.append(carm.NEWS2)
+    if isinstance(release.parameters, CarmParameters) and carm_n.NEWS2 not in variables:
+        variables.append(carm_n.NEWS2)
     return variables
 
 
@@ -74,8 +74,8 @@ def calculate(
 
 def _note_missing(calculation: Calculation, terms: list[Term | Interaction]) -> None:
     has_set = calculation.everywhere()
-    if carm.NEWS2 in calculation.values:
-        has_set = ~np.isnan(calculation.values[carm.NEWS2])
+    if carm_n.NEWS2 in calculation.values:
+        has_set = ~np.isnan(calculation.values[carm_n.NEWS2])
     for variable, values in calculation.values.items():
         unrecorded = np.isnan(values)
         if variable.column.startswith("set_"):

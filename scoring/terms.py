@@ -1,12 +1,15 @@
 """What a model is made of: clinical variables, and the terms computed from them.
 
-This module and the catalogues in `scoring.models` import neither NumPy nor pandas, so that the
-command line can print labels quickly. `scoring.design` does the arithmetic.
+It imports neither NumPy nor pandas, so that the command line can print labels quickly.
+`scoring.design` does the arithmetic.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
+
+INTERCEPT = "intercept"
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Variable:
     # With no value its terms are 0 and the row is still scored, even without an indicator.
     may_be_missing: bool = False
     caveats: tuple[Caveat, ...] = ()
+    # Where one of these holds the value cannot be used, and the row is not scored.
+    unusable_when: tuple[Caveat, ...] = ()
     # The laboratory test whose trajectory gives `column`, which is then not a mart column.
     test: str | None = None
 
@@ -118,6 +123,11 @@ class Item:
 
     variable: Variable
     points_column: str
+
+
+def variables_of(terms: Iterable[Term | Interaction]) -> list[Variable]:
+    """The variables that the terms read, each once, in order of first use."""
+    return list(dict.fromkeys(factor.variable for term in terms for factor in term.factors))
 
 
 def flag(name: str, label: str, **details: Any) -> Variable:

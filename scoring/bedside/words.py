@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from scoring.models.measures import BEDSIDE, LABS
+from scoring.measures import BEDSIDE, LABS
 
 _NAMES = {concept: label for concept, (label, *_) in (LABS | BEDSIDE).items()} | {
     "mean_arterial_pressure": "mean arterial pressure",

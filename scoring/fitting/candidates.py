@@ -13,13 +13,13 @@ from scoring.estimators.errors import FitError, TooFewRowsError
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.eligibility import OptionError
 from scoring.fitting.options import FitOptions
-from scoring.models import carm
+from scoring.models import carm_nb
 from scoring.release import Release, bundled_releases
 from scoring.terms import Form, Term, Variable
 
 _AGE_FRAILTY = ("age", "frailty")
 _VITAL_SIGNS = ("heart_rate_mean", "respiratory_rate_min", "sf_ratio_min")
-_BLOOD_TESTS = {*variables_of(carm.NB_TERMS)} - {*variables_of(carm.N_TERMS)}
+_BLOOD_TESTS = carm_nb.MODEL.fitting.blood_tests
 
 
 @dataclass(frozen=True)

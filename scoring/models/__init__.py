@@ -1,1 +1,1 @@
-"""Each model's candidate terms, in clinical words. Nothing here imports NumPy or pandas."""
+"""One module for each model, which `scoring.registry` finds. None imports NumPy or pandas."""

@@ -1,11 +1,9 @@
-"""The items of the ISARIC 4C Mortality Score (Knight et al., BMJ 2020;370:m3339).
-
-SQL computes their points.
-"""
+"""The ISARIC 4C Mortality Score (Knight et al., BMJ 2020;370:m3339). SQL computes its points."""
 
 from dataclasses import replace
 
-from scoring.models.measures import AGE_AT_ADMISSION, MALE, measure
+from scoring.measures import AGE_AT_ADMISSION, MALE, measure
+from scoring.specification import Band, OncePerAdmission, PointsScore
 from scoring.terms import Caveat, Item, Variable
 
 _VARIABLES = (
@@ -35,7 +33,21 @@ _VARIABLES = (
     measure("crp", "isaric_crp"),
 )
 
-ITEMS = tuple(Item(variable, f"{variable.column}_points") for variable in _VARIABLES)
-
-# Each group's lowest total.
 BANDS = {"low": 0, "intermediate": 4, "high": 9, "very high": 15}
+
+MODEL = PointsScore(
+    name="isaric_4c",
+    display_name="4C",
+    question="ISARIC 4C Mortality Score",
+    position=60,
+    rows=(
+        OncePerAdmission(
+            time_column="isaric_4c_time", ineligible_column="isaric_4c_ineligible_reason"
+        ),
+    ),
+    population="covid",
+    alternative_feeds=(("comorbidity_count", "diagnoses"),),
+    items=tuple(Item(variable, f"{variable.column}_points") for variable in _VARIABLES),
+    total_column="isaric_4c",
+    bands=(Band("low", 0), Band("intermediate", 4), Band("high", 9), Band("very high", 15)),
+)

@@ -1,6 +1,7 @@
-"""The items of NEWS2 (© Royal College of Physicians 2017). SQL computes their points."""
+"""NEWS2 (© Royal College of Physicians 2017). SQL computes its points."""
 
-from scoring.models.measures import measure
+from scoring.measures import measure
+from scoring.specification import AtLandmarks, Band, OncePerAdmission, PointsScore
 from scoring.terms import Caveat, Item, Variable
 
 RESPIRATORY_RATE = measure("respiratory_rate", "set_respiratory_rate")
@@ -42,5 +43,34 @@ ITEMS = (
 NO_INDEX_SET = "no complete set of vital signs within 24 hours of admission"
 NO_RECENT_SET = "no complete set of vital signs in the last 12 hours"
 
-# Each band's lowest total. A low total with 3 points in one item is "low-medium".
+# Each band's lowest total.
 BANDS = {"low": 0, "medium": 5, "high": 7}
+
+MODEL = PointsScore(
+    name="news2",
+    display_name="NEWS2",
+    question="National Early Warning Score 2",
+    position=50,
+    rows=(
+        AtLandmarks(
+            # A set counts for 12 hours, and its items may be charted an hour apart.
+            window_hours=13,
+            when_incomplete=NO_RECENT_SET,
+            # An alarming item matters no less when there is no complete set to show it beside.
+            alerts={"news2_later_alert": "charted later and would score 3: "},
+        ),
+        OncePerAdmission(
+            time_column="news2_time",
+            ineligible_column="news2_ineligible_reason",
+            when_incomplete=NO_INDEX_SET,
+        ),
+    ),
+    items=ITEMS,
+    total_column="news2",
+    bands=(
+        Band("low", BANDS["low"]),
+        Band("low-medium", BANDS["low"], item_points=3),
+        Band("medium", BANDS["medium"]),
+        Band("high", BANDS["high"]),
+    ),
+)
