@@ -1,13 +1,11 @@
 """Bringing a warehouse to the format that this version writes."""
 
-import hashlib
-
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.ledger.format import MIGRATIONS, refuse_newer
 from orchestration.ledger.home import adopt, refuse_copied_site
 from orchestration.ledger.releases import add_bundled_releases
-from orchestration.ledger.views import DESCRIPTION_FILES, VIEW_FILES, create_views
+from orchestration.ledger.views import create_views, views_digest
 from orchestration.warehouse.base import SCHEMAS, Row, Warehouse
 
 _INDEXES = {
@@ -59,9 +57,7 @@ def _stored_format(site: Site, warehouse: Warehouse) -> Row:
 
 
 def _upgrade(site: Site, warehouse: Warehouse, version: int, views: str | None) -> None:
-    wanted_views = hashlib.sha256(
-        b"".join(file.read_bytes() for file in VIEW_FILES + DESCRIPTION_FILES)
-    ).hexdigest()
+    wanted_views = views_digest()
     if (version, views) == (len(MIGRATIONS), wanted_views):
         return
     with warehouse.transaction():

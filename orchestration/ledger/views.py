@@ -1,9 +1,17 @@
-"""The reporting views, which are the same on the warehouse and in a DuckDB site's reader file."""
+"""The reporting views, which are the same on the warehouse and in a DuckDB site's reader file.
 
+Each view, and each file of descriptions, is a Jinja template. It is given the model registry as
+`models`, and the macros of `views/macros.jinja`.
+"""
+
+import hashlib
+import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+import jinja2
 
 from orchestration.warehouse.base import identifier, quoted
 from scoring.catalogue import MODELS
@@ -11,7 +19,53 @@ from scoring.catalogue import MODELS
 _FOLDER = Path(__file__).parent
 # Each view's file name starts with a number, because later views read earlier ones.
 VIEW_FILES = sorted((_FOLDER / "views").glob("*.sql"))
-DESCRIPTION_FILES = sorted((_FOLDER / "descriptions").glob("*.toml"))
+_JINJA = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_FOLDER),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    sql: str
+    description: str
+    column_texts: Mapping[str, str]
+    """The descriptions of every view's columns, by "view.column" or by the column alone."""
+
+    def describe(self, column: str) -> str:
+        return self.column_texts.get(f"{self.name}.{column}") or self.column_texts[column]
+
+    def reads(self, schema: str) -> list[str]:
+        """Return the tables of "ledger", or the views of "reporting", that the SQL names."""
+        return sorted(set(re.findall(rf"\{{{schema}\}}\.(\w+)", self.sql)))
+
+
+def reporting_views() -> list[View]:
+    """Render every view, each after those that it reads. This needs no warehouse."""
+    names = {"models": MODELS, **vars(_JINJA.get_template("views/macros.jinja").module)}
+
+    def rendered(file: Path) -> str:
+        return _JINJA.get_template(file.relative_to(_FOLDER).as_posix()).render(names)
+
+    texts: dict[str, dict[str, str]] = {"views": {}, "columns": {}}
+    for file in sorted((_FOLDER / "descriptions").glob("*.toml")):
+        for section, described in tomllib.loads(rendered(file)).items():
+            texts[section] |= described
+    files = {file.stem.partition("_")[2]: file for file in VIEW_FILES}
+    return [
+        View(name, rendered(file), texts["views"][name], texts["columns"])
+        for name, file in files.items()
+    ]
+
+
+def views_digest() -> str:
+    """Return a hash of the rendered text, which therefore changes with the registry too."""
+    views = reporting_views()
+    texts = [(view.name, view.sql, view.description) for view in views]
+    return hashlib.sha256(repr([texts, views[0].column_texts]).encode()).hexdigest()
 
 
 def create_views(
@@ -20,34 +74,14 @@ def create_views(
     exists: Callable[[str], bool] = lambda name: False,
 ) -> None:
     """Replace the views in place, which keeps analysts' grants and dependent views."""
-    descriptions = _descriptions()
-    for file in VIEW_FILES:
-        name = file.stem.partition("_")[2]
-        view = "{reporting}." + name
-        query = file.read_text(encoding="utf-8")
-        if exists(name):
+    for view in reporting_views():
+        relation, query = "{reporting}." + view.name, view.sql
+        if exists(view.name):
             # PostgreSQL replaces a view only if any new columns come after the old ones.
             wanted = columns_of(f"({query}) as wanted")
-            if (in_order := list(dict.fromkeys(columns_of(view) + wanted))) != wanted:
+            if (in_order := list(dict.fromkeys(columns_of(relation) + wanted))) != wanted:
                 query = f"select {', '.join(map(identifier, in_order))} from ({query}) as wanted"
-        execute(f"create or replace view {view} as {query}")
-        execute(f"comment on view {view} is {quoted(descriptions['views'][name])}")
-        for column in columns_of(view):
-            text = _describe(descriptions, name, column)
-            execute(f"comment on column {view}.{column} is {quoted(text)}")
-
-
-def _descriptions() -> dict[str, dict[str, str]]:
-    merged: dict[str, dict[str, str]] = {}
-    for file in DESCRIPTION_FILES:
-        for section, texts in tomllib.loads(file.read_text(encoding="utf-8")).items():
-            merged.setdefault(section, {}).update(texts)
-    return merged
-
-
-def _describe(descriptions: dict[str, Any], view: str, column: str) -> str:
-    for key in (f"{view}.{column}", column):
-        if key in descriptions["columns"]:
-            return descriptions["columns"][key]
-    model = next(model for model in MODELS if column.startswith(f"{model}_"))
-    return descriptions["board_columns"][column.removeprefix(f"{model}_")].format(model=model)
+        execute(f"create or replace view {relation} as {query}")
+        execute(f"comment on view {relation} is {quoted(view.description)}")
+        for column in columns_of(relation):
+            execute(f"comment on column {relation}.{column} is {quoted(view.describe(column))}")

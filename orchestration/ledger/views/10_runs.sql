@@ -13,19 +13,13 @@ select
     ends.admissions_scored,
     ends.revisions_added,
     starts.dagster_run_id,
-    ends.run_id = (
-        select coalesce(max(shown.run_id), 0) from {ledger}.run_ends as shown
-        where shown.status = 'published'
-    ) as is_shown,
+    ends.run_id = {{ shown_run() }} as is_shown,
     date_part('epoch', timezone('UTC', current_timestamp) - ends.as_of) / 3600 as age_hours,
-    timezone(settings.timezone, timezone('UTC', ends.as_of)) as as_of_local,
-    timezone(settings.timezone, timezone('UTC', ends.finished_at)) as finished_at_local
+    {{ local("ends.as_of") }} as as_of_local,
+    {{ local("ends.finished_at") }} as finished_at_local
 from {ledger}.run_ends as ends
 inner join {ledger}.run_starts as starts on ends.run_id = starts.run_id
 left join (
     select * from {ledger}.run_settings
-    where run_id = (
-        select max(shown.run_id) from {ledger}.run_ends as shown
-        where shown.status = 'published'
-    )
+    where run_id = {{ shown_run() }}
 ) as settings on true

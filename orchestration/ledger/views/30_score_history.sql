@@ -20,10 +20,8 @@ select
     revisions.revision_id,
     revisions.replaces_id,
     md5(revisions.admission_id) as admission_key,
-    timezone(settings.timezone, timezone('UTC', revisions.prediction_time))
-        as prediction_time_local,
-    cast(timezone(settings.timezone, timezone('UTC', revisions.prediction_time)) as date)
-        as prediction_date
+    {{ local("revisions.prediction_time") }} as prediction_time_local,
+    cast({{ local("revisions.prediction_time") }} as date) as prediction_date
 from {ledger}.score_revisions as revisions
 inner join {ledger}.run_ends as runs on revisions.run_id = runs.run_id
 left join {ledger}.run_settings as settings on revisions.run_id = settings.run_id

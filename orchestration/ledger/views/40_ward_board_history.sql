@@ -6,12 +6,11 @@ select
         when board.carm_nb_risk is not null then 'carm_nb'
         when board.carm_n_risk is not null then 'carm_n'
     end as admission_risk_model,
-    timezone(settings.timezone, timezone('UTC', runs.as_of)) as as_of_local,
-    cast(timezone(settings.timezone, timezone('UTC', runs.as_of)) as date) as as_of_date,
-    timezone(settings.timezone, timezone('UTC', board.admitted_at)) as admitted_at_local,
-    timezone(settings.timezone, timezone('UTC', board.expected_discharge_at))
-        as expected_discharge_at_local,
-    timezone(settings.timezone, timezone('UTC', board.vitals_at)) as vitals_at_local,
+    {{ local("runs.as_of") }} as as_of_local,
+    cast({{ local("runs.as_of") }} as date) as as_of_date,
+    {{ local("board.admitted_at") }} as admitted_at_local,
+    {{ local("board.expected_discharge_at") }} as expected_discharge_at_local,
+    {{ local("board.vitals_at") }} as vitals_at_local,
     settings.is_synthetic,
     coalesce(board.ward, '(no ward)') as ward_name,
     md5(coalesce(board.ward, '')) as ward_key,

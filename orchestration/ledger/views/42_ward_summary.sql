@@ -27,12 +27,9 @@ select
     wards.review_unranked,
     wards.beds - wards.occupied as free_beds,
     cast(wards.occupied as double precision) / nullif(wards.beds, 0) as occupancy,
-    wards.run_id = (
-        select max(shown.run_id) from {ledger}.run_ends as shown
-        where shown.status = 'published'
-    ) as is_shown,
-    timezone(settings.timezone, timezone('UTC', runs.as_of)) as as_of_local,
-    cast(timezone(settings.timezone, timezone('UTC', runs.as_of)) as date) as as_of_date,
+    wards.run_id = {{ shown_run() }} as is_shown,
+    {{ local("runs.as_of") }} as as_of_local,
+    cast({{ local("runs.as_of") }} as date) as as_of_date,
     settings.is_synthetic,
     coalesce(wards.ward, '(no ward)') as ward_name,
     md5(coalesce(wards.ward, '')) as ward_key,
@@ -41,13 +38,7 @@ select
     wards.set_aside,
     wards.priority_unknown,
     wards.trend_unknown
-from (
-    select * from {ledger}.ward_rows
-    where run_id not in (select takedowns.run_id from {reporting}.takedowns as takedowns)
-    union all
-    select * from {ledger}.restated_ward_rows
-    where restated_run_id in (select takedowns.run_id from {reporting}.takedowns as takedowns)
-) as wards
+from {{ restated("ward_rows") }} as wards
 inner join {ledger}.run_ends as runs on wards.run_id = runs.run_id
 inner join {ledger}.run_settings as settings on wards.run_id = settings.run_id
 where runs.status = 'published'

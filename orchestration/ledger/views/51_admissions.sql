@@ -7,9 +7,9 @@ select
     details.age,
     details.sex,
     details.admitted_at,
-    timezone(details.timezone, timezone('UTC', details.admitted_at)) as admitted_at_local,
+    {{ local("details.admitted_at", "details.timezone") }} as admitted_at_local,
     outcomes.ended_at,
-    timezone(details.timezone, timezone('UTC', outcomes.ended_at)) as ended_at_local,
+    {{ local("outcomes.ended_at", "details.timezone") }} as ended_at_local,
     outcomes.outcome,
     outcomes.admission_id is null as is_withdrawn
 from (

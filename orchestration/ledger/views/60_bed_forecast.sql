@@ -12,14 +12,12 @@ select
     forecast.release_id,
     forecast.beds,
     forecast.occupied_now,
-    case when withdrawal.run_id is null then forecast.expected_discharges end as expected_discharges,
-    case when withdrawal.run_id is null then forecast.expected_deaths end as expected_deaths,
-    case when withdrawal.run_id is null then forecast.expected_arrivals end as expected_arrivals,
-    case when withdrawal.run_id is null then forecast.expected_net_transfers end as expected_net_transfers,
-    case when withdrawal.run_id is null then forecast.expected_occupied end as expected_occupied,
-    case when withdrawal.run_id is null then forecast.occupied_low end as occupied_low,
-    case when withdrawal.run_id is null then forecast.occupied_high end as occupied_high,
-    case when withdrawal.run_id is null then forecast.chance_over_capacity end as chance_over_capacity,
+    {% for figure in [
+        "expected_discharges", "expected_deaths", "expected_arrivals", "expected_net_transfers",
+        "expected_occupied", "occupied_low", "occupied_high", "chance_over_capacity",
+    ] %}
+    case when withdrawal.run_id is null then forecast.{{ figure }} end as {{ figure }},
+    {% endfor %}
     case when withdrawal.run_id is null then forecast.beds - forecast.expected_occupied end
         as expected_free_beds,
     runs.is_shown,

@@ -5,10 +5,7 @@ select
         select 1 from {ledger}.forecast_rows as forecast
         where
             forecast.release_id = releases.release_id
-            and forecast.run_id = (
-                select max(shown.run_id) from {ledger}.run_ends as shown
-                where shown.status = 'published'
-            )
+            and forecast.run_id = {{ shown_run() }}
     )
     -- A refit to the same data makes the same release again.
     and not exists (

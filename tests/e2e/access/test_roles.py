@@ -4,7 +4,7 @@ import psycopg
 import pytest
 from psycopg.errors import InsufficientPrivilege, RaiseException
 
-from orchestration.ledger import schema, views
+from orchestration.ledger import views
 from tests.e2e.job.wards import admission, day, rounds
 from tests.sites import SiteUnderTest
 from tests.unit.scoring import invented_releases
@@ -128,13 +128,10 @@ def test_the_job_is_no_administrator(site, statement):
         job.execute(statement)
 
 
-def test_a_view_that_an_upgrade_adds_is_readable(site, tmp_path, monkeypatch):
-    (added := tmp_path / "99_added.sql").write_text("select run_id from {ledger}.run_ends")
-    descriptions = views._descriptions()
-    descriptions["views"]["added"] = "New in this version."
-    monkeypatch.setattr(views, "_descriptions", lambda: descriptions)
-    for module in (views, schema):
-        monkeypatch.setattr(module, "VIEW_FILES", [*module.VIEW_FILES, added])
+def test_a_view_that_an_upgrade_adds_is_readable(site, monkeypatch):
+    query = "select run_id from {ledger}.run_ends"
+    added = [*views.reporting_views(), views.View("added", query, "New.", {"run_id": "The run."})]
+    monkeypatch.setattr(views, "reporting_views", lambda: added)
     site.promote()
     assert "reporting.added" in readable(site, site.dashboards) & readable(site, site.analyst)
 
