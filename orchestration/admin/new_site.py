@@ -11,6 +11,7 @@ import tomlkit
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import SETTINGS_FILE, Site, parse_settings
 from orchestration.ingest.mapping.document import MAPPING_FILE
+from orchestration.ingest.sources import source_of
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("orchestration.core", "settings"),
@@ -24,6 +25,7 @@ def create_site(folder: Path, document: dict[str, Any]) -> Site:
     site = Site(
         folder.resolve(), parse_settings({"id": uuid.uuid4().hex} | document, "the options")
     )
+    source = source_of(site)
     if not site.is_embedded:
         from orchestration.warehouse.server import server_address
 
@@ -36,11 +38,12 @@ def create_site(folder: Path, document: dict[str, Any]) -> Site:
     path = folder / SETTINGS_FILE
     if path.exists():
         raise ConfigurationError(f"{folder} is already a site. Edit {path}, or name a new folder.")
-    text = _TEMPLATES.get_template("wardcast.toml.jinja").render(dict(site.settings))
+    template = _TEMPLATES.get_template("wardcast.toml.jinja")
+    text = template.render(dict(site.settings), example_terms=source.example_terms)
     # Under a folder with a default ACL, the umask is ignored.
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
-    if site.settings.input.source == "mapped" and not (folder / MAPPING_FILE).exists():
+    if source.has_mapping and not (folder / MAPPING_FILE).exists():
         starter = files("orchestration.ingest.mapping").joinpath("starter.toml")
         (folder / MAPPING_FILE).write_bytes(starter.read_bytes())
     return Site.open(folder)

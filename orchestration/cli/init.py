@@ -8,7 +8,8 @@ import click
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.settings import Population
-from orchestration.core.settings.input import Source, is_database
+from orchestration.core.settings.input import is_database
+from orchestration.ingest.sources import SOURCES
 
 _SQLITE = "sqlite:///"
 
@@ -28,7 +29,7 @@ _SQLITE = "sqlite:///"
     type=click.Choice(get_args(Population)),
     help="Whom the 48-hour and day-4 models score.",
 )
-@click.option("--source", type=click.Choice(get_args(Source)), default="native", show_default=True)
+@click.option("--source", type=click.Choice(list(SOURCES)), default="native", show_default=True)
 @click.option("--warehouse", metavar="URL", help="A PostgreSQL URL. Default: DuckDB inside DIR.")
 @click.option("--shifted-dates", is_flag=True, help="The data's dates are not the real ones.")
 def command(
@@ -64,12 +65,12 @@ def command(
                 "path": input_path,
                 "database_schema": database_schema,
                 "source": source,
-                "shifted_dates": shifted_dates or source == "mimic-iv",
+                "shifted_dates": shifted_dates or SOURCES[source].shifted_dates,
             },
             "warehouse": {"url": warehouse},
         },
     )
-    step = "run" if source in ("native", "mimic-iv") else "inspect"
+    step = "inspect" if SOURCES[source].needs_inspection else "run"
     click.echo(f"Made the site {site.folder}. Next: wardcast --site {folder} {step}")
 
 

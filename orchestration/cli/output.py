@@ -8,11 +8,14 @@ import click
 
 from orchestration.core.site import Site
 from orchestration.core.text import plain
+from orchestration.ingest.sources import source_of
 
 
 def current_site() -> Site:
     folder: Path = click.get_current_context().obj
-    return Site.open(folder)
+    site = Site.open(folder)
+    source_of(site)
+    return site
 
 
 def progress() -> Callable[[str], None]:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from orchestration.core.site import Site
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.reading.cells import may_hold
+from orchestration.ingest.sources import source_of
 from orchestration.ingest.store import raw_relation
 from orchestration.warehouse import Warehouse
 
@@ -19,7 +20,7 @@ _DRESSED = r'^(?:(\d+)\.0|="(.+)")$'
 
 def should_mend_ids(site: Site, warehouse: Warehouse, tables: tuple[InputTable, ...]) -> bool:
     """False where admissions were stored with such ids before 0.3.0: they must go on matching."""
-    if site.settings.input.source == "fhir":
+    if not source_of(site).mends_ids:
         return False
     if not warehouse.has_table("{raw}", "id_rules"):
         has_such_ids = any(

@@ -3,64 +3,20 @@
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from orchestration.core.errors import InputError
 from orchestration.core.site import Site
 from orchestration.ingest.file_names import in_load_order, stem_and_suffix
+from orchestration.ingest.input_file import InputFile, is_cut_short
 from orchestration.ingest.input_table import InputTable
-from orchestration.ingest.sources.fhir import resource_table
+from orchestration.ingest.sources import source_of
 from orchestration.ingest.tables import label_tables_of, tables_of
 
 CODES_DRAFT = "codes.draft.csv"
 WORDS_DRAFT = "words.draft.csv"
 _TEMPORARY = re.compile(r"[._-](tmp|part|partial)$")
 _IGNORED_FOLDERS = (".", "_temporary", "__MACOSX")
-
-
-class IncompleteFileError(InputError):
-    """The file is cut short, or is still being written."""
-
-    def __init__(self, name: str, sign: str) -> None:
-        super().__init__(
-            f"{name} is not whole: {sign}. Nothing was loaded. "
-            "Wait until it has arrived, or deliver it again."
-        )
-
-
-@dataclass(frozen=True)
-class InputFile:
-    table: InputTable
-    path: Path
-    name: str
-    """The path from the input folder, with forward slashes."""
-    size: int
-    mtime_ns: int
-    ctime_ns: int
-    is_typed_by_hand: bool = False
-    """Whether a line with too few fields is whole. In an export it is damaged."""
-
-    @classmethod
-    def at(cls, path: Path, name: str, table: InputTable) -> "InputFile":
-        status = path.stat()
-        return cls(table, path, name, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-    @property
-    def mtime(self) -> float:
-        return self.mtime_ns / 1e9
-
-    @property
-    def suffix(self) -> str:
-        return stem_and_suffix(self.path.name)[1]
-
-    @property
-    def is_packed(self) -> bool:
-        return self.suffix.endswith(".gz")
-
-    def has_changed(self) -> bool:
-        """Whether it has been written to or removed since it was listed."""
-        return not self.path.exists() or self.at(self.path, self.name, self.table) != self
 
 
 def list_input(site: Site) -> list[InputFile]:
@@ -77,10 +33,10 @@ def label_files(site: Site, labels: InputTable) -> list[InputFile]:
 def _files_of(site: Site, tables: list[InputTable]) -> list[InputFile]:
     """A file belongs to the first of the tables with the longest name that matches its own."""
     tables = sorted(tables, key=lambda table: -len(table.file_pattern or table.name))
-    found = []
+    table_by_content, found = source_of(site).table_by_content, []
     for name, path in data_files(site):
-        if site.settings.input.source == "fhir":
-            table = resource_table(path, name)
+        if table_by_content:
+            table = table_by_content(path, name)
         else:
             stem = stem_and_suffix(name)[0]
             table = next((each for each in tables if each.holds(name, stem)), None)
@@ -91,11 +47,11 @@ def _files_of(site: Site, tables: list[InputTable]) -> list[InputFile]:
 
 def data_files(site: Site) -> list[tuple[str, Path]]:
     """Every file in a format that the source reads, with its name from the input folder."""
-    is_fhir = site.settings.input.source == "fhir"
+    formats = source_of(site).formats
     found = {
         name: path
         for name, path in _delivered_files(site).items()
-        if (suffix := stem_and_suffix(name)[1]) and suffix.startswith(".ndjson") == is_fhir
+        if stem_and_suffix(name)[1].startswith(formats)
     }
     return [(name, found[name]) for name in in_load_order(found, site.settings.input.date_order)]
 
@@ -148,14 +104,7 @@ def _is_other_text(site: Site, file: InputFile) -> bool:
 
 
 def is_whole(site: Site, file: InputFile) -> bool:
-    """Whether the file has arrived to its end. Other faults are left for the load to report."""
-    from orchestration.ingest.reading import check_ending
-
-    try:
-        check_ending(file, site.settings.input)
-    except InputError as error:
-        return not isinstance(error, IncompleteFileError)
-    return not file.has_changed()
+    return not is_cut_short(file)
 
 
 def _refuse_folder(error: OSError) -> None:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from orchestration.core.site import Site
 from orchestration.ingest.file_names import stem_and_suffix
-from orchestration.ingest.files import InputFile
+from orchestration.ingest.input_file import InputFile
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.reading import opening, read_file
 from orchestration.ingest.reading.text import unpacked_hash

@@ -5,17 +5,15 @@ from typing import Any
 from orchestration.core.site import Site
 from orchestration.ingest.history import withdrawn_files
 from orchestration.ingest.layouts import layout_of
-from orchestration.ingest.mapping.plan import read_plan
-from orchestration.ingest.tables import tables_of
+from orchestration.ingest.sources import source_of
+from orchestration.ingest.tables import mapping_of, tables_of
 from orchestration.warehouse import Warehouse
 
 
 def source_variables(site: Site) -> dict[str, Any]:
     """What the source's dbt models are told of the site."""
     settings = site.settings.input
-    # In OMOP a number is a concept's id, and text is a source value.
-    prefix = "concept:" if settings.source == "omop" else ""
-    plan = read_plan(site) if settings.source == "mapped" else None
+    prefix, plan = source_of(site).number_term_prefix, mapping_of(site)
     return {
         "input_tables": {table.name: table.counted_by for table in tables_of(site)},
         "mapping": plan.parts if plan else {},
@@ -36,8 +34,7 @@ def source_identity(site: Site, warehouse: Warehouse) -> list[object]:
         withdrawn_files(warehouse),
         warehouse.value("select count(*) from {ledger}.erasures"),
     ]
-    if settings.source == "mapped":
-        plan = read_plan(site)
+    if plan := mapping_of(site):
         identity += [plan.site_sql, list(map(layout_of, plan.tables))]
         if not plan.is_incremental:
             # Nothing tells which patients a new row touches through the site's own joins.

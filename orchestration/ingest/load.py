@@ -13,12 +13,14 @@ from orchestration.core.site import Site
 from orchestration.ingest.batching import ahead, gathered
 from orchestration.ingest.erasure.keeping_out import ErasureFilter
 from orchestration.ingest.exported_ids import should_mend_ids, with_mended_ids
-from orchestration.ingest.files import IncompleteFileError, InputFile, list_input, unmatched_names
+from orchestration.ingest.files import list_input, unmatched_names
 from orchestration.ingest.hashes import first_comparable_load
 from orchestration.ingest.history import History, NewFile
+from orchestration.ingest.input_file import IncompleteFileError, InputFile
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.layouts import adopt_layout
 from orchestration.ingest.snapshots import check_snapshot_names, withdraw_absent
+from orchestration.ingest.sources import source_of
 from orchestration.ingest.store import Delivery, index_raw_table, raw_relation
 from orchestration.ingest.tables import tables_of
 from orchestration.warehouse import Warehouse
@@ -26,14 +28,6 @@ from orchestration.warehouse import Warehouse
 _PROGRESS_ROWS = 5_000_000
 _QUIET_SECONDS = 2
 _NAMED_FILES = 10
-_FILE_CURE = (
-    "Add one whose name starts with the table's and ends in .csv, .tsv or .txt, gzipped or not, "
-    "or in .parquet or .xlsx"
-)
-_CURES = {
-    "fhir": "Add a file of that resource that ends in .ndjson or .ndjson.gz",
-    "mapped": f"{_FILE_CURE}, or give the table a `from` in mapping.toml",
-}
 
 
 @dataclass(frozen=True)
@@ -117,7 +111,7 @@ def _refuse_unseen(site: Site, unseen: list[InputTable]) -> None:
     if never := [table.name for table in unseen if table.must_exist or table.headings]:
         raise InputError(
             f"{site.input_folder} has no file of {' or '.join(never)}. "
-            f"{_CURES.get(site.settings.input.source, _FILE_CURE)}, or correct "
+            f"{source_of(site).missing_file_cure}, or correct "
             "input.path and input.source in wardcast.toml."
         )
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from orchestration.core.errors import ConfigurationError, InputError
 from orchestration.core.site import Site
-from orchestration.ingest.files import InputFile
+from orchestration.ingest.input_file import InputFile
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.reading import read_file
 from orchestration.warehouse import Warehouse

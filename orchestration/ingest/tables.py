@@ -1,26 +1,24 @@
-"""The tables that a site's source delivers."""
+"""The tables that a site delivers: its source's own, or those that its mapping describes."""
 
 from orchestration.core.site import Site
 from orchestration.ingest.input_table import InputTable
-from orchestration.ingest.mapping.plan import read_plan
-from orchestration.ingest.sources.fhir import FHIR
-from orchestration.ingest.sources.mimic_iv import MIMIC_IV
-from orchestration.ingest.sources.native import NATIVE
-from orchestration.ingest.sources.omop import OMOP
+from orchestration.ingest.mapping.plan import Plan, read_plan
+from orchestration.ingest.sources import source_of
 
-TABLES: dict[str, tuple[InputTable, ...]] = {
-    "native": NATIVE,
-    "mimic-iv": MIMIC_IV,
-    "omop": OMOP,
-    "fhir": FHIR,
-}
+
+def mapping_of(site: Site) -> Plan | None:
+    return read_plan(site) if source_of(site).has_mapping else None
 
 
 def tables_of(site: Site) -> tuple[InputTable, ...]:
-    source = site.settings.input.source
-    return read_plan(site).tables if source == "mapped" else TABLES[source]
+    return (mapping_of(site) or source_of(site)).tables
 
 
 def label_tables_of(site: Site) -> tuple[InputTable, ...]:
-    """Tables that say what the codes stand for. `inspect` reads them, and no run stores them."""
-    return read_plan(site).label_tables if site.settings.input.source == "mapped" else ()
+    """Return the tables of code names, which `inspect` reads and no run stores."""
+    return plan.label_tables if (plan := mapping_of(site)) else ()
+
+
+def is_incremental(site: Site) -> bool:
+    """Whether a row bears only on the patient that it names. A site's own joins may reach any."""
+    return plan.is_incremental if (plan := mapping_of(site)) else True

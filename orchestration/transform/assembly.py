@@ -3,11 +3,10 @@
 import json
 import shutil
 from pathlib import Path
-from typing import get_args
 
-from orchestration.core.settings.input import Source
 from orchestration.core.site import Site
 from orchestration.ingest.mapping.plan import read_plan
+from orchestration.ingest.sources import SOURCES
 
 _MAPPED = "models/sources/mapped"
 
@@ -42,7 +41,7 @@ def site_files(site: Site) -> dict[str, str]:
 
 
 def assemble(project: Path, folder: Path, source: str, added: dict[str, str]) -> None:
-    others = {name.replace("-", "_") for name in get_args(Source) if name != source}
+    others = {name.replace("-", "_") for name in SOURCES if name != source}
     if source == "native":
         others.add("derived")
     shutil.copytree(

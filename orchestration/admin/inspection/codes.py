@@ -8,6 +8,7 @@ from orchestration.admin.inspection.guessing import Guess, descriptions, guess
 from orchestration.admin.inspection.labels import Label, code_key
 from orchestration.core.site import Site
 from orchestration.ingest.seeds import meanings, seed_rows
+from orchestration.ingest.sources import source_of
 from orchestration.warehouse import Warehouse
 
 # The median of fewer results could be one very sick patient's.
@@ -34,7 +35,7 @@ def unread_codes(
 
     A code that only `*` ignores is among them if it seems to be one that a model could use.
     """
-    has_labels = site.settings.input.source in ("omop", "fhir")
+    has_labels = source_of(site).labels_observations
     rows = warehouse.execute(f"""
         with unread as (
             select codes.*, text.value, {"text._label" if has_labels else "null::varchar"} as label,

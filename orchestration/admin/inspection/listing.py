@@ -12,7 +12,8 @@ from orchestration.core.errors import ConfigurationError, InputError
 from orchestration.core.site import Site
 from orchestration.ingest import limits
 from orchestration.ingest.file_names import series_of
-from orchestration.ingest.files import InputFile, data_files, label_files, list_input
+from orchestration.ingest.files import data_files, label_files, list_input
+from orchestration.ingest.input_file import InputFile
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.reading import delimited, opening, workbook
 from orchestration.ingest.reading.header import Header
@@ -93,7 +94,7 @@ def _top_rows(site: Site, file: InputFile) -> Sequence[Sequence[object]]:
     if file.suffix == ".parquet":
         return [pyarrow.parquet.read_schema(file.path).names]
     if file.suffix == ".xlsx":
-        return workbook.top_rows(file, settings)
+        return workbook.top_rows(file)
     if file.suffix.startswith(".ndjson"):
         return []
     with open_text(file, settings.encoding) as stream:

@@ -21,8 +21,9 @@ from orchestration.core.site import Site
 from orchestration.core.text import plain, table
 from orchestration.ingest.files import CODES_DRAFT, WORDS_DRAFT
 from orchestration.ingest.input_table import InputTable
-from orchestration.ingest.mapping.document import MAPPING_FILE, Mapping, read_mapping
+from orchestration.ingest.mapping.document import EMPTY_MAPPING, MAPPING_FILE, read_mapping
 from orchestration.ingest.mapping.plan import read_plan, sql_names
+from orchestration.ingest.sources import source_of
 from orchestration.warehouse import Warehouse
 
 _LINES_SHOWN = 40
@@ -30,11 +31,11 @@ _FATES = ("used", "duplicate", "superseded", "not_needed", "rejected")
 
 
 def report(site: Site, say: Callable[[str], None]) -> Iterator[str]:
-    is_mapped = site.settings.input.source == "mapped"
+    is_mapped = source_of(site).has_mapping
     names = _names_in_sql(site) if is_mapped else {}
     tables = [_described(each, is_mapped, names) for each in found_tables(site)]
     yield "\n".join(["Tables found", *tables])
-    if is_mapped and read_mapping(site) == Mapping():
+    if is_mapped and read_mapping(site) == EMPTY_MAPPING:
         yield f"Next: describe these tables in {site.folder / MAPPING_FILE}, and inspect again."
         return
     labels = read_labels(site)
@@ -73,7 +74,7 @@ def _drafts(site: Site, codes: list[UnreadCode], words: list[UnreadWord]) -> Ite
             "that no model needs, or end with `*,ignore` for all the others."
         )
         unnamed = sum(each.code.isdigit() and not each.label for each in codes)
-        if site.settings.input.source == "mapped" and 2 * unnamed > len(codes):
+        if source_of(site).has_mapping and 2 * unnamed > len(codes):
             yield f"If a table says what these codes are, name it in {MAPPING_FILE} as [[labels]]."
     if words:
         write_words_draft(site.folder / WORDS_DRAFT, words)
@@ -147,18 +148,8 @@ def _set_aside(warehouse: Warehouse) -> Iterator[str]:
 
 def _kinds_of_stay(site: Site, warehouse: Warehouse) -> Iterator[str]:
     """What input.terms.admission can choose from."""
-    queries = {
-        "fhir": """select labels as kind, count(distinct id) as stays,
-                count(distinct id) filter (where id = admission_id) as admissions
-            from {raw}.fhir_encounter inner join {staging}.fhir_encounters using (id)
-            where part is null""",
-        "omop": """select visit_concept_id as kind, count(*) as stays,
-                count(omop_admissions.visit_occurrence_id) as admissions
-            from {raw}.omop_visit_occurrence
-            left join {staging}.omop_admissions using (visit_occurrence_id)""",
-    }
-    if query := queries.get(site.settings.input.source):
-        rows = warehouse.execute(f"{query} group by kind order by stays desc, kind limit 20")
+    if query := source_of(site).visit_kinds_sql:
+        rows = warehouse.execute(f"{query} order by stays desc, kind limit 20")
         cells = [[f"{row['stays']:,}", f"{row['admissions']:,}", row["kind"]] for row in rows]
         yield table(cells, ["Visits", "admissions", "kind, for input.terms.admission"])
 

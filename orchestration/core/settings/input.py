@@ -1,13 +1,12 @@
 """The [input] section."""
 
 import codecs
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from orchestration.core.settings.section import Section
 
-Source = Literal["native", "mapped", "omop", "fhir", "mimic-iv"]
 Meaning = Literal[
     "admission",
     "died",
@@ -32,7 +31,8 @@ def is_database(path: str) -> bool:
 
 class InputSettings(Section):
     path: str = Field(min_length=1)
-    source: Source = "native"
+    source: str = "native"
+    """Checked against the registry, by `ingest.sources.source_of`."""
     shifted_dates: bool = False
     laboratory_delay_minutes: int = Field(default=0, ge=0, le=2880)
     snapshots: tuple[str, ...] = ()
@@ -48,14 +48,6 @@ class InputSettings(Section):
     @property
     def is_database(self) -> bool:
         return is_database(self.path)
-
-    @model_validator(mode="after")
-    def _fits_the_source(self) -> Self:
-        if self.source == "fhir" and self.is_database:
-            raise ValueError("the fhir source reads NDJSON files, so path must be a folder")
-        if self.terms and self.source not in ("omop", "fhir"):
-            raise ValueError("terms are for the omop and fhir sources")
-        return self
 
     @field_validator("encoding")
     @classmethod

@@ -10,8 +10,9 @@ from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.ingest.input_table import ABSENT, IdKind, InputTable
 from orchestration.ingest.mapping.document import MAPPING_FILE
+from orchestration.ingest.sources import SOURCES
 from orchestration.ingest.store import raw_relation
-from orchestration.ingest.tables import TABLES, tables_of
+from orchestration.ingest.tables import tables_of
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import identifier
 
@@ -37,9 +38,8 @@ def relation(schema: str, name: str) -> str:
 
 def stored_tables(site: Site, warehouse: Warehouse) -> list[InputTable]:
     """Every raw table of input rows, also from an earlier source or mapping, as it is stored."""
-    known = {
-        table.raw_name: table for tables in (*TABLES.values(), tables_of(site)) for table in tables
-    }
+    fixed = [table for source in SOURCES.values() for table in source.tables]
+    known = {table.raw_name: table for table in (*fixed, *tables_of(site))}
     stored = []
     for name, columns in columns_by_table(warehouse, "{raw}").items():
         if "_row_hash" not in columns:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from orchestration.core.site import Site
+from orchestration.ingest.contract import CONTRACT
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.mapping.document import MAPPING_FILE, SQL_FOLDER, Mapping, Part
 from orchestration.ingest.seeds import meanings
-from orchestration.ingest.sources.native import NATIVE
 
 _SUBJECTS = {"kind": "intervention"}
 # These are subjects of words.csv too, but hold more than those subjects' meanings.
@@ -17,8 +17,8 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?Z?)?")
 
 def mistakes(site: Site, mapping: Mapping, site_sql: dict[str, str]) -> Iterator[str]:
     used = set()
-    for contract in NATIVE:
-        parts = getattr(mapping, contract.name)
+    for contract in CONTRACT:
+        parts = mapping.parts(contract.name)
         if contract.must_exist and not parts:
             yield (
                 f"It has no [[{contract.name}]] section. `wardcast inspect` lists the input's "

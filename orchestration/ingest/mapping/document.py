@@ -4,11 +4,19 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.settings.section import Section
 from orchestration.core.site import Site
+from orchestration.ingest.contract import CONTRACT
 
 MAPPING_FILE = "mapping.toml"
 SQL_FOLDER = "models"
@@ -116,23 +124,25 @@ class Labels(Section):
 
 
 class Mapping(Section):
+    """The whole document. It also has a list of parts for each of the contract's tables."""
+
     incremental_sql: bool = False
     tables: dict[Name, Table] = Field(default_factory=dict)
-    patients: tuple[Part, ...] = ()
-    admissions: tuple[Part, ...] = ()
-    observations: tuple[Part, ...] = ()
-    ward_stays: tuple[Part, ...] = ()
-    diagnoses: tuple[Part, ...] = ()
-    medications: tuple[Part, ...] = ()
-    interventions: tuple[Part, ...] = ()
-    wards: tuple[Part, ...] = ()
     labels: tuple[Labels, ...] = ()
+
+    def parts(self, table: str) -> tuple[Part, ...]:
+        return getattr(self, table)
+
+
+_PARTS: dict[str, Any] = {table.name: (tuple[Part, ...], ()) for table in CONTRACT}
+_Document = create_model("Mapping", __base__=Mapping, **_PARTS)
+EMPTY_MAPPING = _Document()
 
 
 def read_mapping(site: Site) -> Mapping:
     path = site.folder / MAPPING_FILE
     try:
-        return Mapping.model_validate(tomllib.loads(_text_of(path) if path.exists() else ""))
+        return _Document.model_validate(tomllib.loads(_text_of(path) if path.exists() else ""))
     except tomllib.TOMLDecodeError as error:
         raise ConfigurationError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:

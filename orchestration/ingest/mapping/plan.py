@@ -7,6 +7,7 @@ from typing import Any
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
+from orchestration.ingest.contract import CONTRACT
 from orchestration.ingest.input_table import ABSENT, InputTable, plain_heading
 from orchestration.ingest.mapping.checks import mistakes
 from orchestration.ingest.mapping.document import (
@@ -19,7 +20,6 @@ from orchestration.ingest.mapping.document import (
     read_mapping,
     read_site_sql,
 )
-from orchestration.ingest.sources.native import NATIVE
 
 BLOOD_PRESSURE = "blood_pressure"
 _PRESSURES = ("systolic_bp", "diastolic_bp")
@@ -44,9 +44,9 @@ def read_plan(site: Site) -> Plan:
     if found := list(mistakes(site, mapping, site_sql)):
         raise ConfigurationError(f"{site.folder / MAPPING_FILE} needs mending. {'. '.join(found)}.")
     origins = {name: _Origin(name, table) for name, table in mapping.tables.items()}
-    parts: dict[str, list[Json]] = {contract.name: [] for contract in NATIVE}
-    for contract in NATIVE:
-        for part in getattr(mapping, contract.name):
+    parts: dict[str, list[Json]] = {contract.name: [] for contract in CONTRACT}
+    for contract in CONTRACT:
+        for part in mapping.parts(contract.name):
             origin = (
                 origins.setdefault(part.table, _Origin(part.table, Table()))
                 if part.table
@@ -153,15 +153,14 @@ class _Origin:
             },
             "model_columns": list(self._headings) if part.model else [],
         }
-        self._note_identities(selected)
+        self._note_identities(selected, contract)
         return selected
 
-    def _note_identities(self, selected: Json) -> None:
+    def _note_identities(self, selected: Json, contract: InputTable) -> None:
         """Keep the columns by which an erasure follows a result or a merge."""
         stored = {name: each.get("column") for name, each in selected["columns"].items()}
         if stored.get("observation_id"):
-            names = ("observation_id", "code", "observed_at")
-            self._result_id = tuple(stored[name] for name in names if stored.get(name))
+            self._result_id = tuple(stored[name] for name in contract.result_id if stored.get(name))
         if stored.get("merged_into") and not (selected["where"] or selected["unless"]):
             self._merges.append((stored["patient_id"], stored["merged_into"]))
 
@@ -170,7 +169,7 @@ class _Origin:
         optional = tuple(map(stored_name, self._table.optional))
         owners = self._with("owner") or self.key[:1]
         required = [name for name in self._headings if name not in optional or name in owners]
-        by_patient = {"patients", "observations", "diagnoses", "interventions"} & {*self._feeds}
+        by_patient = {each.name for each in CONTRACT if each.owner == "patient_id"} & {*self._feeds}
         return InputTable(
             self._name,
             # The reader knows a repeated header by the first column.
@@ -182,7 +181,11 @@ class _Origin:
             other_ids=tuple(name for name in self._with("id") if "time" not in self._roles[name]),
             lookups=self._with("declared_key")[:1],
             holds_observations="observations" in self._feeds,
-            must_exist=self._name in (mapping.admissions[0].table, mapping.observations[0].table),
+            must_exist=any(
+                self._name == mapping.parts(each.name)[0].table
+                for each in CONTRACT
+                if each.must_exist
+            ),
             raw_prefix="mapped_",
             times=self._with("time"),
             birth_dates=self._with("birth_date"),

@@ -9,7 +9,7 @@ from orchestration.core.errors import InputError
 from orchestration.core.settings.input import InputSettings
 from orchestration.ingest import limits
 from orchestration.ingest.batching import ahead
-from orchestration.ingest.files import IncompleteFileError, InputFile
+from orchestration.ingest.input_file import IncompleteFileError, InputFile, check_ending
 from orchestration.ingest.reading import delimited, ndjson, parquet, workbook
 from orchestration.ingest.reading.cells import Cells
 from orchestration.ingest.reading.cleaning import Cleaner
@@ -29,30 +29,23 @@ def read_file(file: InputFile, settings: InputSettings) -> Iterator[pa.Table]:
     """Batches with the table's columns, `_line`, `_fault` and a faulty line's `_text`."""
 
     def cells() -> Iterator[Cells]:
-        return _FORMATS[file.suffix.removesuffix(".gz")].read_cells(file, settings)
+        return _FORMATS[file.format].read_cells(file, settings)
 
     cleaner = Cleaner(file.name, file.table, Conventions(file.name, file.table, settings, cells))
     with opening(file), ahead(cells()) as parsed:
         yield from map(cleaner.clean, parsed)
 
 
-def check_ending(file: InputFile, settings: InputSettings) -> None:
-    """Raise IncompleteFileError if the file is cut short, reading no more than that needs."""
-    with opening(file):
-        _FORMATS[file.suffix.removesuffix(".gz")].check_ending(file, settings)
-
-
 @contextmanager
 def opening(file: InputFile) -> Iterator[None]:
     """Refuse a file of impossible size, and explain what the file system refuses."""
-    if file.size == 0:
-        raise IncompleteFileError(file.name, "it is empty, without even a header")
     if file.size > limits.FILE_BYTES:
         raise InputError(
             f"{file.name} is over the limit of {limits.FILE_BYTES // 10**9} GB for one file. "
             "Split it into several."
         )
     try:
+        check_ending(file)
         yield
     except FileNotFoundError:
         raise IncompleteFileError(file.name, "it was moved while being read") from None

@@ -1,7 +1,6 @@
 """CSV and other delimited files, plain or gzipped, read a block of lines at a time."""
 
 import csv
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -13,7 +12,7 @@ import pyarrow.csv
 from orchestration.core.errors import InputError
 from orchestration.core.settings.input import InputSettings
 from orchestration.ingest import limits
-from orchestration.ingest.files import IncompleteFileError, InputFile
+from orchestration.ingest.input_file import IncompleteFileError, InputFile
 from orchestration.ingest.reading.cells import Cells
 from orchestration.ingest.reading.header import Header
 from orchestration.ingest.reading.quoting import ends_in_quotes, one_record_a_line, split_line
@@ -52,16 +51,6 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
                 if stops_mid_line and any(number == line - 1 for number, _, _ in faults):
                     raise IncompleteFileError(file.name, f"its last line, {line - 1}, is cut short")
                 yield replace(cells, faults=faults)
-
-
-def check_ending(file: InputFile, settings: InputSettings) -> None:
-    if not file.is_packed:
-        with file.path.open("rb") as content:
-            content.seek(-1, io.SEEK_END)
-            if content.read() in b"\r\n":
-                return
-    for _ in read_cells(file, settings):
-        pass
 
 
 def is_other_text(file: InputFile, settings: InputSettings) -> bool:

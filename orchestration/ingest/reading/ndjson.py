@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from orchestration.core.settings.input import InputSettings
-from orchestration.ingest.files import IncompleteFileError, InputFile
+from orchestration.ingest.input_file import IncompleteFileError, InputFile
 from orchestration.ingest.input_table import plain_name
 from orchestration.ingest.reading.cells import Cells
 from orchestration.ingest.reading.resources import FLATTEN
@@ -46,11 +46,6 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
                 for column in file.table.columns
             }
             yield Cells(pa.array(lines, pa.int64()), written, faults=faults)
-
-
-def check_ending(file: InputFile, settings: InputSettings) -> None:
-    for _ in read_cells(file, settings):
-        pass
 
 
 def _as_text(part: dict[str, Any], resource_id: str) -> dict[str, str]:

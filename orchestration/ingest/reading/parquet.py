@@ -1,6 +1,5 @@
 """Parquet files."""
 
-import io
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow.parquet
 from orchestration.core.errors import InputError
 from orchestration.core.settings.input import InputSettings
 from orchestration.ingest import limits
-from orchestration.ingest.files import IncompleteFileError, InputFile
+from orchestration.ingest.input_file import InputFile
 from orchestration.ingest.reading.cells import Cells
 from orchestration.ingest.reading.header import Header
 from orchestration.ingest.reading.typed import add_column
@@ -19,12 +18,10 @@ from orchestration.ingest.reading.typed import add_column
 _BATCH_ROWS = 125_000
 # Text that is stored as its difference from the row before cannot be measured until it is read.
 _PREFIXED_BATCH_ROWS = 2_000
-_MAGIC = b"PAR1"
 
 
 def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
     """Rows are numbered from 1, as the format has no lines."""
-    check_ending(file, settings)
     try:
         metadata = pyarrow.parquet.read_metadata(file.path)
         _check_size(file, metadata)
@@ -49,15 +46,6 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
                 yield cells
     except (pa.ArrowException, OSError):
         raise InputError(f"{file.name} is damaged Parquet. Deliver it again.") from None
-
-
-def check_ending(file: InputFile, settings: InputSettings) -> None:
-    with file.path.open("rb") as content:
-        if not _MAGIC.startswith(content.read(len(_MAGIC))):
-            raise InputError(f"{file.name} is not in Parquet format. Correct its name's ending.")
-        content.seek(-min(file.size, len(_MAGIC)), io.SEEK_END)
-        if file.size <= len(_MAGIC) or content.read() != _MAGIC:
-            raise IncompleteFileError(file.name, "it lacks the Parquet footer")
 
 
 def _check_size(file: InputFile, metadata: pyarrow.parquet.FileMetaData) -> None:

@@ -10,7 +10,7 @@ from typing import IO
 
 from orchestration.core.errors import InputError
 from orchestration.ingest import limits
-from orchestration.ingest.files import IncompleteFileError, InputFile
+from orchestration.ingest.input_file import IncompleteFileError, InputFile
 
 BLOCK_CHARACTERS = 8 * 2**20
 

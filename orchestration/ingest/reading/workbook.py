@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from orchestration.core.errors import InputError
 from orchestration.core.settings.input import InputSettings
 from orchestration.ingest import limits
-from orchestration.ingest.files import IncompleteFileError, InputFile
+from orchestration.ingest.input_file import InputFile
 from orchestration.ingest.input_table import plain_name
 from orchestration.ingest.reading.cells import Cells
 from orchestration.ingest.reading.header import Header
@@ -29,7 +29,7 @@ _EXACT_BELOW = 1e15
 
 
 def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
-    with _opened(file, settings) as book:
+    with _opened(file) as book:
         sheet, header = _find_sheet(file, book)
         places = header.columns(file.name, file.table)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
@@ -53,26 +53,14 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
     yield cells
 
 
-def check_ending(file: InputFile, settings: InputSettings) -> None:
-    with file.path.open("rb") as content:
-        if not b"PK".startswith(content.read(2)):
-            raise InputError(
-                f"{file.name} is not in .xlsx format, or has a password. "
-                "Save it as an Excel workbook without one."
-            )
-        if not zipfile.is_zipfile(content):
-            raise IncompleteFileError(file.name, "the end of the workbook is missing")
-
-
-def top_rows(file: InputFile, settings: InputSettings) -> list[list[Any]]:
+def top_rows(file: InputFile) -> list[list[Any]]:
     """The rows among which the visible sheets have their headers."""
-    with _opened(file, settings) as book:
+    with _opened(file) as book:
         return [row for _, top in _visible_sheets(book) for row in top]
 
 
 @contextmanager
-def _opened(file: InputFile, settings: InputSettings) -> Iterator[CalamineWorkbook]:
-    check_ending(file, settings)
+def _opened(file: InputFile) -> Iterator[CalamineWorkbook]:
     try:
         _check_size(file)
         with file.path.open("rb") as content, CalamineWorkbook.from_filelike(content) as book:

@@ -10,6 +10,7 @@ from typing import Any
 from orchestration.core.errors import InputError
 from orchestration.ingest import limits
 from orchestration.ingest.input_table import InputTable, names, plain_name
+from orchestration.ingest.sources.source import Source
 
 _TYPE = re.compile(rb'"resourceType"\s*:\s*"(\w+)"')
 
@@ -32,7 +33,7 @@ def _fhir(name: str, columns: str, **rest: Any) -> InputTable:
     )
 
 
-FHIR = (
+_TABLES = (
     _fhir(
         "patient",
         "part birth_date gender race record_number died_at is_deceased replaced_by",
@@ -69,11 +70,11 @@ FHIR = (
     ),
     _fhir("procedure", "patient_id encounter_id status labels started_at ended_at"),
 )
-_BY_TYPE = {plain_name(table.name): table for table in FHIR}
+_BY_TYPE = {plain_name(table.name): table for table in _TABLES}
 
 
-def resource_table(path: Path, name: str) -> InputTable | None:
-    """A bulk export has one type of resource in a file, and may give the file any name."""
+def _resource_table(path: Path, name: str) -> InputTable | None:
+    """Find the table by the first resource: an export has one type in a file, of any name."""
     start = b""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with suppress(EOFError, gzip.BadGzipFile, zlib.error), opener(path, "rb") as content:
@@ -93,3 +94,24 @@ def resource_table(path: Path, name: str) -> InputTable | None:
         f"{name} does not start with a whole FHIR resource. Wait until it has arrived, or "
         "deliver it again as NDJSON, with one resource on each line."
     )
+
+
+FHIR = Source(
+    "fhir",
+    _TABLES,
+    dbt_folder="fhir",
+    formats=(".ndjson",),
+    table_by_content=_resource_table,
+    missing_file_cure="Add a file of that resource that ends in .ndjson or .ndjson.gz",
+    reads_databases=False,
+    mends_ids=False,
+    example_terms='"IMP"',
+    wards_hold_care_levels=True,
+    needs_inspection=True,
+    labels_observations=True,
+    visit_kinds_sql="""
+        select labels as kind, count(distinct id) as stays,
+            count(distinct id) filter (where id = admission_id) as admissions
+        from {raw}.fhir_encounter inner join {staging}.fhir_encounters using (id)
+        where part is null group by kind""",
+)

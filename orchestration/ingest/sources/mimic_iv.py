@@ -3,6 +3,7 @@
 from typing import Any
 
 from orchestration.ingest.input_table import InputTable, names
+from orchestration.ingest.sources.source import Source
 
 
 def _mimic(name: str, required: str, optional: str, key: str, **rest: Any) -> InputTable:
@@ -27,7 +28,7 @@ def _mimic(name: str, required: str, optional: str, key: str, **rest: Any) -> In
 _MIMIC_VITAL_SIGNS = "temperature heartrate resprate o2sat sbp dbp"
 _MIMIC_NUMBERS = names(f"valuenum amount dose_given {_MIMIC_VITAL_SIGNS}")
 
-MIMIC_IV = (
+_TABLES = (
     _mimic("patients", "gender anchor_age anchor_year", "", "subject_id", must_exist=True),
     _mimic(
         "admissions",
@@ -114,3 +115,5 @@ MIMIC_IV = (
         holds_observations=True,
     ),
 )
+
+MIMIC_IV = Source("mimic-iv", _TABLES, dbt_folder="mimic_iv", shifted_dates=True)

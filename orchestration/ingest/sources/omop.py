@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from orchestration.ingest.input_table import ABSENT, InputTable, names
+from orchestration.ingest.sources.source import Source
 
 _INTEGER = re.compile(r"(?<!vocabulary)_id$|_of_birth$")
 
@@ -38,7 +39,7 @@ _RESULT = (
     " unit_source_value available_at specimen"
 )
 
-OMOP = (
+_TABLES = (
     _omop(
         "person",
         "person_id gender_concept_id year_of_birth",
@@ -116,4 +117,21 @@ OMOP = (
         counted_by=None,
         absence=None,
     ),
+)
+
+OMOP = Source(
+    "omop",
+    _TABLES,
+    dbt_folder="omop",
+    example_terms="9201, 262",
+    # A number is a concept's id, and text is a source value.
+    number_term_prefix="concept:",
+    wards_hold_care_levels=True,
+    needs_inspection=True,
+    labels_observations=True,
+    visit_kinds_sql="""
+        select visit_concept_id as kind, count(*) as stays,
+            count(omop_admissions.visit_occurrence_id) as admissions
+        from {raw}.omop_visit_occurrence
+        left join {staging}.omop_admissions using (visit_occurrence_id) group by kind""",
 )

@@ -2,7 +2,7 @@
 
 from orchestration.core.settings import Settings
 from orchestration.core.times import shown
-from orchestration.ingest.tables import NATIVE
+from orchestration.ingest.contract import CONTRACT
 from orchestration.steps.quality.findings import Finding, hour_of, start_of
 from orchestration.steps.quality.measures import Check, Measure
 from orchestration.steps.quality.profile import Profile
@@ -22,7 +22,7 @@ def _rejections(name: str, category: Category, rule: str, reasons: tuple[str, ..
     def measures(profile: Profile, settings: Settings) -> list[Measure]:
         since, found = profile.published_as_of, []
         when = f"since {shown(since, settings.zone)}" if since else "so far"
-        for table in NATIVE:
+        for table in CONTRACT:
             rows = profile.account_changes[profile.account_changes["table_name"] == table.name]
             chosen = rows["reason"].isin(reasons or _KEYS + _REFERENCES + _TIMES) == bool(reasons)
             bad = rows[chosen & (rows["disposition"] == "rejected")]

@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from orchestration.core.errors import ConfigurationError
+from orchestration.ingest.sources import SOURCES
 from orchestration.ingest.sources.mimic_iv import MIMIC_IV
-from orchestration.ingest.tables import TABLES
 from orchestration.synthetic import write_codes
 from tests.e2e.stored.loads import forget, load
 from tests.e2e.stored.searching import in_tables, stored, traces
@@ -38,7 +38,7 @@ wide.Pulse = "heart_rate"
 def test_every_table_about_patients_says_whose_its_rows_are():
     impersonal = {
         table.raw_name
-        for tables in TABLES.values()
+        for tables in (source.tables for source in SOURCES.values())
         for table in tables
         if not (table.naming("patient") or table.naming("admission"))
     }
@@ -54,13 +54,13 @@ def test_every_table_of_mimic_iv(tmp_path):
             table.name: [
                 dict.fromkeys(table.required, patient) | {"hadm_id": stay} for patient, stay in rows
             ]
-            for table in MIMIC_IV
+            for table in MIMIC_IV.tables
         }
         load(site, **{name: rows * site._deliveries + rows for name, rows in tables.items()})
 
     site = SiteUnderTest.create(tmp_path, None, input={"source": "mimic-iv"})
     deliver()
-    every = {f"raw.{table.raw_name}" for table in MIMIC_IV}
+    every = {f"raw.{table.raw_name}" for table in MIMIC_IV.tables}
     assert in_tables(site, GONE) == every
     forget(site, GONE)
     deliver()

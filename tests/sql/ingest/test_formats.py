@@ -10,7 +10,8 @@ import pytest
 
 from orchestration.core.errors import InputError
 from orchestration.ingest import limits
-from orchestration.ingest.files import IncompleteFileError, is_whole, list_input
+from orchestration.ingest.files import list_input
+from orchestration.ingest.input_file import IncompleteFileError, is_cut_short
 from orchestration.ingest.reading import text
 from tests.sql.ingest.folders import NOON, OBSERVATIONS, new_site, put, read
 
@@ -75,11 +76,12 @@ def test_csv_as_people_save_it(tmp_path, way):
 def test_a_file_loads_only_when_whole(tmp_path, name):
     site = new_site(tmp_path)
     assert values(read(tmp_path, WHOLE[name], name)) == ROWS
-    assert is_whole(site, *list_input(site))
+    assert not is_cut_short(*list_input(site))
     for length in (0, 10, len(WHOLE[name]) - 22):
         with pytest.raises(IncompleteFileError, match=f"{name} is not whole"):
             read(tmp_path, WHOLE[name][:length], name)
-        assert not is_whole(site, *list_input(site))
+        shows_at_its_end = length == 0 or name.endswith((".parquet", ".xlsx"))
+        assert is_cut_short(*list_input(site)) == shows_at_its_end
 
 
 @pytest.mark.parametrize("name", list(WHOLE)[1:])

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from orchestration.ingest.contract import CONTRACT
 from orchestration.ingest.load import load_input
-from orchestration.ingest.tables import MIMIC_IV, NATIVE
+from orchestration.ingest.sources.mimic_iv import MIMIC_IV
 from orchestration.transform.dbt import PROJECT_FOLDER, DbtProject
 from orchestration.warehouse import connect
 from tests.sql.ingest.folders import new_site, put
@@ -16,7 +17,7 @@ MODELS = Path("models/sources/mimic_iv")
 def built(tmp_path_factory, new_warehouse):
     """The source's models, over one line of each table that cannot be split."""
     site = new_site(tmp_path_factory.mktemp("mimic"), {"url": new_warehouse()}, source="mimic-iv")
-    for table in MIMIC_IV:
+    for table in MIMIC_IV.tables:
         put(site, f"{table.name}.csv", ",".join(table.required) + "\nbroken\n")
     with connect(site) as warehouse:
         load_input(site, warehouse, 1, lambda _: None)
@@ -35,7 +36,7 @@ def test_unit_tests_pass(built):
 def test_models_have_the_contracts_columns_and_pass_faults_on(built):
     warehouse, _ = built
     faults = {}
-    for table in NATIVE:
+    for table in CONTRACT:
         rows = warehouse.read(f"select * from {{staging}}.mimic_iv__{table.name}")
         assert rows.column_names == [
             *table.columns,

@@ -9,7 +9,8 @@ import openpyxl
 import pytest
 
 from orchestration.core.errors import ConfigurationError, InputError
-from orchestration.ingest.files import IncompleteFileError, list_input
+from orchestration.ingest.files import list_input
+from orchestration.ingest.input_file import IncompleteFileError
 from orchestration.ingest.load import load_input
 from orchestration.ingest.tables import tables_of
 from orchestration.warehouse import connect

@@ -1,8 +1,11 @@
-"""The input contract's tables."""
+"""The input contract: the tables that staging reads, which every source must produce.
+
+The native source delivers them as they stand. The mapping and dbt take their columns from here.
+"""
 
 from orchestration.ingest.input_table import InputTable, names
 
-NATIVE = (
+CONTRACT = (
     InputTable(
         "patients",
         required=names("patient_id"),
