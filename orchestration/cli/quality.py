@@ -17,13 +17,13 @@ def command() -> None:
 @command.command("list")
 def list_findings() -> None:
     """List every fault in the feeds' history, newest last, and what has been accepted."""
-    from orchestration.steps.quality.findings import Finding, distinct_faults
     from orchestration.steps.quality.history import (
         FINDINGS_OF_RUN,
         LAST_CHECKED_RUN,
         REVERSALS_OF_RUN,
     )
-    from orchestration.steps.quality.watches import describe
+    from orchestration.steps.quality.messages import describe
+    from scoring.feeds.findings import Finding, distinct_faults
 
     site = current_site()
     zone = site.settings.zone

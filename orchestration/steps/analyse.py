@@ -13,8 +13,8 @@ from orchestration.ledger.rows import discard_unpublished
 from orchestration.steps.forecasting import forecast
 from orchestration.steps.monitoring import monitor
 from orchestration.steps.monitoring.verdicts import record_no_verdicts
-from orchestration.steps.quality.findings import Finding
 from orchestration.warehouse import Warehouse
+from scoring.feeds.findings import Finding
 
 _CENSUS_FEEDS = ("admissions", "discharges", "ward_stays")
 

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from orchestration.steps.quality.watches import describe
+from orchestration.steps.quality.messages import describe
 from tests.sql.quality.faults import FAULTS, spoiling
 from tests.sql.quality.hospitals import (
     LAST_MORNING,

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from orchestration.core.settings.checks import TABLE_FEEDS
 from orchestration.core.site import Site
 from orchestration.core.times import now
 from orchestration.ingest.seeds import seed_rows
-from orchestration.steps.quality.feeds import Span, absent_feeds
 from orchestration.warehouse import Warehouse
 from scoring.catalogue import ITEMS, MODELS, TERMS, terms_named, variables_of
 from scoring.design import optional_variables
+from scoring.feeds.absence import Span, absent_feeds
+from scoring.feeds.names import TABLE_FEEDS
 from scoring.release import bundled_releases
 from scoring.terms import Variable
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from importlib import import_module
 from threading import Thread
 
@@ -10,14 +11,13 @@ from orchestration.core.times import shown
 from orchestration.ledger.runs import Publication
 from orchestration.steps.quality import history
 from orchestration.steps.quality.accounts import record_row_accounts
-from orchestration.steps.quality.exposures import withholding
-from orchestration.steps.quality.feeds import feed_faults
-from orchestration.steps.quality.findings import Finding, distinct_faults, hour_of
+from orchestration.steps.quality.feeds import feed_faults, read_feeds
 from orchestration.steps.quality.profile import Profile, profile_run
 from orchestration.steps.quality.results import CheckResult
-from orchestration.steps.quality.tracking import track
 from orchestration.warehouse import Warehouse
 from scoring.faults import Fault
+from scoring.feeds.findings import Finding, distinct_faults, hour_of, withholding
+from scoring.feeds.tracking import track
 from scoring.withholding import WINDOW_HOURS
 
 # A fault is reported for as long after its end as a score's window can hold it.
@@ -100,6 +100,5 @@ def _find(
     )
     first = hour_of(kept.as_of if kept else as_of)
     first = first if first_changed is None else min(first, first_changed)
-    return track(
-        site, warehouse, earlier if kept else [], first, hour_of(as_of), acceptances
-    ), rules
+    feeds, earlier = partial(read_feeds, warehouse), earlier if kept else []
+    return track(site.settings.checks, feeds, earlier, first, hour_of(as_of), acceptances), rules

@@ -1,13 +1,14 @@
-"""The checks that are made for each table of the contract, and for each watch on the feeds."""
+"""The checks that are made for each table of the contract, and for each check on the feeds."""
 
 from orchestration.core.settings import Settings
 from orchestration.core.times import shown
 from orchestration.ingest.contract import CONTRACT
-from orchestration.steps.quality.findings import Finding, hour_of, start_of
 from orchestration.steps.quality.measures import Check, Measure
+from orchestration.steps.quality.messages import describe
 from orchestration.steps.quality.profile import Profile
 from orchestration.steps.quality.results import Category, Severity
-from orchestration.steps.quality.watches import WATCHES, Watch, describe
+from scoring.feeds.checks import FEED_CHECKS, FeedCheck
+from scoring.feeds.findings import Finding, hour_of, start_of
 
 _KEYS = ("missing_id", "conflicting_rows")
 _REFERENCES = ("admission_not_found",)
@@ -65,12 +66,12 @@ def _unaccounted(profile: Profile, settings: Settings) -> list[Measure]:
     ]
 
 
-def _watching(watch: Watch) -> Check:
+def _watching(check: FeedCheck) -> Check:
     def severity(finding: Finding, profile: Profile) -> Severity:
         if not finding.withholds:
             return "warn"
         is_everywhere_now = finding.ended is None and not finding.confined_to and profile.census
-        return watch.severity if is_everywhere_now else "withhold"
+        return check.severity if is_everywhere_now else "withhold"
 
     def measures(profile: Profile, settings: Settings) -> list[Measure]:
         """The hours that each fault has lasted."""
@@ -84,11 +85,11 @@ def _watching(watch: Watch) -> Check:
                 finding.name,
             )
             for finding in profile.findings
-            if finding.check_name == watch.name and profile.as_of
+            if finding.check_name == check.name and profile.as_of
         ]
 
-    subject = min(watch.feeds) if len(watch.feeds) == 1 else "feeds"
-    return Check(watch.name, subject, watch.category, watch.severity, watch.description, measures)
+    subject = min(check.feeds) if len(check.feeds) == 1 else "feeds"
+    return Check(check.name, subject, check.category, check.severity, check.description, measures)
 
 
 GENERATED = (
@@ -104,5 +105,5 @@ GENERATED = (
     _rejections("references_found", "conformance", "name a known admission", _REFERENCES),
     _rejections("times_in_order", "plausibility", "have their times in order", _TIMES),
     _rejections("values_readable", "conformance", "have a usable code, unit and value", ()),
-    *map(_watching, WATCHES.values()),
+    *map(_watching, FEED_CHECKS.values()),
 )

@@ -10,8 +10,8 @@ from orchestration.core.errors import ConfigurationError, NothingYetError
 from orchestration.core.site import Site
 from orchestration.core.times import now
 from orchestration.steps.quality import reversals
-from orchestration.steps.quality.findings import Acceptance, Finding, distinct_faults, hour_of
 from orchestration.warehouse import Warehouse
+from scoring.feeds.findings import Acceptance, Finding, distinct_faults, hour_of
 
 LAST_CHECKED_RUN = (
     "select run_id, as_of from {ledger}.run_ends"

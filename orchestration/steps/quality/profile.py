@@ -11,11 +11,12 @@ from orchestration.ingest.history import LIVE_FILES
 from orchestration.ingest.tables import tables_of
 from orchestration.ledger.runs import Publication
 from orchestration.steps.quality.accounts import account_changes, unaccounted_rows
-from orchestration.steps.quality.feeds import VITAL_SIGNS, Span, absent_feeds, span_of
-from orchestration.steps.quality.findings import Finding
 from orchestration.steps.quality.reversals import Reversals, find_reversals
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
+from scoring.feeds.absence import Span, absent_feeds, span_of
+from scoring.feeds.findings import Finding
+from scoring.feeds.names import VITAL_SIGNS
 
 # What the models that every site starts with cannot do without.
 _BEDSIDE_FEEDS = (*VITAL_SIGNS, "oxygen", "consciousness")

@@ -2,18 +2,15 @@
 
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from orchestration.warehouse import Warehouse
+from scoring.feeds.checks import Category, Severity
 
 if TYPE_CHECKING:
     from orchestration.transform.dbt import NodeResult
-
-Severity = Literal["block", "withhold", "warn"]
-# As in OHDSI's DataQualityDashboard.
-Category = Literal["conformance", "completeness", "plausibility"]
 
 
 @dataclass(frozen=True)

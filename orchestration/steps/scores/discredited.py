@@ -18,11 +18,11 @@ from orchestration.ingest.store import raw_relation
 from orchestration.ingest.tables import tables_of
 from orchestration.ledger.releases import Coverage
 from orchestration.ledger.rows import append_rows
-from orchestration.steps.quality.findings import Acceptance, start_of
-from orchestration.steps.quality.watches import WATCHES
 from orchestration.steps.scores.batches import Batch
 from orchestration.warehouse import Warehouse
 from scoring.design import Mask
+from scoring.feeds.checks import FEED_CHECKS
+from scoring.feeds.findings import Acceptance, start_of
 from scoring.terms import Variable
 from scoring.withholding import WINDOW_HOURS, reached_by_faults
 
@@ -141,7 +141,7 @@ def mark_faulty_scores(
 
 def clear_marks(warehouse: Warehouse, accepted: Acceptance) -> None:
     """Give back the scores that were marked only for a finding that has now been accepted."""
-    if not (watch := WATCHES.get(accepted.check_name)):
+    if not (watch := FEED_CHECKS.get(accepted.check_name)):
         return
     warehouse.execute(
         "insert into {ledger}.cleared_scores (admission_id, revision_id)"

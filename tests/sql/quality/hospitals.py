@@ -9,10 +9,10 @@ import pandas as pd
 
 from orchestration.core.times import to_utc
 from orchestration.defs.run import Run
-from orchestration.steps.quality.findings import hour_of
 from orchestration.steps.quality.history import read_findings
 from orchestration.synthetic import Hospital, write_codes, write_extract
 from orchestration.warehouse import connect
+from scoring.feeds.findings import hour_of
 from tests.sites import SiteUnderTest
 
 ZONE = ZoneInfo("Europe/London")

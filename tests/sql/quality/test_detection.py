@@ -5,15 +5,18 @@ be replayed on it by stopping the judgement at that morning.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from orchestration.core.settings.checks import CheckSettings
 from orchestration.steps.quality.exposures import admissions_near, read_exposures
-from orchestration.steps.quality.findings import distinct_faults, start_of
-from orchestration.steps.quality.tracking import track
+from orchestration.steps.quality.feeds import read_feeds
 from orchestration.warehouse import connect
+from scoring.feeds.findings import distinct_faults, start_of
+from scoring.feeds.tracking import track
 from tests.sql.quality.faults import (
     FAULTS,
     LARGER_HOSPITAL,
@@ -57,7 +60,14 @@ def each_morning(spoilt):
     for days_back in range(35, -1, -1):
         last = hour(morning(days_back))
         # The hour that begins at 07:00 had no rows yet, except in the last run.
-        findings = track(warehouse._site, warehouse, findings, first, last - bool(days_back), [])
+        findings = track(
+            CheckSettings(),
+            partial(read_feeds, warehouse),
+            findings,
+            first,
+            last - bool(days_back),
+            [],
+        )
         by_day[days_back], first = findings, last - 1
     return by_day
 
@@ -79,7 +89,14 @@ def test_daily_runs_find_what_one_build_finds(spoilt, each_morning):
     assert each_morning[0] == findings
     # As when a late row changes an hour in the middle of several faults.
     assert (
-        track(warehouse._site, warehouse, findings, hour(morning(30)) - 9, hour(LAST_MORNING), [])
+        track(
+            CheckSettings(),
+            partial(read_feeds, warehouse),
+            findings,
+            hour(morning(30)) - 9,
+            hour(LAST_MORNING),
+            [],
+        )
         == findings
     )
 
@@ -174,10 +191,14 @@ def test_a_changed_finding_rescores_all_that_it_reaches_and_few_others(spoilt):
 
 def test_a_feed_can_be_set_to_warn_only(spoilt):
     warehouse, findings = spoilt
-    settings = warehouse._site.settings
-    checks = settings.checks.model_copy(update={"warn_only": ("crp",)})
-    site = replace(warehouse._site, settings=settings.model_copy(update={"checks": checks}))
-    again = track(site, warehouse, [], hour(morning(71)), hour(LAST_MORNING), [])
+    again = track(
+        CheckSettings(warn_only=("crp",)),
+        partial(read_feeds, warehouse),
+        [],
+        hour(morning(71)),
+        hour(LAST_MORNING),
+        [],
+    )
     assert again != findings
     assert again == [
         replace(each, withholds=False) if each.feed == "crp" else each for each in findings

@@ -10,9 +10,9 @@ import pytest
 
 from orchestration.core.errors import BlockedError
 from orchestration.steps.forecasting.marts import read_census
-from orchestration.steps.quality.findings import start_of
 from orchestration.steps.quality.history import read_findings
 from orchestration.warehouse import connect
+from scoring.feeds.findings import start_of
 from tests.e2e.alerts.receivers import Webhook
 from tests.sites import SiteUnderTest
 from tests.sql.quality import faults

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from orchestration.steps.quality.detectors import BASELINE_DAYS, Mask
-from orchestration.steps.quality.series import Floats, Hours, Series
+from scoring.feeds.detectors import BASELINE_DAYS, Mask
+from scoring.feeds.series import Floats, Hours, Series
 
 _DAY, _WEEK = 24, 7
 # The shorter window holds none of the hours before a shift on the morning after it.
@@ -35,7 +35,7 @@ class Days(NamedTuple):
 
     @classmethod
     def before(cls, series: Series, ends: Hours, past: Series | None = None) -> "Days":
-        """There is a window for every hour from the first end to the last."""
+        """Return a window for every hour from the first end to the last."""
         hours = np.arange(ends[0] - _DAY, ends[-1])
         earlier = hours[:, None] - _DAY * np.arange(1, BASELINE_DAYS + 1)
         parts = *series.entries_and_census(hours), *(past or series).entries_and_census(earlier)
@@ -50,27 +50,27 @@ class Days(NamedTuple):
         return bool((self.past_entries.sum(axis=1) > 0).sum() >= _WEEK)
 
     def rates(self, days: slice = slice(None)) -> Floats:
-        """Entries for each patient in each hour. Half an entry keeps an empty hour possible."""
+        """Return entries per patient for each hour. Adding half an entry avoids a zero rate."""
         entries, census = (each[..., days, :].sum(axis=-2) for each in self[2:])
         return (entries + 0.5) / (census + 1)
 
     def dispersion(self) -> float:
-        """How much more than Poisson counts the shapes of one window's earlier days varied."""
+        """Return the overdispersion, relative to Poisson counts, of one window's earlier days."""
         expected = _scaled(self.rates() * self.past_census, self.past_entries.sum(axis=1)[:, None])
         # Weighted by size, since a change of routine shows in the busy hours.
         return max(float(((self.past_entries - expected) ** 2).sum() / max(expected.sum(), 1)), 1)
 
     def expected(self, lags: Iterable[int], days: slice = slice(None)) -> Floats:
-        """One window's counts under each lag of those days' rhythm, a row for each."""
+        """Return one window's counts under each lag of those days' rhythm, a row for each."""
         return np.array([np.roll(self.rates(days), lag) for lag in lags]) * self.census
 
     def misfit(self, expected: Floats, counted: Mask) -> Floats:
-        """The deviance from each row's shape, whatever the day's volume."""
+        """Return the deviance from each row's shape, whatever the day's volume."""
         entries = self.entries * counted
         return _deviance(entries, _scaled(expected * counted, entries.sum())).sum(axis=1)
 
     def excess(self, expected: Floats, counted: Mask) -> Floats:
-        """The deviance of the entries beyond each row's, allowing for a busy day."""
+        """Return the deviance of the entries beyond each row's, allowing for a busy day."""
         expected = np.maximum(expected, _scaled(expected, self.entries.sum()))
         return _deviance(np.maximum(self.entries * counted, expected), expected).sum(axis=1)
 
@@ -81,7 +81,7 @@ class Rhythm:
     is_continuous: bool
     """True of vital signs, not of blood samples. An empty hour is then an outage, not evidence."""
 
-    judges_unfinished_hour = False
+    uses_unfinished_hour = False
 
     def shifts(self, series: Series, ends: Hours) -> Iterator[tuple[int, int]]:
         """Yield each end whose window shows a shift, with the shift in hours.
@@ -126,7 +126,7 @@ class Rhythm:
         return (day.census > 0) & ((day.entries > 0) | (not self.is_continuous))
 
     def evidence(self, series: Series, end: int, shift: int, past: Series | None = None) -> Floats:
-        """The log likelihood ratio of the shift, for each of the 48 hours before `end`."""
+        """Return the log likelihood ratio of the shift, for each of the 48 hours before `end`."""
         days, ratios = Days.before(series, np.array([end - _DAY, end]), past), []
         rates = days.one(0).rates()
         for day in (days.one(0), days.one(-1)):
@@ -136,8 +136,8 @@ class Rhythm:
         return np.concatenate(ratios) / days.one(0).dispersion()
 
 
-def broken_hours(series: Series, end: int) -> range:
-    """The span of the 48 hours before `end` in which entries paused or doubled for a while.
+def interrupted_hours(series: Series, end: int) -> range:
+    """Return the span of the 48 hours before `end` in which entries paused or doubled for a while.
 
     A clock that jumps forward leaves a gap, and one that jumps back an overlap.
     """

@@ -1,24 +1,26 @@
-"""The checks against a site's own history: which feeds each one watches, and what it says."""
+"""The checks against a site's own history: each one's feeds, detector and wording."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo
+from typing import Literal
 
-from orchestration.core.settings.checks import TABLE_FEEDS, TIME_FEEDS, CheckSettings, concept_kinds
-from orchestration.core.times import shown
-from orchestration.steps.quality.detectors import (
+from scoring.feeds.detectors import (
     LONGEST_WINDOW,
     Detector,
     Level,
+    Spread,
     TypicalLevel,
     Unusable,
-    Variety,
     Volume,
 )
-from orchestration.steps.quality.findings import Finding, start_of
-from orchestration.steps.quality.results import Category, Severity
-from orchestration.steps.quality.rhythm import Rhythm
-from orchestration.steps.quality.typical_levels import TYPICAL_LEVELS
+from scoring.feeds.names import TABLE_FEEDS, TIME_FEEDS, concept_kinds
+from scoring.feeds.rhythm import Rhythm
+from scoring.feeds.thresholds import FeedThresholds
+from scoring.feeds.typical_levels import TYPICAL_LEVELS
+
+Severity = Literal["block", "withhold", "warn"]
+# As in OHDSI's DataQualityDashboard.
+Category = Literal["conformance", "completeness", "plausibility"]
 
 _CONCEPTS = frozenset(concept_kinds())
 # An epidemic rightly moves what is given to patients, and what is coded about them.
@@ -31,18 +33,17 @@ _OFTEN_ALIKE = {
     *("troponin", "ifn_gamma", "il10", "il1b", "il6", "tnf_alpha"),
 }
 _DAYS = (24, 72, LONGEST_WINDOW)
-_RESEND = "Look for a stopped interface or a changed code, and deliver the missing rows"
 
 
 @dataclass(frozen=True)
-class Watch:
+class FeedCheck:
     name: str
     category: Category
     severity: Severity
     description: str
     feeds: frozenset[str]
-    detector: Callable[[CheckSettings, str], Detector | Rhythm]
-    """For the site's settings and one feed."""
+    detector: Callable[[FeedThresholds, str], Detector | Rhythm]
+    """Makes the detector for one feed."""
     symptom: str
     """What a finding says, with its figure."""
     cure: str
@@ -53,25 +54,25 @@ class Watch:
     whole_site: bool = True
     each_part: bool = True
 
-    def judges(self, place: str) -> bool:
-        # Patients with no named ward or hospital are judged with the whole site.
+    def applies_to(self, place: str) -> bool:
+        # Patients with no named ward or hospital are checked with the whole site.
         return self.each_part and not place.endswith(":") if place else self.whole_site
 
 
-def _falls(settings: CheckSettings, feed: str) -> Detector:
+def _falls(settings: FeedThresholds, feed: str) -> Detector:
     return Volume(settings.feed_lowest_share, settings.standard_errors, _DAYS)
 
 
-def _vital_signs_fall(share: float, settings: CheckSettings, *windows: int) -> Detector:
-    return Volume(share, settings.standard_errors, windows, is_for_everyone=True)
+def _vital_signs_fall(share: float, settings: FeedThresholds, *windows: int) -> Detector:
+    return Volume(share, settings.standard_errors, windows, is_routine=True)
 
 
-def _shifts(settings: CheckSettings, *windows: int) -> Detector:
+def _shifts(settings: FeedThresholds, *windows: int) -> Detector:
     return Level(settings.level_shift_deviations, settings.standard_errors, windows)
 
 
 _ALL = (
-    Watch(
+    FeedCheck(
         "vital_signs_complete",
         "completeness",
         "block",
@@ -83,7 +84,7 @@ _ALL = (
         "vital signs were missing from the feed",
         each_part=False,
     ),
-    Watch(
+    FeedCheck(
         "wards_reporting",
         "completeness",
         "withhold",
@@ -95,7 +96,7 @@ _ALL = (
         "vital signs were missing from the feed",
         whole_site=False,
     ),
-    Watch(
+    FeedCheck(
         "feeds_arriving",
         "completeness",
         "withhold",
@@ -103,10 +104,10 @@ _ALL = (
         _CONCEPTS | set(TABLE_FEEDS),
         _falls,
         "Entries of {feed} fell to {seen:.0%} of a quiet day's",
-        _RESEND,
+        "Look for a stopped interface or a changed code, and deliver the missing rows",
         "{feed} was missing from the feed",
     ),
-    Watch(
+    FeedCheck(
         "feeds_usable",
         "conformance",
         "withhold",
@@ -119,7 +120,7 @@ _ALL = (
         "See marts.rejected_rows for the cause, and deliver the rows again or mend codes.csv",
         "many values of {feed} could not be used",
     ),
-    Watch(
+    FeedCheck(
         "levels_steady",
         "plausibility",
         "withhold",
@@ -131,7 +132,7 @@ _ALL = (
         "{feed} had shifted from its usual level",
         loses_values=False,
     ),
-    Watch(
+    FeedCheck(
         "levels_typical",
         "plausibility",
         "withhold",
@@ -145,19 +146,19 @@ _ALL = (
         "{feed} was far from any hospital's level",
         loses_values=False,
     ),
-    Watch(
+    FeedCheck(
         "values_vary",
         "plausibility",
         "withhold",
         "No test or sign has the same value for everyone.",
         _MEASURED - _OFTEN_ALIKE,
-        lambda settings, feed: Variety(0.05, settings.standard_errors, (6, 12, 20)),
+        lambda settings, feed: Spread(0.05, settings.standard_errors, (6, 12, 20)),
         "Every patient had the same {feed}",
         "Look for a default value in the extract, and deliver the rows again, corrected",
         "{feed} was stuck at one value",
         loses_values=False,
     ),
-    Watch(
+    FeedCheck(
         "clocks_steady",
         "plausibility",
         "withhold",
@@ -169,7 +170,7 @@ _ALL = (
         "deliver them again, corrected",
         "{feed} had shifted by hours, as with a wrong clock",
     ),
-    Watch(
+    FeedCheck(
         "vital_signs_continuous",
         "plausibility",
         "warn",
@@ -180,7 +181,7 @@ _ALL = (
         "Check the extract's clock and time zone, and that its file is whole",
         each_part=False,
     ),
-    Watch(
+    FeedCheck(
         "report_delay_steady",
         "plausibility",
         "warn",
@@ -191,7 +192,7 @@ _ALL = (
         "Check the clocks and time zones of observed_at and available_at",
         loses_values=False,
     ),
-    Watch(
+    FeedCheck(
         "patients_moving",
         "completeness",
         "warn",
@@ -202,22 +203,4 @@ _ALL = (
         "Check that the admissions extract holds both new and changed rows",
     ),
 )
-WATCHES = {watch.name: watch for watch in _ALL}
-
-
-def describe(finding: Finding, zone: ZoneInfo) -> str:
-    """What, where, since when, and what to do."""
-    watch = WATCHES[finding.check_name]
-    names = [
-        name or f"no named {kind}"
-        for kind, _, name in (place.partition(":") for place in finding.places if place)
-    ]
-    where = f" in {', '.join(names)}" if names else ""
-    when = f"since {shown(start_of(finding.began), zone)}"
-    if finding.ended is not None:
-        when = f"from {when.removeprefix('since ')} to {shown(start_of(finding.ended), zone)}"
-    return (
-        f"{watch.symptom.format(feed=finding.feed, seen=finding.seen)}{where}, {when}. "
-        + ("The scores that depend on it are withheld. " if finding.withholds else "")
-        + f"{watch.cure}. If the change is real: wardcast quality accept {finding.name} --reason …"
-    )
+FEED_CHECKS = {check.name: check for check in _ALL}

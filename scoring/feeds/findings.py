@@ -1,15 +1,14 @@
-"""A stretch of time in which a feed was at fault, and the acceptance of one as a real change.
+"""Findings, which are periods in which a feed was faulty, and their acceptance as real changes.
 
 Times are hours counted from 1970. A place is "" for the whole site, "hospital:NAME" or "ward:NAME".
 """
 
 import hashlib
 import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Self
-
-from orchestration.warehouse.base import Row
 
 NEVER = 2**31 - 1
 _EPOCH = datetime(1970, 1, 1)
@@ -25,7 +24,7 @@ def start_of(hour: int) -> datetime:
 
 
 @dataclass(frozen=True)
-class _Located:
+class _FeedEvent:
     check_name: str
     feed: str
     place: str
@@ -34,7 +33,7 @@ class _Located:
     began: int
 
     @classmethod
-    def from_row(cls, row: Row) -> Self:
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
         values = {name: row[name] for name in cls.__dataclass_fields__}
         return cls(**values | {"confined_to": tuple(json.loads(row["confined_to"]))})
 
@@ -45,7 +44,7 @@ class _Located:
     def places(self) -> tuple[str, ...]:
         return self.confined_to or (self.place,)
 
-    def includes(self, other: "_Located") -> bool:
+    def includes(self, other: "_FeedEvent") -> bool:
         """Whether `other` is about the same check and feed, in this place or a part of it."""
         return (self.check_name, self.feed) == (other.check_name, other.feed) and (
             self.places == ("",) or other.place in (self.place, *self.places)
@@ -53,7 +52,7 @@ class _Located:
 
 
 @dataclass(frozen=True)
-class Finding(_Located):
+class Finding(_FeedEvent):
     noticed: int
     """The hour whose data raised the alarm. `cleared` is the one that showed it to be over."""
     usual: float
@@ -76,7 +75,7 @@ class Finding(_Located):
 
 
 @dataclass(frozen=True)
-class Acceptance(_Located):
+class Acceptance(_FeedEvent):
     acceptance_id: int
     last_hour: int
     is_lasting: bool
@@ -91,13 +90,17 @@ class Acceptance(_Located):
         )
 
 
+def withholding(findings: Iterable[Finding]) -> list[Finding]:
+    return [each for each in findings if each.withholds and each.acceptance_id is None]
+
+
 def distinct_faults(findings: list[Finding]) -> list[Finding]:
-    """Leaves out what was accepted, and a part's finding that one of the whole site repeats."""
-    standing = [finding for finding in findings if finding.acceptance_id is None]
-    wide = [finding for finding in standing if not finding.place]
+    """Drop accepted findings, and those of a ward or hospital that a site-wide one repeats."""
+    unaccepted = [finding for finding in findings if finding.acceptance_id is None]
+    wide = [finding for finding in unaccepted if not finding.place]
     return [
         finding
-        for finding in standing
+        for finding in unaccepted
         if not finding.place
         or not any(
             each.includes(finding)

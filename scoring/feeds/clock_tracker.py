@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from orchestration.steps.quality.findings import NEVER, Finding
-from orchestration.steps.quality.rhythm import Days, Rhythm, broken_hours
-from orchestration.steps.quality.series import Feed, Hours, Series
-from orchestration.steps.quality.trackers import Tracker, likely_positions
+from scoring.feeds.findings import NEVER, Finding
+from scoring.feeds.rhythm import Days, Rhythm, interrupted_hours
+from scoring.feeds.series import Feed, Hours, Series
+from scoring.feeds.trackers import Tracker, likely_positions
 
 # A finding's `usual` says whose rhythm showed the shift, and so must show its end.
 _OWN_RHYTHM, _SAMPLES_RHYTHM = 0.0, 1.0
@@ -42,8 +42,8 @@ class ClockTracker(Tracker):
         for end, shift in self._rhythm(_SAMPLES_RHYTHM).shifts(
             self.samples.places[self.place], ends
         ):
-            if broken := broken_hours(series, end):
-                return self._shift(end, shift, broken.start, _SAMPLES_RHYTHM)
+            if interruption := interrupted_hours(series, end):
+                return self._shift(end, shift, interruption.start, _SAMPLES_RHYTHM)
         return None
 
     def _start(self, series: Series, end: int, shift: int) -> int:
@@ -54,7 +54,7 @@ class ClockTracker(Tracker):
 
     def _shift(self, end: int, shift: int, began: int, shown_by: float) -> Finding:
         return self._finding(
-            () if self.place else self._culprits(end, shift, shown_by),
+            () if self.place else self._faulty_places(end, shift, shown_by),
             began=began,
             noticed=end - 1,
             usual=shown_by,
@@ -62,8 +62,8 @@ class ClockTracker(Tracker):
             seen=float(shift),
         )
 
-    def _culprits(self, end: int, shift: int, shown_by: float) -> tuple[str, ...]:
-        """The hospitals at fault, if any other is clearly sound."""
+    def _faulty_places(self, end: int, shift: int, shown_by: float) -> tuple[str, ...]:
+        """Return the hospitals at fault, if any other is clearly sound."""
         parts = [place for place in self.feed.places if place]
         days = {
             place: Days.before(self._series(place, shown_by), np.array([end])) for place in parts
@@ -99,7 +99,7 @@ class ClockTracker(Tracker):
                 ended += abs(shift)
                 if self.rhythm.is_continuous:
                     # Evenly spaced rounds can fit a wrong shift, whose evidence then ends early.
-                    ended = max(ended, broken_hours(self.feed.places[self.place], end).stop)
+                    ended = max(ended, interrupted_hours(self.feed.places[self.place], end).stop)
                 ended = int(np.clip(ended, finding.noticed + 1, end))
                 return replace(finding, ended=ended, cleared=end - 1)
         return finding

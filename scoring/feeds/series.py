@@ -1,4 +1,4 @@
-"""Each feed's hourly sums in each place, read from dbt's profile."""
+"""Each feed's hourly sums in each place."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-
-from orchestration.warehouse import Warehouse
 
 Floats = NDArray[np.float64]
 Hours = NDArray[np.int64]
@@ -28,8 +26,8 @@ class Sums(NamedTuple):
     squares: Floats
     census: Floats
     """Hours that patients spent in the place."""
-    hidden: Floats
-    """Hours that were left out."""
+    excluded: Floats
+    """Hours that `Series.without` left out."""
 
     @property
     def rate(self) -> Floats:
@@ -52,12 +50,12 @@ class Sums(NamedTuple):
         return np.maximum(self.squares / self.weight / _THOUSAND**2 - self.level**2, 0)
 
 
-_ENTRIES, _CENSUS, _HIDDEN = map(Sums._fields.index, ("entries", "census", "hidden"))
-_PROFILED = Sums._fields[:_CENSUS]
+_ENTRIES, _CENSUS, _EXCLUDED = map(Sums._fields.index, ("entries", "census", "excluded"))
+PROFILE_SUMS = Sums._fields[:_CENSUS]
 
 
 class Series:
-    """Sums are exact, so they do not depend on the hour at which the reading began."""
+    """One feed in one place. Its sums are integers, so they do not depend on `first_hour`."""
 
     def __init__(self, first_hour: int, hourly: NDArray[Any]) -> None:
         self.first_hour, self.hourly = first_hour, hourly
@@ -65,7 +63,7 @@ class Series:
         np.cumsum(hourly, axis=1, out=self._running[:, 1:])
 
     def between(self, start: Hours | int, end: Hours | int) -> Sums:
-        """The sums over [start, end), for each pair."""
+        """Return the sums over [start, end), for each pair."""
         first, last = np.broadcast_arrays(start - self.first_hour, end - self.first_hour)
         return Sums(*(self._running[:, last] - self._running[:, first]).astype(float))
 
@@ -80,17 +78,17 @@ class Series:
         for stretch in stretches:
             hours = slice(*(max(hour - self.first_hour, 0) for hour in stretch))
             hourly[:, hours] = 0
-            hourly[_HIDDEN, hours] = 1
+            hourly[_EXCLUDED, hours] = 1
         return Series(self.first_hour, hourly)
 
     def unshifted(self, since: int, hours: int) -> "Series":
-        """The entries from an hour on, put back where they were before a clock moved them."""
+        """Return the series with a clock shift of `hours` undone from the hour `since`."""
         hourly, first = self.hourly.copy(), max(since - self.first_hour, 0)
         hourly[_ENTRIES, first:] = np.roll(hourly[_ENTRIES], -hours)[first:]
         return Series(self.first_hour, hourly)
 
-    def paced(self, start: int, end: int, days: int) -> "Series":
-        """The hours in [start, end), each weighing as much as that time of day did before them."""
+    def weighted_by_time_of_day(self, start: int, end: int, days: int) -> "Series":
+        """Return [start, end), with the census scaled by each hour's rate in the `days` before."""
         first = start - self.first_hour
         earlier = self.hourly[:, first - 24 * days : first].reshape(-1, days, 24).sum(axis=1)
         rates = (Sums(*earlier).entries + 0.5) / (Sums(*earlier).census + 1)
@@ -105,22 +103,14 @@ class Feed:
     places: dict[str, Series]
 
 
-def read_feeds(warehouse: Warehouse, start: int, end: int) -> Iterator[Feed]:
-    """The hours in [start, end) of each feed that has rows in them."""
-    bounds = {"start": start, "end": end}
-    rows = warehouse.read(
-        f"select feed, hospital, ward, hour_number, {', '.join(_PROFILED)}"
-        " from {staging}.hourly_profile where hour_number >= :start and hour_number < :end",
-        **bounds,
-    ).to_pandas()
-    spells = warehouse.read(
-        "select hospital, ward, start_hour, end_hour from {staging}.place_spells"
-        " where end_hour > :start and start_hour < :end and start_hour < end_hour",
-        **bounds,
-    ).to_pandas()
+def build_feeds(rows: pd.DataFrame, spells: pd.DataFrame, start: int, end: int) -> Iterator[Feed]:
+    """Yield the hours in [start, end) of each feed, in order of name.
+
+    `rows` and `spells` are those hours' rows of dbt's `hourly_profile` and `place_spells`.
+    """
     censuses = {kind: _census(spells, kind, start, end) for kind in ("hospital", "ward")}
     hours = rows["hour_number"].to_numpy(np.int64) - start
-    amounts = rows[list(_PROFILED)].to_numpy(np.int64)
+    amounts = rows[list(PROFILE_SUMS)].to_numpy(np.int64)
     positions = {kind: rows.groupby(["feed", kind]).indices for kind in censuses}
     for name in sorted({feed for feed, _ in positions["hospital"]}):
         kind = "ward" if name == "vital_signs" else "hospital"
@@ -131,17 +121,17 @@ def read_feeds(warehouse: Warehouse, start: int, end: int) -> Iterator[Feed]:
             hourly = np.zeros_like(whole)
             hourly[_CENSUS] = censuses[kind].get(part, 0)
             if part in own:
-                np.add.at(hourly[: len(_PROFILED)].T, hours[own[part]], amounts[own[part]])
+                np.add.at(hourly[: len(PROFILE_SUMS)].T, hours[own[part]], amounts[own[part]])
             whole += hourly
             places[f"{kind}:{part}"] = Series(start, hourly)
         yield Feed(name, {"": Series(start, whole), **places})
 
 
 def _census(spells: pd.DataFrame, kind: str, start: int, end: int) -> dict[str, Hours]:
-    def passed(hours: pd.Series) -> Hours:
+    def count_up_to(hours: pd.Series) -> Hours:
         return np.searchsorted(np.sort(hours), np.arange(start, end), side="right")
 
     return {
-        name: passed(here["start_hour"]) - passed(here["end_hour"])
+        name: count_up_to(here["start_hour"]) - count_up_to(here["end_hour"])
         for name, here in spells.groupby(kind)
     }

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from orchestration.core.settings.checks import CheckSettings
-from orchestration.steps.quality.detectors import BASELINE_DAYS, Detector, Usual
-from orchestration.steps.quality.findings import NEVER, Acceptance, Finding
-from orchestration.steps.quality.series import Feed, Floats, Series
-from orchestration.steps.quality.watches import Watch
+from scoring.feeds.checks import FeedCheck
+from scoring.feeds.detectors import BASELINE_DAYS, Baseline, Detector
+from scoring.feeds.findings import NEVER, Acceptance, Finding
+from scoring.feeds.series import Feed, Floats, Series
+from scoring.feeds.thresholds import FeedThresholds
 
 # Of the starts and ends that are at least e⁻³ times as likely as the best, take the widest.
-_DOUBT = 3
+_LOG_LIKELIHOOD_MARGIN = 3
 
 
 @dataclass(frozen=True)
 class Tracker(ABC):
-    watch: Watch
+    check: FeedCheck
     feed: Feed
     place: str
-    settings: CheckSettings
+    settings: FeedThresholds
 
     def advance(
         self, findings: list[Finding], start: int, stop: int, acceptances: Sequence[Acceptance]
@@ -64,8 +64,8 @@ class Tracker(ABC):
         """Return the finding, ended if an hour in [start, stop) shows the fault to be over."""
 
     def _finding(self, confined_to: tuple[str, ...], **figures: Any) -> Finding:
-        withholds = bool(self.watch.reason) and self.feed.name not in self.settings.warn_only
-        names = self.watch.name, self.feed.name, self.place
+        withholds = bool(self.check.reason) and self.feed.name not in self.settings.warn_only
+        names = self.check.name, self.feed.name, self.place
         return Finding(*names, confined_to, withholds=withholds, **figures)
 
 
@@ -82,21 +82,23 @@ class FeedTracker(Tracker):
             raised, usual = detector.alarms(series, window, ends)
             if raised.any():
                 first = raised.argmax()
-                alarms.append((int(ends[first]), Usual(usual.level[first], usual.spread[first])))
+                alarms.append((int(ends[first]), Baseline(usual.level[first], usual.spread[first])))
         if not alarms:
             return None
         end, usual = min(alarms, key=lambda alarm: alarm[0])
         starts = np.arange(max(end - max(detector.windows), not_before or -NEVER), end)
         # Bloods come in the morning, so a quiet afternoon is no sign that they had stopped.
-        stretches = series.paced(starts[0], end, BASELINE_DAYS).between(starts, end)
+        stretches = series.weighted_by_time_of_day(starts[0], end, BASELINE_DAYS).between(
+            starts, end
+        )
         likely = likely_positions(detector.evidence(stretches, usual))
         began, likeliest = likely.min(), likely[0]
-        if not self.watch.loses_values:
+        if not self.check.loses_values:
             # Wrong values cannot begin before there is a value.
             began = np.flatnonzero(stretches.sent == stretches.sent[began]).max()
         seen = float(detector.seen(stretches, usual)[likeliest])
         return self._finding(
-            () if self.place else self._culprits(int(starts[likeliest]), end, seen),
+            () if self.place else self._faulty_places(int(starts[likeliest]), end, seen),
             began=int(starts[began]),
             noticed=end - 1,
             usual=float(usual.level),
@@ -104,8 +106,8 @@ class FeedTracker(Tracker):
             seen=seen,
         )
 
-    def _culprits(self, start: int, end: int, seen: float) -> tuple[str, ...]:
-        """The wards or hospitals at fault, if the rest of the site is clearly sound."""
+    def _faulty_places(self, start: int, end: int, seen: float) -> tuple[str, ...]:
+        """Return the wards or hospitals at fault, if the rest of the site is clearly sound."""
 
         def is_sound(series: Series) -> bool:
             usual = self.detector.baseline(series, np.array(start))
@@ -124,14 +126,14 @@ class FeedTracker(Tracker):
             for place, series in self.feed.places.items()
             if place and series.between(start, end).census
         }
-        culprits = tuple(place for place, series in parts.items() if is_suspect(series))
+        faulty = tuple(place for place, series in parts.items() if is_suspect(series))
         whole = self.feed.places[""]
-        rest = whole.hourly - sum(parts[place].hourly for place in culprits)
-        return culprits if is_sound(Series(whole.first_hour, rest)) else ()
+        rest = whole.hourly - sum(parts[place].hourly for place in faulty)
+        return faulty if is_sound(Series(whole.first_hour, rest)) else ()
 
     def _recovery(self, finding: Finding, start: int, stop: int) -> Finding:
         detector, series = self.detector, self.feed.places[self.place]
-        usual = Usual(np.array(finding.usual), np.array(finding.spread))
+        usual = Baseline(np.array(finding.usual), np.array(finding.spread))
         ends = np.arange(start, stop) + 1
         is_sound = np.zeros(len(ends), bool)
         for window in detector.windows:
@@ -145,13 +147,13 @@ class FeedTracker(Tracker):
         first = max(finding.began, end - 2 * max(detector.windows))
         stretches = series.between(first, np.arange(first, end) + 1)
         last = likely_positions(detector.evidence(stretches, usual)).max()
-        if not self.watch.loses_values:
+        if not self.check.loses_values:
             last = np.flatnonzero(stretches.sent == stretches.sent[last]).min()
         return replace(finding, ended=first + int(last) + 1, cleared=end - 1)
 
 
 def likely_positions(evidence: Floats) -> np.ndarray:
-    """The positions that are about as likely as the best, with the best first."""
+    """Return the positions that are about as likely as the best, with the best first."""
     evidence = np.nan_to_num(evidence)
     order = np.argsort(-evidence, kind="stable")
-    return order[evidence[order] >= evidence.max() - _DOUBT]
+    return order[evidence[order] >= evidence.max() - _LOG_LIKELIHOOD_MARGIN]

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from orchestration.steps.quality.detectors import MEMORY, Level, TypicalLevel, Variety, Volume
-from orchestration.steps.quality.series import Series
+from scoring.feeds.detectors import LOOK_BACK_HOURS, Level, Spread, TypicalLevel, Volume
+from scoring.feeds.series import Series
 
 PATIENTS = 40
 LEVEL = Level(1, 5.5, (24,))
-VARIETY = Variety(0.05, 5.5, (24,))
+SPREAD = Spread(0.05, 5.5, (24,))
 VOLUME = Volume(0.25, 5.5, (24,))
 # Their logarithms have a standard deviation of 0.3.
 USUAL = 100 * np.exp(np.tile([-0.3, 0.3], PATIENTS // 2))
@@ -16,12 +16,12 @@ USUAL = 100 * np.exp(np.tile([-0.3, 0.3], PATIENTS // 2))
 
 def alarms(detector, *days):
     """Whether the last of these days, each a batch of values at 08:00, raises an alarm."""
-    hourly = np.zeros((8, MEMORY + 24 * len(days)), np.int64)
-    hourly[6, MEMORY:] = PATIENTS
+    hourly = np.zeros((8, LOOK_BACK_HOURS + 24 * len(days)), np.int64)
+    hourly[6, LOOK_BACK_HOURS:] = PATIENTS
     for number, values in enumerate(days):
         levels, count = np.round(1000 * np.log(values)), len(values)
         weighed = [count, 0, count, levels.sum(), (levels**2).sum()]
-        hourly[:6, MEMORY + 24 * number + 8] = [count, *(24 * each for each in weighed)]
+        hourly[:6, LOOK_BACK_HOURS + 24 * number + 8] = [count, *(24 * each for each in weighed)]
     with np.errstate(divide="ignore", invalid="ignore"):
         return detector.alarms(Series(0, hourly), 24, np.array([hourly.shape[1]]))[0].item()
 
@@ -41,8 +41,8 @@ def test_one_extreme_patient_is_no_shift():
 
 def test_a_value_is_stuck_only_if_it_used_to_vary():
     same = np.full(PATIENTS, 16.0)
-    assert alarms(VARIETY, *[USUAL] * 10, same)
-    assert not alarms(VARIETY, *[same] * 9, [30, *same[1:]], same)
+    assert alarms(SPREAD, *[USUAL] * 10, same)
+    assert not alarms(SPREAD, *[same] * 9, [30, *same[1:]], same)
 
 
 def test_a_test_that_is_never_run_at_weekends_is_not_missed_then():
@@ -62,7 +62,7 @@ def test_a_new_feed_is_judged_against_any_hospitals_level():
 
 
 def test_vital_signs_are_missed_after_four_days_of_history():
-    everyone = Volume(0.7, 5.5, (24,), is_for_everyone=True)
+    everyone = Volume(0.7, 5.5, (24,), is_routine=True)
     day = np.tile(USUAL, 12)
     assert alarms(everyone, day, day, day[5:], day, day[:240])
     assert not alarms(everyone, day, day, day[5:], day, day[:300])

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from orchestration.core.settings.checks import CheckSettings
-from orchestration.steps.quality.clock_tracker import ClockTracker
-from orchestration.steps.quality.detectors import MEMORY
-from orchestration.steps.quality.rhythm import Rhythm
-from orchestration.steps.quality.series import Feed, Series
-from orchestration.steps.quality.watches import WATCHES
+from scoring.feeds.checks import FEED_CHECKS
+from scoring.feeds.clock_tracker import ClockTracker
+from scoring.feeds.detectors import LOOK_BACK_HOURS
+from scoring.feeds.rhythm import Rhythm
+from scoring.feeds.series import Feed, Series
+from scoring.feeds.thresholds import FeedThresholds
 
 DAYS, PATIENTS = 80, 150
 START = 30 * 24 + 7
@@ -31,15 +31,15 @@ def moved(entries, hours, start=START, days=1):
 
 
 def feed(name, entries):
-    hourly = np.zeros((8, MEMORY + len(entries)), np.int64)
-    hourly[0, MEMORY:], hourly[6, MEMORY:] = entries, PATIENTS
-    return Feed(name, {"": Series(-MEMORY, hourly)})
+    hourly = np.zeros((8, LOOK_BACK_HOURS + len(entries)), np.int64)
+    hourly[0, LOOK_BACK_HOURS:], hourly[6, LOOK_BACK_HOURS:] = entries, PATIENTS
+    return Feed(name, {"": Series(-LOOK_BACK_HOURS, hourly)})
 
 
 def findings(entries, is_continuous=True, samples=None, until=24 * DAYS - 12):
     samples = None if samples is None else feed("sampling_times", samples)
     rhythm, found = Rhythm(5.5, is_continuous), []
-    watched = WATCHES["clocks_steady"], feed("vital_sign_times", entries), "", CheckSettings()
+    watched = FEED_CHECKS["clocks_steady"], feed("vital_sign_times", entries), "", FeedThresholds()
     with np.errstate(divide="ignore", invalid="ignore"):
         ClockTracker(*watched, rhythm, samples).advance(found, 0, until, [])
     return found

@@ -1,0 +1,1 @@
+"""Finding faults in the feeds of a hospital, and the admissions that they affect."""
