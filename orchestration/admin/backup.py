@@ -2,15 +2,13 @@
 
 import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import tomlkit
 
-from orchestration.core.errors import ConfigurationError, NothingYetError, WardcastError
-from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.errors import ConfigurationError, NothingYetError
 from orchestration.core.site import (
     ERASURES_FILE,
     SETTINGS_FILE,
@@ -18,7 +16,6 @@ from orchestration.core.site import (
     parse_settings,
     read_settings,
 )
-from orchestration.ingest.erasure.catalogue import columns_by_table, relation
 from orchestration.ingest.erasure.register import Register
 from orchestration.ingest.withdrawal_list import (
     WITHDRAWALS_FILE,
@@ -33,11 +30,11 @@ from orchestration.ledger.schema import migrate
 from orchestration.steps.access import holding
 from orchestration.steps.erasures import finish_erasures
 from orchestration.steps.scores.takedowns import restate_shown_board
-from orchestration.warehouse.base import SCHEMAS
+from orchestration.warehouse import adapter_of
+from orchestration.warehouse.base import DUMP_FILE
 
 # Under another name, so that a backup cannot be opened as a site with its forgotten patients.
 _SAVED_SETTINGS = f"{SETTINGS_FILE}.saved"
-_DUMP = "warehouse.dump"
 
 
 def back_up(site: Site, folder: Path) -> None:
@@ -45,7 +42,7 @@ def back_up(site: Site, folder: Path) -> None:
     folder = folder.resolve()
     if folder.exists() or folder.is_relative_to(site.folder):
         raise ConfigurationError("Name a folder that does not exist yet, outside the site's own.")
-    _refuse_other_engines(site)
+    adapter_of(site).check_backups()
     left_out = (site.state_folder, site.published_folder, site.input_folder)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with (
@@ -55,17 +52,12 @@ def back_up(site: Site, folder: Path) -> None:
         if not warehouse.has_table("{ledger}", "format"):
             raise NothingYetError
         save_withdrawals(site, warehouse, backup_folder=folder.parent)
-        if site.is_embedded:
-            warehouse.execute("checkpoint")
         draft = Path(scratch, "backup")
-        shutil.copytree(
-            site.folder, draft, ignore=lambda at, names: _among(Path(at), names, left_out)
-        )
+        draft.mkdir()
+        warehouse.back_up(draft)
+        _copy_folder(site.folder, draft, left_out)
         draft.chmod(0o700)
         (draft / SETTINGS_FILE).rename(draft / _SAVED_SETTINGS)
-        if not site.is_embedded:
-            schemas = [warehouse.qualify(f"--schema={{{schema}}}") for schema in SCHEMAS]
-            _run_client(site, "pg_dump", "--format=custom", f"--file={draft / _DUMP}", *schemas)
         draft.rename(folder)
 
 
@@ -82,7 +74,7 @@ def restore(
     if not (backup / _SAVED_SETTINGS).exists():
         raise ConfigurationError(f"{backup} is not a folder that `wardcast backup` made.")
     site = Site(folder.resolve(), read_settings(backup / _SAVED_SETTINGS))
-    _refuse_other_engines(site)
+    adapter_of(site).check_backups()
     document = tomlkit.parse((backup / _SAVED_SETTINGS).read_text(encoding="utf-8-sig"))
     if url:
         if site.is_embedded:
@@ -100,17 +92,9 @@ def restore(
     withdrawn = _withdrawals(site, backup, withdrawals, erasures, none_withdrawn_since, say)
 
     say("Copying the backup")
-    if not site.is_embedded:
-        # Without its grants, no reader sees it before the forgotten are erased again.
-        options = ("--single-transaction", "--no-owner", "--no-privileges")
-        _run_client(site, "pg_restore", *options, str(backup / _DUMP))
-    left_out = tuple(backup / name for name in (_SAVED_SETTINGS, _DUMP, ERASURES_FILE))
-    shutil.copytree(
-        backup,
-        site.folder,
-        ignore=lambda at, names: _among(Path(at), names, left_out),
-        dirs_exist_ok=True,
-    )
+    adapter_of(site).restore(site, backup)
+    left_out = tuple(backup / name for name in (_SAVED_SETTINGS, DUMP_FILE, ERASURES_FILE))
+    _copy_folder(backup, site.folder, left_out)
     if register:
         register.save(site.erasures_file)
     withdrawn.save(site.folder / WITHDRAWALS_FILE)
@@ -122,16 +106,18 @@ def restore(
         forget_file_times(site, warehouse)
         if not finish_erasures(site, warehouse, say, must_purge=True):
             refresh_reader_file(site, warehouse, afresh=True)
-            for schema in (f"{{{name}}}" for name in SCHEMAS):
-                for table in columns_by_table(warehouse, schema):
-                    warehouse.analyze(relation(schema, table))
+            for table in warehouse.all_tables():
+                warehouse.analyze(table)
     # Last, so that a restore that was cut short is no site.
     (site.folder / SETTINGS_FILE).write_text(tomlkit.dumps(document), encoding="utf-8")
     return site
 
 
-def _among(folder: Path, names: list[str], paths: tuple[Path, ...]) -> list[str]:
-    return [name for name in names if folder / name in paths]
+def _copy_folder(origin: Path, target: Path, left_out: tuple[Path, ...]) -> None:
+    def ignored(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if Path(folder, name) in left_out]
+
+    shutil.copytree(origin, target, ignore=ignored, dirs_exist_ok=True)
 
 
 def _joined(site: Site, paths: list[Path | None]) -> Register | None:
@@ -179,40 +165,3 @@ def _withdrawals(
             )
         say("This backup is from before withdrawals were listed. Repeat any that came after it")
     return joined
-
-
-def _refuse_other_engines(site: Site) -> None:
-    if site.engine not in ("duckdb", "postgres"):
-        raise ConfigurationError(
-            "wardcast backs up DuckDB and PostgreSQL sites. Copy this site's folder, and back up "
-            "its warehouse with the tools of its storage."
-        )
-
-
-def _run_client(site: Site, program: str, *arguments: str) -> None:
-    from psycopg.conninfo import make_conninfo
-
-    from orchestration.warehouse.server import server_address
-
-    if not shutil.which(program):
-        raise ConfigurationError(
-            f"{program} is not on the PATH. Install PostgreSQL's client programs, in the server's "
-            "version."
-        )
-    password = os.environ.get(PASSWORD_VARIABLE)
-    done = subprocess.run(
-        [program, "--no-password", f"--dbname={make_conninfo(**server_address(site))}", *arguments],
-        env=os.environ | ({"PGPASSWORD": password} if password else {}),
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-    if done.returncode:
-        # Later lines can quote a row.
-        cause = done.stderr.partition("\n")[0].rstrip(". ")
-        cure = (
-            "Restore into a new, empty database, named with --warehouse"
-            if "already exists" in cause
-            else "Put that right, and try again"
-        )
-        raise WardcastError(f"{cause}. {cure}.")

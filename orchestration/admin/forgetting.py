@@ -1,11 +1,12 @@
 """A person's request to forget a patient."""
 
+from collections.abc import Callable
+
 from orchestration.core.errors import ConfigurationError, WardcastError
 from orchestration.core.site import Site
 from orchestration.ingest.erasure.catalogue import refuse_hidden_patients, stored_ids, stored_tables
 from orchestration.ingest.erasure.finding import Traces, find_traces
 from orchestration.ingest.erasure.merges import add_merged_ids
-from orchestration.ingest.erasure.purge import Say
 from orchestration.ingest.erasure.register import Register, Request, open_register
 from orchestration.ingest.input_table import ID_KINDS
 from orchestration.ingest.tables import tables_of
@@ -16,7 +17,11 @@ from orchestration.warehouse.base import Row, Warehouse
 
 
 def forget(
-    site: Site, patient_id: str, in_advance: bool, say: Say, even_if_inpatient: bool = False
+    site: Site,
+    patient_id: str,
+    in_advance: bool,
+    say: Callable[[str], None],
+    even_if_inpatient: bool = False,
 ) -> tuple[Row, bool]:
     """Returns the record of the erasure, and whether it had been asked for before."""
     if not (patient_id := patient_id.strip()):

@@ -10,8 +10,10 @@ import tomlkit
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import SETTINGS_FILE, Site, parse_settings
+from orchestration.ingest.database.connection import source_url
 from orchestration.ingest.mapping.document import MAPPING_FILE
 from orchestration.ingest.sources import source_of
+from orchestration.warehouse import adapter_of
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("orchestration.core", "settings"),
@@ -26,14 +28,9 @@ def create_site(folder: Path, document: dict[str, Any]) -> Site:
         folder.resolve(), parse_settings({"id": uuid.uuid4().hex} | document, "the options")
     )
     source = source_of(site)
-    if not site.is_embedded:
-        from orchestration.warehouse.server import server_address
-
-        # Refuses a password before it is written to disk.
-        server_address(site)
+    # A password in either URL is refused before it is written to disk.
+    adapter_of(site).check_address(site)
     if "://" in site.settings.input.path:
-        from orchestration.ingest.database.connection import source_url
-
         source_url(site)
     path = folder / SETTINGS_FILE
     if path.exists():

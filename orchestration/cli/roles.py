@@ -10,6 +10,6 @@ from orchestration.cli.output import current_site
 @click.option("--dashboards", metavar="ROLE", help="Default: DATABASE_dashboards.")
 def command(analysts: str | None, dashboards: str | None) -> None:
     """Print the SQL that makes PostgreSQL roles for the job, analysts and dashboards."""
-    from orchestration.warehouse.roles import roles_sql
+    from orchestration.warehouse.postgres.roles import roles_sql
 
     click.echo(roles_sql(current_site(), analysts, dashboards))

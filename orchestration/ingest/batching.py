@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from orchestration.warehouse.embedded import GROUP_ROWS
+from orchestration.warehouse.embedded.writer import GROUP_ROWS
 
 _WRITE_ROWS = 4 * GROUP_ROWS
 Batch = TypeVar("Batch")

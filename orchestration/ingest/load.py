@@ -65,7 +65,7 @@ def load_input(
     is_database = site.settings.input.is_database
     listed = [] if is_database else list_input(site)
     absent = [] if is_database else [t for t in tables if t not in {file.table for file in listed}]
-    with warehouse.workbench() as bench, warehouse.transaction():
+    with warehouse.local_duckdb() as bench, warehouse.transaction():
         warehouse.execute("create schema if not exists {raw}")
         history = History(site, warehouse, listed)
         _refuse_unseen(site, [table for table in absent if not history.has_loaded(table)])

@@ -8,7 +8,7 @@ import pyarrow as pa
 from orchestration.ingest.hashes import key_hash, row_hash
 from orchestration.ingest.input_table import InputTable
 from orchestration.warehouse import Warehouse
-from orchestration.warehouse.embedded import streamed
+from orchestration.warehouse.embedded.writer import streamed
 
 # The comparison takes about this many incoming rows at a time, which bounds its memory.
 SLICE_ROWS = 2_000_000

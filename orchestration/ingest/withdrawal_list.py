@@ -9,8 +9,8 @@ from typing import Self
 from pydantic import BaseModel, ValidationError
 
 from orchestration.core.errors import WardcastError
+from orchestration.core.files import write_durably
 from orchestration.core.site import Site
-from orchestration.ingest.erasure.register import replace_durably
 from orchestration.ingest.history import create_history_tables, next_file_id
 from orchestration.ingest.withdrawal import withdraw_files
 from orchestration.warehouse import Warehouse
@@ -65,9 +65,7 @@ class WithdrawalList(BaseModel):
         self.files = list({entry.key: entry for entry in entries}.values())
 
     def save(self, path: Path) -> None:
-        draft = path.with_suffix(".draft")
-        draft.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
-        replace_durably(draft, path)
+        write_durably(path, self.model_dump_json(indent=1))
 
 
 def copy_among_backups(site: Site, folder: Path) -> Path:

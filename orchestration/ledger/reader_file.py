@@ -18,7 +18,7 @@ from orchestration.core.site import Site
 from orchestration.ledger.runs import marts_are_published
 from orchestration.ledger.views import create_views
 from orchestration.warehouse.base import Warehouse, quoted, with_schemas
-from orchestration.warehouse.reader import DATA_FOLDER_VARIABLE, own_reader_file
+from orchestration.warehouse.embedded.reader import DATA_FOLDER_VARIABLE, own_reader_file
 
 # A tool that keeps an old file open can go on reading it for this long.
 _GRACE_SECONDS = 3 * 86400

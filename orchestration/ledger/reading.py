@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from orchestration.core.site import Site
 from orchestration.ledger.format import refuse_newer
-from orchestration.warehouse.reader import Reader, open_reader
+from orchestration.warehouse import Reader, open_reader
 
 
 @contextmanager

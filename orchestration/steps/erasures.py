@@ -1,13 +1,13 @@
 """Carrying out what the register asks. Every step can be stopped, and is taken up again."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from orchestration.core.errors import UNPURGED
 from orchestration.core.site import Site
 from orchestration.ingest.erasure.files import remove_scratch
 from orchestration.ingest.erasure.finding import find_traces
 from orchestration.ingest.erasure.merges import add_merged_ids
-from orchestration.ingest.erasure.purge import Say, purge
 from orchestration.ingest.erasure.register import (
     Entry,
     Register,
@@ -24,7 +24,11 @@ from orchestration.warehouse import Warehouse
 
 
 def finish_erasures(
-    site: Site, warehouse: Warehouse, say: Say = lambda text: None, *, must_purge: bool = False
+    site: Site,
+    warehouse: Warehouse,
+    say: Callable[[str], None] = lambda text: None,
+    *,
+    must_purge: bool = False,
 ) -> bool:
     """Call with the site's lock, after `migrate`. Returns whether there was anything to do.
 
@@ -53,7 +57,7 @@ def finish_erasures(
     _renew_readers_files(site, warehouse, say)
     try:
         say("Rewriting the warehouse without the erased rows")
-        purge(site, warehouse, say)
+        warehouse.purge(say)
     except Exception:
         if must_purge:
             raise
@@ -65,7 +69,7 @@ def finish_erasures(
     return True
 
 
-def _renew_readers_files(site: Site, warehouse: Warehouse, say: Say) -> None:
+def _renew_readers_files(site: Site, warehouse: Warehouse, say: Callable[[str], None]) -> None:
     say("Writing the readers' files and the morning report anew")
     refresh_reader_file(site, warehouse, afresh=True)
     write_morning_report(site)

@@ -1,11 +1,16 @@
 """What the job needs of a warehouse engine."""
 
+# A method with no body does nothing, on the engines that do not override it.
+# ruff: noqa: B027
+
 from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from orchestration.core.site import Site
 
@@ -15,6 +20,8 @@ if TYPE_CHECKING:
 
 SCHEMAS = ("raw", "staging", "marts", "ledger", "reporting")
 BATCH_ROWS = 250_000
+# A server's part of a backup.
+DUMP_FILE = "warehouse.dump"
 Row = dict[str, Any]
 
 _SCHEMA_MARK = re.compile(r"\{(" + "|".join(SCHEMAS) + r")\}")
@@ -36,11 +43,40 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def relation(schema: str, name: str) -> str:
+    return f"{schema}.{identifier(name)}"
+
+
 class Warehouse(ABC):
     """One writing connection. SQL names schemas as `{raw}` and parameters as `:name`."""
 
-    def __init__(self, site: Site) -> None:
+    sqlalchemy_url: ClassVar[str | None] = None
+    """The dialect through which SQLAlchemy can use `open_driver`'s connection, if there is one."""
+    _column_comment: ClassVar[str]
+    """SQL for the description of the column `c` of information_schema.columns."""
+
+    def __init__(self, site: Site, *, is_only_writer: bool = True) -> None:
         self._site = site
+
+    @staticmethod
+    def check_address(site: Site) -> object:
+        """Refuse a warehouse.url that cannot be used, without connecting."""
+
+    @staticmethod
+    @abstractmethod
+    def open_driver(site: Site) -> Any:
+        """Open a DB-API connection that takes no writer's lock, to read input tables."""
+
+    @staticmethod
+    def check_backups() -> None:
+        """Refuse, on an engine that wardcast cannot back up."""
+
+    @staticmethod
+    def restore(site: Site, backup: Path) -> None:
+        """Put back what `back_up` wrote, into an empty warehouse."""
+
+    def back_up(self, folder: Path) -> None:
+        """Write to `folder` whatever a copy of the site's own folder, made next, would lack."""
 
     def __enter__(self) -> Self:
         return self
@@ -70,7 +106,40 @@ class Warehouse(ABC):
         values = ", ".join(f":{column}" for column in row)
         self.execute(f"insert into {table} ({', '.join(row)}) values ({values})", **row)
 
-    def compact(self) -> None:  # noqa: B027
+    def columns_by_table(self, schema: str, views: bool = False) -> dict[str, dict[str, str]]:
+        """Return the columns of each table in a schema, in order, with their descriptions."""
+        tables: dict[str, dict[str, str]] = {}
+        for row in self.execute(
+            f"select c.table_name, c.column_name, {self._column_comment} as description"
+            " from information_schema.columns as c inner join information_schema.tables as t"
+            " on c.table_schema = t.table_schema and c.table_name = t.table_name"
+            " where t.table_schema = :schema and t.table_type in ('BASE TABLE', :other)"
+            " order by c.table_name, c.ordinal_position",
+            schema=self.qualify(schema),
+            other="VIEW" if views else "",
+        ):
+            tables.setdefault(row["table_name"], {})[row["column_name"]] = row["description"] or ""
+        return tables
+
+    def all_tables(self) -> list[str]:
+        """Return every table in wardcast's schemas, named as SQL would name it."""
+        schemas = [f"{{{name}}}" for name in SCHEMAS]
+        return [relation(each, name) for each in schemas for name in self.columns_by_table(each)]
+
+    @contextmanager
+    def temporary_table(self, name: str, definition: str) -> Iterator[None]:
+        """`definition` is `(COLUMNS)` or `as QUERY`. After a failure, a rollback drops it."""
+        self.execute(f"create temp table {name} {definition}")
+        yield
+        self.execute(f"drop table {name}")
+
+    def create_index(self, table: str, *columns: str) -> None:
+        """Speed up look-ups by these columns, on an engine that needs an index for it."""
+
+    def analyze(self, table: str) -> None:
+        """Tell the planner about a table that has grown, on an engine that needs telling."""
+
+    def compact(self) -> None:
         """Tidy the stored files, on an engine that does not do so by itself."""
 
     @abstractmethod
@@ -90,20 +159,16 @@ class Warehouse(ABC):
         """Make the statements inside take effect together or not at all."""
 
     @abstractmethod
-    def create_index(self, table: str, *columns: str) -> None:
-        """Speed up look-ups by these columns, on engines that need an index for it."""
+    def purge(self, say: Callable[[str], None]) -> None:
+        """Remove deleted rows from the disk. Call outside a transaction. Safe to stop or repeat."""
 
     @abstractmethod
-    def analyze(self, table: str) -> None:
-        """Tell the planner about a table that has grown, on engines that need telling."""
-
-    @abstractmethod
-    def workbench(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+    def local_duckdb(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
         """A DuckDB connection for preparing rows in temporary tables, within the memory limit."""
 
     @abstractmethod
-    def append_query(self, table: str, bench: duckdb.DuckDBPyConnection, sql: str) -> None:
-        """Add the rows of a query on the workbench, matching columns by name."""
+    def append_query(self, table: str, local: duckdb.DuckDBPyConnection, sql: str) -> None:
+        """Add the rows of a query on `local_duckdb`, matching columns by name."""
 
     @abstractmethod
     def dbt_target(self) -> dict[str, Any]:

@@ -17,26 +17,23 @@ from orchestration.core.errors import (
 )
 from orchestration.core.settings.input import IN_WAREHOUSE
 from orchestration.core.site import Site
+from orchestration.core.urls import refuse_password
+from orchestration.warehouse import adapter_of
 
 PASSWORD_VARIABLE = "WARDCAST_SOURCE_PASSWORD"
-_SECRET = re.compile(r"\b(password|passwd|pwd)\s*=", re.IGNORECASE)
 # OpenSSL's words, which libpq and Microsoft's ODBC driver both pass on.
 _UNTRUSTED = re.compile("certificate verify failed")
 
 
 def source_url(site: Site) -> sa.URL:
     """input.path as a URL, without its password."""
+    refuse_password(site.settings.input.path, "The input's URL", PASSWORD_VARIABLE)
     try:
-        url = sa.make_url(site.settings.input.path)
+        return sa.make_url(site.settings.input.path)
     except (sa.exc.ArgumentError, ValueError):
         raise ConfigurationError(
             "input.path cannot be read as a URL. Use DIALECT://USER@HOST:PORT/DATABASE."
         ) from None
-    if url.password or any(_SECRET.search(f"{name}={text}") for name, text in url.query.items()):
-        raise ConfigurationError(
-            f"The input's URL holds a password. Take it out, and set {PASSWORD_VARIABLE} instead."
-        )
-    return url
 
 
 @contextmanager
@@ -86,17 +83,10 @@ def explaining(
 
 def _engine(site: Site) -> sa.Engine:
     options: dict[str, Any] = {"poolclass": sa.NullPool, "hide_parameters": True}
-    if site.settings.input.path.startswith(IN_WAREHOUSE) and site.engine == "trino":
-        from orchestration.warehouse.trino.cluster import connect_to_cluster
-
+    adapter = adapter_of(site)
+    if site.settings.input.path.startswith(IN_WAREHOUSE) and adapter.sqlalchemy_url:
         return sa.create_engine(
-            "trino://unused", creator=lambda: connect_to_cluster(site, "staging"), **options
-        )
-    if site.settings.input.path.startswith(IN_WAREHOUSE):
-        from orchestration.warehouse.server import connect_to_server
-
-        return sa.create_engine(
-            "postgresql+psycopg://", creator=lambda: connect_to_server(site), **options
+            adapter.sqlalchemy_url, creator=lambda: adapter.open_driver(site), **options
         )
     url = source_url(site)
     if url.get_backend_name() == "sqlite":

@@ -15,8 +15,8 @@ from orchestration.core.settings.input import IN_WAREHOUSE
 from orchestration.core.site import Site
 from orchestration.ingest.database.changes import ChangeColumn, Tally
 from orchestration.ingest.database.connection import explaining, reading_connection
+from orchestration.warehouse import adapter_of
 from orchestration.warehouse.base import identifier
-from orchestration.warehouse.embedded import open_duckdb
 
 BATCH_ROWS = 50_000
 
@@ -99,8 +99,9 @@ class EmbeddedTables:
 
 @contextmanager
 def open_tables(site: Site) -> Iterator[ServerTables | EmbeddedTables]:
-    if site.is_embedded and site.settings.input.path.startswith(IN_WAREHOUSE):
-        with open_duckdb(site, str(site.duckdb_file)) as embedded:
+    adapter = adapter_of(site)
+    if site.settings.input.path.startswith(IN_WAREHOUSE) and not adapter.sqlalchemy_url:
+        with adapter.open_driver(site) as embedded:
             yield EmbeddedTables(embedded)
     else:
         with reading_connection(site) as connection:

@@ -14,26 +14,6 @@ from orchestration.ingest.sources import SOURCES
 from orchestration.ingest.store import raw_relation
 from orchestration.ingest.tables import tables_of
 from orchestration.warehouse import Warehouse
-from orchestration.warehouse.base import identifier
-
-
-def columns_by_table(warehouse: Warehouse, schema: str) -> dict[str, list[str]]:
-    """Views are left out."""
-    tables: dict[str, list[str]] = {}
-    for row in warehouse.execute(
-        "select c.table_name, c.column_name from information_schema.columns as c"
-        " inner join information_schema.tables as t"
-        " on c.table_schema = t.table_schema and c.table_name = t.table_name"
-        " where t.table_schema = :schema and t.table_type = 'BASE TABLE'"
-        " order by c.table_name, c.ordinal_position",
-        schema=warehouse.qualify(schema),
-    ):
-        tables.setdefault(row["table_name"], []).append(row["column_name"])
-    return tables
-
-
-def relation(schema: str, name: str) -> str:
-    return f"{schema}.{identifier(name)}"
 
 
 def stored_tables(site: Site, warehouse: Warehouse) -> list[InputTable]:
@@ -41,7 +21,7 @@ def stored_tables(site: Site, warehouse: Warehouse) -> list[InputTable]:
     fixed = [table for source in SOURCES.values() for table in source.tables]
     known = {table.raw_name: table for table in (*fixed, *tables_of(site))}
     stored = []
-    for name, columns in columns_by_table(warehouse, "{raw}").items():
+    for name, columns in warehouse.columns_by_table("{raw}").items():
         if "_row_hash" not in columns:
             continue
         own = tuple(column for column in columns if not column.startswith("_"))

@@ -6,7 +6,6 @@ erased. So if either is put back to an earlier state, the other shows what is mi
 
 import getpass
 import hmac
-import os
 import secrets
 from collections.abc import Iterable
 from datetime import datetime
@@ -17,6 +16,7 @@ import pyarrow as pa
 from pydantic import BaseModel, Field, ValidationError
 
 from orchestration.core.errors import WardcastError
+from orchestration.core.files import write_durably
 from orchestration.core.site import Site
 from orchestration.core.times import now
 from orchestration.ingest.input_table import IdKind
@@ -69,10 +69,7 @@ class Register(BaseModel):
 
     def save(self, path: Path) -> None:
         """Whole or not at all, and on the disk before any row is erased."""
-        draft = path.with_suffix(".draft")
-        draft.touch(mode=0o600)
-        draft.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
-        replace_durably(draft, path)
+        write_durably(path, self.model_dump_json(indent=1))
 
     def digest(self, kind: str, text: str) -> str:
         return hmac.digest(bytes.fromhex(self.key), f"{kind}:{text}".encode(), "sha256").hex()
@@ -133,16 +130,3 @@ def mark_applied(warehouse: Warehouse, entries: list[Entry]) -> None:
     )
     if new := missing_from(applied_entries(warehouse), entries):
         warehouse.append("{raw}.forgotten", pa.Table.from_pylist([dict(each) for each in new]))
-
-
-def replace_durably(draft: Path, path: Path) -> None:
-    def sync(each: Path) -> None:
-        descriptor = os.open(each, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-    sync(draft)
-    draft.replace(path)
-    sync(path.parent)

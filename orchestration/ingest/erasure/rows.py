@@ -1,17 +1,19 @@
 """Deleting a patient's rows from every table, and recording that it was done."""
 
+from collections.abc import Collection
 from importlib.resources import files
 from pathlib import Path
 
 from orchestration.core.site import Site
 from orchestration.core.times import now
-from orchestration.ingest.erasure.catalogue import columns_by_table, listed, relation, stored_tables
+from orchestration.ingest.erasure.catalogue import listed, stored_tables
 from orchestration.ingest.erasure.files import remove_reports
 from orchestration.ingest.erasure.finding import LastFiles, Traces, movable_id, names_one_of
 from orchestration.ingest.erasure.register import Entry, Request, mark_applied
 from orchestration.ingest.input_table import ID_KINDS, InputTable
 from orchestration.ingest.store import raw_relation
 from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import relation
 
 # By each column that can say whose a derived row is, the values that are a forgotten patient's.
 _THEIRS = {
@@ -119,7 +121,7 @@ def _remove_reports(site: Site, warehouse: Warehouse) -> None:
 def _erase_staging(warehouse: Warehouse) -> None:
     """A table with no ids may still hold a patient's values, and the rebuild fills it again."""
     seeds = {path.stem for path in Path(str(files("dbt_project")), "seeds").rglob("*.csv")}
-    for name, columns in columns_by_table(warehouse, "{staging}").items():
+    for name, columns in warehouse.columns_by_table("{staging}").items():
         if name not in seeds:
             where = _theirs(columns) or "true"
             warehouse.execute(f"delete from {relation('{staging}', name)} where {where}")
@@ -133,7 +135,7 @@ def _erase_results(warehouse: Warehouse) -> int:
     )
     by_revision, by_id = [], []
     for schema in ("{marts}", "{ledger}"):
-        for name, columns in columns_by_table(warehouse, schema).items():
+        for name, columns in warehouse.columns_by_table(schema).items():
             if where := _theirs(columns):
                 by_id.append(f"from {relation(schema, name)} where {where}")
             elif "revision_id" in columns:
@@ -146,7 +148,7 @@ def _erase_results(warehouse: Warehouse) -> int:
     return erased
 
 
-def _theirs(columns: list[str]) -> str:
+def _theirs(columns: Collection[str]) -> str:
     return " or ".join(
         f"cast({column} as varchar) in ({values})"
         for column, values in _THEIRS.items()

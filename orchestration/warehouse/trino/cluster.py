@@ -12,6 +12,7 @@ import trino
 from orchestration.core.errors import ConfigurationError, TransientError
 from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.core.site import Site
+from orchestration.core.urls import refuse_password
 
 # The client would announce each transaction on the terminal.
 logging.getLogger("trino").setLevel(logging.WARNING)
@@ -19,12 +20,10 @@ _FORM = "Use trino+https://USER@HOST:PORT/CATALOG, or trino:// for a cluster wit
 
 
 def cluster_address(site: Site) -> dict[str, Any]:
-    """In the words of a dbt profile, and without the password."""
-    url = urlsplit(site.settings.warehouse.url or "")
-    if url.password:
-        raise ConfigurationError(
-            f"The warehouse URL holds a password. Take it out, and set {PASSWORD_VARIABLE} instead."
-        )
+    """Return the address under the keys of a dbt profile, without the password."""
+    text = site.settings.warehouse.url or ""
+    refuse_password(text, "The warehouse URL", PASSWORD_VARIABLE)
+    url = urlsplit(text)
     is_secure, options = url.scheme == "trino+https", dict(parse_qsl(url.query))
     try:
         port = url.port or (443 if is_secure else 8080)
@@ -64,7 +63,7 @@ def connect_to_cluster(
 
 
 @contextmanager
-def reaching() -> Iterator[None]:
+def connection_errors() -> Iterator[None]:
     try:
         yield
     except (trino.exceptions.TrinoConnectionError, trino.exceptions.HttpError) as error:

@@ -11,12 +11,23 @@ from orchestration.core.errors import NothingYetError, QueryError
 from orchestration.core.site import Site
 from orchestration.warehouse.base import Row, with_schemas
 from orchestration.warehouse.confinement import ONLY_READS
-from orchestration.warehouse.reader import Reader, Result, fetched, refusals
-from orchestration.warehouse.trino.cluster import connect_to_cluster, reaching
+from orchestration.warehouse.reader import Reader, Result, query_errors, result_of
+from orchestration.warehouse.trino.cluster import connect_to_cluster, connection_errors
 from orchestration.warehouse.trino.dialect import statements, text_of
 
 
 class TrinoReader(Reader):
+    descriptions_sql = """
+        select
+            columns.table_name as view_name, views.comment as view_description,
+            columns.column_name, columns.data_type, columns.comment as description
+        from information_schema.columns as columns
+        inner join system.metadata.table_comments as views
+            on columns.table_catalog = views.catalog_name and columns.table_name = views.table_name
+        where columns.table_schema = '{reporting}' and views.schema_name = '{reporting}'
+        order by columns.table_name, columns.ordinal_position
+    """
+
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         # A transaction holds each table as it first saw it, and the runs' ends decide the rest.
@@ -36,13 +47,13 @@ class TrinoReader(Reader):
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     def query(self, sql: str, parameters: dict[str, Any] | None = None) -> Result:
-        with reaching(), refusals(trino.exceptions.TrinoQueryError):
+        with connection_errors(), query_errors(trino.exceptions.TrinoQueryError):
             cursor = self._connection.cursor().execute(sql)
-            return fetched(cursor, trino.exceptions.TrinoQueryError)
+            return result_of(cursor, trino.exceptions.TrinoQueryError)
 
     def confined_query(self, sql: str) -> Result:
         """Trino cannot drop the job's rights for one query, so its tables are checked by name."""
-        with refusals(sqlglot.errors.SqlglotError):
+        with query_errors(sqlglot.errors.SqlglotError):
             parsed = [each for each in sqlglot.parse(sql, "trino") if each]
         if len(parsed) != 1 or not isinstance(parsed[0], exp.Query):
             raise QueryError(ONLY_READS)

@@ -10,7 +10,7 @@ import pyarrow.parquet
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
-from orchestration.warehouse.base import Row, quoted
+from orchestration.warehouse.base import Row, identifier, quoted
 
 _TYPES: dict[Callable[[pa.DataType], bool], tuple[pa.DataType, str]] = {
     pa.types.is_boolean: (pa.bool_(), "boolean"),
@@ -23,9 +23,9 @@ _TYPES: dict[Callable[[pa.DataType], bool], tuple[pa.DataType, str]] = {
 }
 
 
-def as_sent(field: pa.Field) -> str:
-    """SQL for a column of a transfer's table, with the type that it had."""
-    name = f'"{field.name}"'
+def restored_column(field: pa.Field) -> str:
+    """Return SQL for a column of a transfer's table, with the type that it had."""
+    name = identifier(field.name)
     return f"cast({name} as timestamp(6))" if pa.types.is_timestamp(field.type) else name
 
 
@@ -62,7 +62,9 @@ class Transfer:
             if not self._has_schema:
                 self._run(f"create schema if not exists {self._schema}")
                 self._has_schema = True
-            columns = ", ".join(f'"{column}" {kind}' for column, (_, kind) in kinds.items())
+            columns = ", ".join(
+                f"{identifier(column)} {kind}" for column, (_, kind) in kinds.items()
+            )
             self._run(
                 f"create table {self._schema}.{name} ({columns})"
                 f" with (format = 'PARQUET', external_location = {quoted(f'{self._uri}/{name}')})"

@@ -23,11 +23,12 @@ class UndoLog:
     ) -> None:
         self._run, self._exists, self._stop_statements = run, exists, stop_statements
         self._snapshots: dict[str, int | None] | None = None
-        self._may_have_notes = False
+        self._needs_rollback = False
+        """Set while a rollback has failed. The view cannot tell: it may be another connection's."""
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        if self._may_have_notes:
+        if self._needs_rollback:
             self.roll_back()
         self._snapshots = {}
         try:
@@ -36,7 +37,7 @@ class UndoLog:
                 self._run(f"drop view {_NOTES}")
         except BaseException:
             # If the cluster is gone, the notes are left for the next transaction or connection.
-            self._may_have_notes = True
+            self._needs_rollback = True
             with suppress(Exception):
                 self.roll_back()
             raise
@@ -66,7 +67,7 @@ class UndoLog:
             elif self._snapshot_of(table) not in (snapshot, None):
                 self._restore(table, snapshot)
         self._run(f"drop view if exists {_NOTES}")
-        self._may_have_notes = False
+        self._needs_rollback = False
 
     def _restore(self, table: str, snapshot: int) -> None:
         try:

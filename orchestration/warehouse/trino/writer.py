@@ -1,7 +1,7 @@
 """The job's connection to Trino."""
 
 import os
-import re
+from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from typing import Any
 
@@ -9,13 +9,19 @@ import pyarrow as pa
 from sqlglot import exp
 from trino.exceptions import TrinoUserError
 
+from orchestration.core.errors import ConfigurationError
 from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.core.site import Site
-from orchestration.warehouse.base import SCHEMAS, Row, quoted
+from orchestration.warehouse.base import SCHEMAS, Row, identifier, quoted
 from orchestration.warehouse.remote import RemoteWarehouse
-from orchestration.warehouse.trino.cluster import cluster_address, connect_to_cluster, reaching
+from orchestration.warehouse.trino.cluster import (
+    cluster_address,
+    connect_to_cluster,
+    connection_errors,
+)
+from orchestration.warehouse.trino.compaction import compact_tables
 from orchestration.warehouse.trino.dialect import statements, text_of
-from orchestration.warehouse.trino.transfer import Transfer, as_sent
+from orchestration.warehouse.trino.transfer import Transfer, restored_column
 from orchestration.warehouse.trino.undo import UndoLog
 
 _ARROW_TYPES = {
@@ -28,8 +34,6 @@ _ARROW_TYPES = {
 }
 # Tables without a schema are temporary, and Iceberg has no such thing, so they are kept here.
 _SCRATCH = "scratch"
-# A writer may have at most 100 partitions open.
-_PARTITIONS_AT_ONCE = 50
 _FETCH_ROWS = 50_000
 # A run adds, takes back and mostly reads the rows of one load or run.
 _PARTITION_COLUMNS = ("_load_id", "run_id")
@@ -37,6 +41,12 @@ _LARGE_LEDGER_TABLES = ("score_revisions", "board_rows", "admission_outcomes", "
 
 
 class TrinoWarehouse(RemoteWarehouse):
+    """Partitions and each file's extremes take the place of indexes."""
+
+    sqlalchemy_url = "trino://unused"
+    check_address = staticmethod(cluster_address)
+    _column_comment = "c.comment"
+
     def __init__(self, site: Site, *, is_only_writer: bool) -> None:
         super().__init__(site)
         self._transfer = Transfer(site, self._run)
@@ -49,6 +59,17 @@ class TrinoWarehouse(RemoteWarehouse):
             for table in self._tables_in([self._connection.schema]):
                 self._run(f"drop table {table}")
 
+    @staticmethod
+    def open_driver(site: Site) -> Any:
+        return connect_to_cluster(site, "staging")
+
+    @staticmethod
+    def check_backups() -> None:
+        raise ConfigurationError(
+            "wardcast backs up DuckDB and PostgreSQL sites. Copy this site's folder, and back up "
+            "its warehouse with the tools of its storage."
+        )
+
     def execute(self, sql: str, **parameters: Any) -> list[Row]:
         rows: list[Row] = []
         for statement in statements(self.qualify(sql), parameters):
@@ -58,7 +79,7 @@ class TrinoWarehouse(RemoteWarehouse):
 
     def read(self, sql: str, **parameters: Any) -> pa.Table:
         (query,) = statements(self.qualify(sql), parameters)
-        with reaching():
+        with connection_errors():
             cursor = self._connection.cursor().execute(text_of(query))
             schema = pa.schema(
                 (column.name, _ARROW_TYPES.get(column.type_code.partition("(")[0], pa.string()))
@@ -76,9 +97,9 @@ class TrinoWarehouse(RemoteWarehouse):
             if source is None:
                 return
             types = {row["Column"]: row["Type"] for row in self._run(f"describe {table}")}
-            names = ", ".join(f'"{name}"' for name in rows.schema.names)
+            names = ", ".join(map(identifier, rows.schema.names))
             values = ", ".join(
-                f"cast({as_sent(field)} as {types[field.name]})" for field in rows.schema
+                f"cast({restored_column(field)} as {types[field.name]})" for field in rows.schema
             )
             self._before_writing(table)
             self._run(f"insert into {table} ({names}) select {values} from {source}")
@@ -86,25 +107,12 @@ class TrinoWarehouse(RemoteWarehouse):
     def transaction(self) -> AbstractContextManager[object]:
         return self._undo.transaction()
 
-    def create_index(self, table: str, *columns: str) -> None:
-        """Partitions and each file's extremes take the place of indexes."""
+    def compact(self) -> None:
+        self._compact(keep_days=7, below="100MB")
 
-    def analyze(self, table: str) -> None:
-        """Trino keeps its statistics as it writes."""
-
-    def compact(self, keep_days: int = 7, below: str = "100MB") -> None:
-        """Rewrite the files `below` a size, and drop the snapshots that held the old ones."""
-        for step in ("expire_snapshots", "remove_orphan_files"):
-            self._run(f"set session {self._connection.catalog}.{step}_min_retention = '0d'")
-        for table in self._tables_in([self.qualify(f"{{{name}}}") for name in SCHEMAS]):
-            for part in self._parts_of(table):
-                self._run(
-                    f"alter table {table} execute optimize(file_size_threshold => '{below}') {part}"
-                )
-            for step in ("expire_snapshots", "remove_orphan_files"):
-                self._run(
-                    f"alter table {table} execute {step}(retention_threshold => '{keep_days}d')"
-                )
+    def purge(self, say: Callable[[str], None]) -> None:
+        """Deleted rows stay in their files, and old files in earlier snapshots."""
+        self._compact(keep_days=0, below="1000GB")
 
     def dbt_target(self) -> dict[str, Any]:
         has_password = bool(os.environ.get(PASSWORD_VARIABLE))
@@ -146,23 +154,13 @@ class TrinoWarehouse(RemoteWarehouse):
         )
         return ["{table_schema}.{table_name}".format(**row) for row in rows]
 
-    def _parts_of(self, table: str) -> list[str]:
-        """WHERE clauses that together cover the table, each over few enough partitions."""
-        (row,) = self._run(f"show create table {table}")
-        if not (found := re.search(r"partitioning = ARRAY\['(\w+)'\]", row["Create Table"])):
-            return [""]
-        schema, name = table.split(".")
-        (row,) = self._run(
-            f'select max(partition.{found[1]}) as last from {schema}."{name}$partitions"'
-        )
-        return [
-            f"where {found[1]} between {first} and {first + _PARTITIONS_AT_ONCE - 1}"
-            for first in range(0, (row["last"] or 0) + 1, _PARTITIONS_AT_ONCE)
-        ]
+    def _compact(self, keep_days: int, below: str) -> None:
+        tables = self._tables_in([self.qualify(f"{{{name}}}") for name in SCHEMAS])
+        compact_tables(self._run, self._connection.catalog, tables, keep_days, below)
 
     def _run(self, sql: str) -> list[Row]:
         """Trino's own SQL, as it stands."""
-        with reaching():
+        with connection_errors():
             cursor = self._connection.cursor().execute(sql)
             rows = cursor.fetchall()
         names = [column.name for column in cursor.description or ()]
@@ -193,12 +191,12 @@ class TrinoWarehouse(RemoteWarehouse):
                 return False
             if statement.find(exp.TemporaryProperty):
                 self._run(f"drop table if exists {table}")
-            _lay_out(statement, target.name)
+            _suit_to_iceberg(statement, target.name)
         self._before_writing(table)
         return True
 
 
-def _lay_out(create: exp.Expr, name: str) -> None:
+def _suit_to_iceberg(create: exp.Expr, name: str) -> None:
     """Iceberg has neither temporary tables nor keys."""
     create.set("properties", None)
     for key in list(create.find_all(exp.PrimaryKeyColumnConstraint)):

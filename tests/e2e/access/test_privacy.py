@@ -12,7 +12,7 @@ from orchestration.core.failures import DEBUG_VARIABLE
 from orchestration.defs.assets import RETRIES_TAG
 from orchestration.defs.definitions import site_definitions
 from orchestration.warehouse import connect
-from orchestration.warehouse.server import PASSWORD_VARIABLE
+from orchestration.warehouse.postgres.server import PASSWORD_VARIABLE
 from tests.e2e.access import planted
 from tests.e2e.access.planted import PASSWORDS, PATIENT_DATA, leaks
 from tests.e2e.access.tracing import HOSTS_FILE, traced

@@ -10,8 +10,8 @@ import psycopg
 import pytest
 
 from orchestration.core.errors import WardcastError
-from orchestration.ingest.erasure import purge
 from orchestration.steps.access import writing
+from orchestration.warehouse.postgres import purge
 from tests.e2e.stored.loads import assert_files_add_up, bed, forget, load, result, stay
 from tests.e2e.stored.searching import stored, traces
 from tests.sites import SiteUnderTest
@@ -175,7 +175,7 @@ main()
         pytest.param("steps.erasures:find_traces", marks=pytest.mark.slow),
         pytest.param("ingest.erasure.rows:mark_applied", marks=pytest.mark.slow),
         pytest.param("steps.erasures:refresh_reader_file", marks=pytest.mark.slow),
-        "ingest.erasure.purge:replace_durably",
+        "warehouse.embedded.writer:replace_durably",
         pytest.param("steps.erasures:remove_scratch", marks=pytest.mark.slow),
     ],
 )

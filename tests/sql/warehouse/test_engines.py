@@ -48,7 +48,7 @@ def test_bulk_rows_come_back_unchanged(warehouse):
 def test_a_failed_transaction_leaves_nothing(warehouse):
     with pytest.raises(KeyError), warehouse.transaction():
         warehouse.insert("{raw}.things", n=1, label="it's")
-        with warehouse.workbench() as bench:
+        with warehouse.local_duckdb() as bench:
             warehouse.append_query("{raw}.things", bench, "select 2 as n")
         assert warehouse.value("select count(*) from {raw}.things") == 2
         raise KeyError

@@ -1,61 +1,19 @@
-"""Making each engine give up the bytes of rows that have been deleted."""
+"""Making PostgreSQL give up the bytes of rows that have been deleted."""
 
-import shutil
 import time
 from collections.abc import Callable
 
-from orchestration.core.errors import TransientError
-from orchestration.core.site import Site
-from orchestration.ingest.erasure.catalogue import columns_by_table, relation
-from orchestration.ingest.erasure.register import replace_durably
-from orchestration.warehouse.base import SCHEMAS, Warehouse, quoted
-from orchestration.warehouse.embedded import DuckDBWarehouse, open_duckdb
+from sqlalchemy.exc import OperationalError
 
-Say = Callable[[str], None]
+from orchestration.core.errors import TransientError
+from orchestration.warehouse.base import Warehouse
+
 WAIT_SECONDS = 30
 
 
-def purge(site: Site, warehouse: Warehouse, say: Say) -> None:
-    """Call outside a transaction. It is safe to stop at any point, and to repeat."""
-    _PURGES[site.engine](site, warehouse, say)
-
-
-def _purge_duckdb(site: Site, warehouse: Warehouse, say: Say) -> None:
-    """Deleted rows stay in their blocks, and old blocks in the file. So copy it to a new one."""
-    assert isinstance(warehouse, DuckDBWarehouse)
-    path = site.duckdb_file.resolve()
-    draft = path.with_suffix(".draft")
-    drafts = (draft, draft.with_suffix(".draft.wal"))
-    for each in drafts:
-        each.unlink(missing_ok=True)
-    # The old file's write-ahead log must not outlive it.
-    warehouse.execute("checkpoint")
-    warehouse.close()
-    try:
-        with open_duckdb(site) as copier:
-            # dbt's views name the database, and look-ups are quick because of the rows' order.
-            name = site.duckdb_file.stem
-            copier.execute(
-                f"set preserve_insertion_order = true; attach {quoted(path)} as {name} (read_only);"
-                f" attach {quoted(draft)} as draft; copy from database {name} to draft;"
-                " checkpoint draft; detach draft"
-            )
-            shutil.copymode(path, draft)
-            replace_durably(draft, path)
-    finally:
-        for each in drafts:
-            each.unlink(missing_ok=True)
-        warehouse.connection = open_duckdb(site, str(site.duckdb_file))
-
-
-def _purge_postgres(site: Site, warehouse: Warehouse, say: Say) -> None:
+def purge(warehouse: Warehouse, say: Callable[[str], None]) -> None:
     """Deleted rows stay in tables and indexes, and common values in the planner's statistics."""
-    from sqlalchemy.exc import OperationalError
-
-    schemas = [f"{{{schema}}}" for schema in SCHEMAS]
-    tables = [
-        relation(each, name) for each in schemas for name in columns_by_table(warehouse, each)
-    ]
+    tables = warehouse.all_tables()
     for table in tables:
         _renew_statistics(warehouse, table)
     if warehouse.value(
@@ -75,7 +33,7 @@ def _purge_postgres(site: Site, warehouse: Warehouse, say: Say) -> None:
     except OperationalError as error:
         if "lock timeout" not in str(error):
             raise
-        raise _held_up() from None
+        raise _blocked_error() from None
     warehouse.execute("reset lock_timeout")
 
 
@@ -120,23 +78,12 @@ def _wait_for_older_transactions(warehouse: Warehouse) -> None:
         xid=deleted_by,
     ):
         if time.monotonic() > deadline:
-            raise _held_up()
+            raise _blocked_error()
         time.sleep(0.1)
 
 
-def _held_up() -> TransientError:
+def _blocked_error() -> TransientError:
     return TransientError(
         "The forgotten patient's rows are deleted, but an open transaction on the server keeps "
         "them on its disk. End it (pg_stat_activity lists them), and repeat the command."
     )
-
-
-def _purge_trino(site: Site, warehouse: Warehouse, say: Say) -> None:
-    """Deleted rows stay in their files, and old files in earlier snapshots."""
-    from orchestration.warehouse.trino.writer import TrinoWarehouse
-
-    assert isinstance(warehouse, TrinoWarehouse)
-    warehouse.compact(keep_days=0, below="1000GB")
-
-
-_PURGES = {"duckdb": _purge_duckdb, "postgres": _purge_postgres, "trino": _purge_trino}

@@ -1,14 +1,17 @@
-"""The DuckDB warehouse, a file inside the site."""
+"""The job's connection to DuckDB, which needs neither indexes nor `analyze`."""
 
 import re
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from orchestration.core.errors import ConfigurationError, TransientError
+from orchestration.core.files import replace_durably
 from orchestration.core.site import Site
 from orchestration.warehouse.base import PARAMETER, Row, Warehouse, quoted
 
@@ -41,7 +44,9 @@ def streamed(rows: pa.Table) -> pa.RecordBatchReader:
 
 
 class DuckDBWarehouse(Warehouse):
-    def __init__(self, site: Site) -> None:
+    _column_comment = "c.column_comment"
+
+    def __init__(self, site: Site, *, is_only_writer: bool = True) -> None:
         super().__init__(site)
         if mark := _UNUSABLE_IN_PATH.search(str(site.duckdb_file)):
             raise ConfigurationError(
@@ -49,7 +54,7 @@ class DuckDBWarehouse(Warehouse):
                 "Rename that folder, or move the site."
             )
         try:
-            self.connection = open_duckdb(site, str(site.duckdb_file))
+            self.connection = self.open_driver(site)
         except duckdb.IOException as error:
             if "lock" not in str(error):
                 raise
@@ -57,6 +62,10 @@ class DuckDBWarehouse(Warehouse):
                 f"Another program has {site.duckdb_file} open. Close it there, and read "
                 f"{site.published_file} instead, which never blocks a run."
             ) from None
+
+    @staticmethod
+    def open_driver(site: Site) -> duckdb.DuckDBPyConnection:
+        return open_duckdb(site, str(site.duckdb_file))
 
     def _native(self, sql: str, parameters: dict[str, Any]) -> str:
         return self.qualify(PARAMETER.sub(r"$\1", sql) if parameters else sql)
@@ -85,17 +94,41 @@ class DuckDBWarehouse(Warehouse):
             raise
         self.connection.commit()
 
-    def create_index(self, table: str, *columns: str) -> None:
-        """DuckDB scans columns faster than it keeps an index."""
+    def back_up(self, folder: Path) -> None:
+        self.execute("checkpoint")
 
-    def analyze(self, table: str) -> None:
-        """DuckDB keeps its statistics as it writes."""
+    def purge(self, say: Callable[[str], None]) -> None:
+        """Deleted rows stay in their blocks, and old blocks in the file, so copy to a new one."""
+        path = self._site.duckdb_file.resolve()
+        draft = path.with_suffix(".draft")
+        drafts = (draft, draft.with_suffix(".draft.wal"))
+        for each in drafts:
+            each.unlink(missing_ok=True)
+        # The old file's write-ahead log must not outlive it.
+        self.execute("checkpoint")
+        self.close()
+        try:
+            with open_duckdb(self._site) as copier:
+                # dbt's views name the database, and look-ups are quick because of the rows' order.
+                name = self._site.duckdb_file.stem
+                copier.execute(
+                    "set preserve_insertion_order = true;"
+                    f" attach {quoted(path)} as {name} (read_only);"
+                    f" attach {quoted(draft)} as draft; copy from database {name} to draft;"
+                    " checkpoint draft; detach draft"
+                )
+                shutil.copymode(path, draft)
+                replace_durably(draft, path)
+        finally:
+            for each in drafts:
+                each.unlink(missing_ok=True)
+            self.connection = self.open_driver(self._site)
 
-    def workbench(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+    def local_duckdb(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
         return nullcontext(self.connection)
 
-    def append_query(self, table: str, bench: duckdb.DuckDBPyConnection, sql: str) -> None:
-        bench.execute(f"insert into {self.qualify(table)} by name {sql}")
+    def append_query(self, table: str, local: duckdb.DuckDBPyConnection, sql: str) -> None:
+        local.execute(f"insert into {self.qualify(table)} by name {sql}")
 
     def dbt_target(self) -> dict[str, Any]:
         return {

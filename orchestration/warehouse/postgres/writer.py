@@ -1,8 +1,10 @@
-"""The PostgreSQL warehouse."""
+"""The job's connection to PostgreSQL."""
 
 import io
 import os
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 import psycopg
@@ -13,9 +15,11 @@ import sqlalchemy
 from orchestration.core.errors import TransientError
 from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.core.site import Site
-from orchestration.warehouse.base import BATCH_ROWS, PARAMETER, Row
+from orchestration.warehouse.base import BATCH_ROWS, DUMP_FILE, PARAMETER, SCHEMAS, Row, identifier
+from orchestration.warehouse.postgres.clients import run_client
+from orchestration.warehouse.postgres.purge import purge
+from orchestration.warehouse.postgres.server import connect_to_server, server_address
 from orchestration.warehouse.remote import RemoteWarehouse
-from orchestration.warehouse.server import connect_to_server, server_address
 
 _ARROW_TYPES = {
     "bool": pa.bool_(),
@@ -30,6 +34,14 @@ _ARROW_TYPES = {
 
 
 class PostgresWarehouse(RemoteWarehouse):
+    sqlalchemy_url = "postgresql+psycopg://"
+    check_address = staticmethod(server_address)
+    open_driver = staticmethod(connect_to_server)
+    _column_comment = (
+        "col_description("
+        "cast(format('%I.%I', c.table_schema, c.table_name) as regclass), c.ordinal_position)"
+    )
+
     def __init__(self, site: Site, *, is_only_writer: bool) -> None:
         super().__init__(site)
         self._driver = connect_to_server(site)
@@ -41,7 +53,7 @@ class PostgresWarehouse(RemoteWarehouse):
             " set maintenance_work_mem = '256MB'; set default_statistics_target = 20"
         )
         self._connection = sqlalchemy.create_engine(
-            "postgresql+psycopg://",
+            self.sqlalchemy_url,
             creator=lambda: self._driver,
             poolclass=sqlalchemy.NullPool,
             isolation_level="AUTOCOMMIT",
@@ -100,7 +112,7 @@ class PostgresWarehouse(RemoteWarehouse):
         )
 
     def append(self, table: str, rows: pa.Table | pa.RecordBatchReader) -> None:
-        columns = ", ".join(f'"{name}"' for name in rows.schema.names)
+        columns = ", ".join(map(identifier, rows.schema.names))
         batches = rows.to_batches(BATCH_ROWS) if isinstance(rows, pa.Table) else rows
         statement = f"copy {self.qualify(table)} ({columns}) from stdin (format csv)"
         with self._driver.cursor().copy(statement) as copy:
@@ -118,6 +130,20 @@ class PostgresWarehouse(RemoteWarehouse):
 
     def analyze(self, table: str) -> None:
         self.execute(f"analyze {table}")
+
+    def purge(self, say: Callable[[str], None]) -> None:
+        purge(self, say)
+
+    def back_up(self, folder: Path) -> None:
+        schemas = [self.qualify(f"--schema={{{schema}}}") for schema in SCHEMAS]
+        dump = f"--file={folder / DUMP_FILE}"
+        run_client(self._site, "pg_dump", "--format=custom", dump, *schemas)
+
+    @staticmethod
+    def restore(site: Site, backup: Path) -> None:
+        # Without its grants, no reader sees it before the forgotten are erased again.
+        options = ("--single-transaction", "--no-owner", "--no-privileges")
+        run_client(site, "pg_restore", *options, str(backup / DUMP_FILE))
 
     def dbt_target(self) -> dict[str, Any]:
         info = self._driver.info

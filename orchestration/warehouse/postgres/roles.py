@@ -8,7 +8,7 @@ import jinja2
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.warehouse.base import SCHEMAS
-from orchestration.warehouse.server import server_address
+from orchestration.warehouse.postgres.server import server_address
 
 # Names stand inside quotes of three kinds, and PostgreSQL would cut a longer one short.
 _NAME = re.compile(r"[\w.@ -]+")

@@ -1,7 +1,6 @@
 """Reaching a PostgreSQL server, for the job and for readers alike."""
 
 import os
-import re
 from typing import Any
 
 import psycopg
@@ -10,28 +9,20 @@ from psycopg.conninfo import conninfo_to_dict
 from orchestration.core.errors import ConfigurationError, TransientError, connection_cause
 from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
 from orchestration.core.site import Site
+from orchestration.core.urls import refuse_password
 
 _POOLER_PROBES = 5
 
 
 def server_address(site: Site) -> dict[str, Any]:
-    if site.engine == "trino":
-        from orchestration.warehouse.trino.cluster import cluster_address
-
-        return cluster_address(site)
     url = (site.settings.warehouse.url or "").replace("postgresql+psycopg:", "postgresql:", 1)
+    refuse_password(url, "The warehouse URL", PASSWORD_VARIABLE)
     try:
-        address = conninfo_to_dict(url)
+        return conninfo_to_dict(url)
     except psycopg.ProgrammingError:
         raise ConfigurationError(
             "warehouse.url cannot be read. Use postgresql://USER@HOST:PORT/DATABASE."
         ) from None
-    # A / in a password ends the host, and leaves the @ in what passes for the database's name.
-    if {"password", "sslpassword"} & address.keys() or re.match(r"\w+://[^/@]*:[^/@]*/[^?]*@", url):
-        raise ConfigurationError(
-            f"The warehouse URL holds a password. Take it out, and set {PASSWORD_VARIABLE} instead."
-        )
-    return address
 
 
 def connect_to_server(site: Site) -> psycopg.Connection[Any]:

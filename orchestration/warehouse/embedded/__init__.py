@@ -1,0 +1,1 @@
+"""The DuckDB adapter. Its warehouse is a file inside the site."""
