@@ -6,19 +6,42 @@ import shutil
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from datetime import datetime
 from unittest import mock
 
 import pandas as pd
 
 from orchestration.admin.new_site import create_site
 from orchestration.cli import main
+from orchestration.core.errors import WardcastError
 from orchestration.core.site import Site
-from orchestration.defs.definitions import execute
-from orchestration.defs.run import Run
+from orchestration.defs.execution import execute
 from orchestration.ledger import releases
 from orchestration.ledger.reading import reading
+from orchestration.ledger.runs import Request, newest_run
+from orchestration.steps import analyse, build, check, load, publish, score
 from orchestration.steps.access import writing
+from orchestration.warehouse import connect
 from orchestration.warehouse.base import with_schemas
+
+STEP_FUNCTIONS = {
+    "load": load.load,
+    "build": build.build,
+    "check": check.check,
+    "batch": score.split_into_batches,
+    "score": score.score,
+    "board": score.record_board,
+    "analyse": analyse.analyse,
+    "publish": publish.publish,
+}
+
+
+@dataclass
+class Published:
+    run_id: int
+    as_of: datetime
+    counts: dict
+    notes: list
 
 
 @dataclass
@@ -101,11 +124,33 @@ class SiteUnderTest:
                 releases.add_release(self.site, warehouse, release)
                 releases.promote(self.site, warehouse, release, "for a test")
 
-    def run(self, as_of=None, full_refresh=False):
+    def run(self, as_of=None, full_refresh=False, say=lambda text: None):
         """Runs the Dagster job. Raises what blocked or stopped it."""
-        run = Run(self.site, lambda text: None)
-        execute(run, None if as_of is None else str(as_of), full_refresh)
-        return run
+        outcome = execute(self.site, say, as_of and str(as_of), full_refresh)
+        if outcome.error:
+            raise outcome.error
+        run = self.row("select * from {reporting}.runs where run_id = :run", run=outcome.run_id)
+        return Published(outcome.run_id, run["as_of"], run, outcome.notes)
+
+    def run_steps(self, as_of=None, first="load", last="publish", full_refresh=False):
+        """Calls these steps without Dagster, which is quicker. Returns the run's id.
+
+        Past `load`, they carry on the newest run, which must not be published. So a site that was
+        run with `last="build"` can be copied, changed, and run with `first="check"`, with no dbt.
+        """
+        site, names = self.site, list(STEP_FUNCTIONS)
+        if first == "load":
+            run_id = load.start(site, Request(as_of and str(as_of), full_refresh))
+        else:
+            with connect(site) as warehouse:
+                run_id = newest_run(warehouse)
+        try:
+            for name in names[names.index(first) : names.index(last) + 1]:
+                STEP_FUNCTIONS[name](site, run_id, lambda text: None)
+        except WardcastError as error:
+            publish.record_failure(site, run_id, error)
+            raise
+        return run_id
 
     def cli(self, *arguments):
         return command_line("--site", self.folder, *arguments)

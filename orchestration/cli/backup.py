@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from orchestration.cli.output import current_site, progress
+from orchestration.cli.output import current_site
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import ERASURES_FILE
+from orchestration.core.text import progress
 
 
 @click.command("backup")

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
-from orchestration.cli.output import current_site, progress
+from orchestration.cli.output import current_site
 from orchestration.core.errors import WardcastError
+from orchestration.core.text import progress
 
 
 @click.command("dashboards")

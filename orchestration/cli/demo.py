@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from orchestration.cli.output import progress
 from orchestration.cli.run import run_and_summarise
 from orchestration.cli.studies import summary
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
+from orchestration.core.text import progress
 from orchestration.core.times import now
 
 # More than a fit's usual quarter, so that the day-4 model has enough deaths to be tested on.

@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from orchestration.cli.output import current_site, progress
-from orchestration.core.text import plain
+from orchestration.cli.output import current_site
+from orchestration.core.text import plain, progress
 from orchestration.core.times import shown
 
 

@@ -2,7 +2,8 @@
 
 import click
 
-from orchestration.cli.output import current_site, progress
+from orchestration.cli.output import current_site
+from orchestration.core.text import progress
 
 
 @click.command("inspect")

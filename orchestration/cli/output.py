@@ -1,13 +1,10 @@
 """What the commands share: the chosen site, and progress messages."""
 
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from orchestration.core.site import Site
-from orchestration.core.text import plain
 from orchestration.ingest.sources import source_of
 
 
@@ -16,9 +13,3 @@ def current_site() -> Site:
     site = Site.open(folder)
     source_of(site)
     return site
-
-
-def progress() -> Callable[[str], None]:
-    """Reports to standard error, with the time since the start."""
-    started = time.monotonic()
-    return lambda text: click.echo(f"[{time.monotonic() - started:4.0f} s] {plain(text)}", err=True)

@@ -5,11 +5,10 @@ import click
 from orchestration.admin.alerts.health import safe_cause
 from orchestration.admin.alerts.record import Failure
 from orchestration.cli.alerts import watched_site
-from orchestration.cli.output import progress
 from orchestration.cli.status import describe_publication
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
-from orchestration.core.text import plain
+from orchestration.core.text import plain, progress
 from orchestration.core.times import now
 from orchestration.ledger.reading import reading
 from orchestration.steps.running import unfinished_run
@@ -46,22 +45,23 @@ def command(as_of: str | None, full_refresh: bool) -> None:
 def run_and_summarise(site: Site, as_of: str | None, full_refresh: bool = False) -> None:
     say = progress()
     say("Starting")
-    from orchestration.defs.definitions import execute
-    from orchestration.defs.run import Run
+    from orchestration.defs.execution import execute
 
-    run = Run(site, say)
-    try:
-        execute(run, as_of, full_refresh)
-        say("Published")
-    finally:
-        # A file that was not read may be why the run was blocked.
-        for note in run.notes:
-            click.echo(plain(note))
-    click.echo(
-        "Read {rows_read:,} rows from {files_loaded:,} new files, and stored {rows_stored:,}. "
-        "Scored {admissions_scored:,} admissions, adding {revisions_added:,} revisions.".format(
-            **run.counts
-        )
-    )
+    outcome = execute(site, say, as_of, full_refresh)
+    # A file that was not read may be why the run was blocked.
+    for note in outcome.notes:
+        click.echo(plain(note))
+    if outcome.error:
+        raise outcome.error
+    say("Published")
     with reading(site) as reader:
+        (run,) = reader.rows(
+            "select * from {reporting}.runs where run_id = :run", run=outcome.run_id
+        )
+        click.echo(
+            "Read {rows_read:,} rows from {files_loaded:,} new files, and stored {rows_stored:,}. "
+            "Scored {admissions_scored:,} admissions, adding {revisions_added:,} revisions.".format(
+                **run
+            )
+        )
         click.echo(describe_publication(site, reader))

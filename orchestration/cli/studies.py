@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 import click
 from pydantic import ValidationError
 
-from orchestration.cli.output import current_site, progress
+from orchestration.cli.output import current_site
 from orchestration.core.errors import ConfigurationError
-from orchestration.core.text import plain, table
+from orchestration.core.text import plain, progress, table
 from scoring.catalogue import TERMS
 from scoring.documents import explain
 from scoring.fitting.options import FitOptions, RecalibrationOptions, Scope, Variant

@@ -27,20 +27,31 @@ class BlockedError(WardcastError):
     """A check failed, so nothing was published."""
 
 
+class OutOfTurnError(WardcastError):
+    """A step was refused, because one before it has not passed."""
+
+
+class PublishedError(WardcastError):
+    """A step was asked of a run that is already published, and so must not change."""
+
+
 class StoppedError(WardcastError):
     """Someone pressed Ctrl-C, or sent the process a signal to end."""
 
-    def __init__(self) -> None:
+    def __init__(self, message: str = "") -> None:
         super().__init__(
-            "The command was stopped. Readers see the last run that was published, whole."
+            message
+            or "The command was stopped. Readers see the last run that was published, whole."
         )
 
 
 class NothingYetError(WardcastError):
     """There is nothing to read, because the site has never run."""
 
-    def __init__(self) -> None:
-        super().__init__("This site has not run yet. Start with `wardcast run`.")
+    def __init__(
+        self, message: str = "This site has not run yet. Start with `wardcast run`."
+    ) -> None:
+        super().__init__(message)
 
 
 class TransientError(WardcastError):

@@ -1,7 +1,9 @@
 """Values and tables as text that is safe to print."""
 
 import re
-from collections.abc import Iterable, Sequence
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -18,3 +20,9 @@ def table(rows: Iterable[Sequence[Any]], headers: Sequence[str] = ()) -> str:
 
     cells = [[plain(value) for value in row] for row in rows]
     return tabulate(cells, headers, "simple" if headers else "plain", disable_numparse=True)
+
+
+def progress(started_at: float | None = None) -> Callable[[str], None]:
+    """Reports to standard error, with the seconds since `started_at`, or else since now."""
+    start = started_at or time.time()
+    return lambda text: print(f"[{time.time() - start:4.0f} s] {plain(text)}", file=sys.stderr)

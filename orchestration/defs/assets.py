@@ -1,31 +1,47 @@
 """A run's steps as Dagster assets and checks, with lineage from the raw tables to reporting."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, dbt_assets
 
-from orchestration.core.errors import TransientError, WardcastError
 from orchestration.core.site import Site
-from orchestration.defs.run import Run
+from orchestration.defs.resource import Context, SiteSession
 from orchestration.ingest.tables import tables_of
+from orchestration.ledger.runs import Request
 from orchestration.ledger.views import VIEW_FILES
+from orchestration.steps import analyse, build, check, load, publish, score
 from orchestration.steps.quality.checks import CHECKS
-from orchestration.transform.dbt import DbtProject
+from orchestration.transform.dbt import DbtProject, NodeResult
+from orchestration.warehouse import connect
 
-RUN_RESOURCE = "daily_run"
-RETRIES_TAG = "wardcast/retries"
-CHECKED_ASSET = dg.AssetKey(["marts", "run_profile"])
-SCORES_ASSET = dg.AssetKey(["ledger", "scores"])
-_PROFILES = [dg.AssetKey(["staging", name]) for name in ("hourly_profile", "place_spells")]
-FORECAST_ASSET = dg.AssetKey(["ledger", "bed_forecast"])
-MONITORING_ASSET = dg.AssetKey(["ledger", "model_performance"])
 _UNIQUE_ID = "dagster_dbt/unique_id"
+_CHECKED = ("marts", "run_profile")
+_SCORES = ("ledger", "scores")
+_FORECAST = ("ledger", "bed_forecast")
+_MONITORING = ("ledger", "model_performance")
+# Each is the asset, the description and a query for the messages that fail it.
+_ANALYSIS_CHECKS = {
+    "forecast_did_not_fail": (
+        _FORECAST,
+        "There is a forecast, or too little history for one.",
+        "select reason as message from {ledger}.forecast_rows where status = 'failed'",
+    ),
+    "no_sustained_miscalibration": (
+        _MONITORING,
+        "No release in use has been miscalibrated for eight weeks.",
+        "select message from {ledger}.calibration_rows where state in ('miscalibrated', 'failed')",
+    ),
+    "no_fall_in_discrimination": (
+        _MONITORING,
+        "No release in use has ranked patients clearly worse for eight weeks.",
+        "select message from {ledger}.discrimination_rows where state in ('fallen', 'failed')",
+    ),
+}
 
 
 class RunRequest(dg.Config):
@@ -33,99 +49,133 @@ class RunRequest(dg.Config):
     full_refresh: bool = False
 
 
-class _ByFolder(DagsterDbtTranslator):
-    def get_group_name(self, dbt_resource_props: Any) -> str:
-        is_seed = dbt_resource_props["resource_type"] == "seed"
-        return "seeds" if is_seed else dbt_resource_props["fqn"][1]
+@dataclass(frozen=True)
+class Namespace:
+    """Keeps a site's keys and names apart from others in the same deployment."""
+
+    prefix: str = ""
+
+    def key(self, *path: str) -> dg.AssetKey:
+        return dg.AssetKey([self.prefix, *path] if self.prefix else path)
+
+    def name(self, name: str) -> str:
+        return f"{self.prefix}_{name}" if self.prefix else name
+
+    @property
+    def resource(self) -> str:
+        return self.name("wardcast_site")
+
+    def session(self, context: Context) -> SiteSession:
+        return getattr(context.resources, self.resource)
 
 
-@contextmanager
-def _step(context: Any) -> Iterator[Run]:
-    run: Run = getattr(context.resources, RUN_RESOURCE)
-    try:
-        yield run
-    except TransientError as error:
-        schedule = run.site.settings.schedule
-        raise dg.RetryRequested(
-            max_retries=int(context.run.tags.get(RETRIES_TAG, schedule.retries)),
-            seconds_to_wait=schedule.retry_wait_seconds,
-        ) from error
-    except WardcastError as error:
-        raise dg.Failure(str(error)) from None
+def daily_assets(
+    site: Site, names: Namespace, upstream: Sequence[dg.AssetKey]
+) -> list[dg.AssetsDefinition]:
+    makers = (_dbt_assets, _checks, _scores, _analyses, _reporting_views)
+    return [_raw_tables(site, names, upstream), *(make(site, names) for make in makers)]
 
 
-def _load_assets(site: Site) -> dg.AssetsDefinition:
-    names = [
-        "files",
-        "site_codes",
-        "site_words",
-        *(table.raw_name for table in tables_of(site)),
-    ]
+def _raw_tables(
+    site: Site, names: Namespace, upstream: Sequence[dg.AssetKey]
+) -> dg.AssetsDefinition:
+    tables = ["files", "site_codes", "site_words", *(table.raw_name for table in tables_of(site))]
 
     @dg.multi_asset(
+        name=names.name("load"),
         specs=[
-            dg.AssetSpec(["raw", name], group_name="raw", description="Input rows, as text.")
-            for name in names
+            dg.AssetSpec(names.key("raw", name), deps=upstream, group_name=names.name("raw"))
+            for name in tables
         ],
-        required_resource_keys={RUN_RESOURCE},
+        required_resource_keys={names.resource},
     )
-    def load(context: dg.AssetExecutionContext, config: RunRequest) -> Iterator[Any]:
-        with _step(context) as run:
-            run.load(config.as_of, config.full_refresh, context.run.run_id)
-        for note in run.notes:
-            context.log.info(note)
+    def raw_tables(context: dg.AssetExecutionContext, config: RunRequest) -> Iterator[Any]:
+        session = names.session(context)
+        with session.step(context, Request(config.as_of, config.full_refresh)) as run_id:
+            notes = load.load(session.site, run_id, session.say)
+        metadata: dict[str, Any] = {"run_id": run_id, "notes": "\n".join(notes)}
         for key in context.selected_asset_keys:
-            yield dg.MaterializeResult(asset_key=key, metadata=run.counts)
+            yield dg.MaterializeResult(asset_key=key, metadata=metadata)
 
-    return load
+    return raw_tables
 
 
-def _build_assets(manifest_file: Path) -> dg.AssetsDefinition:
-    manifest = json.loads(manifest_file.read_bytes())
+def _dbt_assets(site: Site, names: Namespace) -> dg.AssetsDefinition:
+    class Translator(DagsterDbtTranslator):
+        def get_asset_key(self, node: Any) -> dg.AssetKey:
+            return names.key(*super().get_asset_key(node).path)
+
+        def get_group_name(self, node: Any) -> str:
+            return names.name("seeds" if node["resource_type"] == "seed" else node["fqn"][1])
 
     @dbt_assets(
-        manifest=manifest,
-        dagster_dbt_translator=_ByFolder(),
-        required_resource_keys={RUN_RESOURCE},
+        name=names.name("build"),
+        manifest=json.loads(DbtProject(site).manifest_file().read_bytes()),
+        dagster_dbt_translator=Translator(),
+        required_resource_keys={names.resource},
     )
-    def build(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        assets = {spec.metadata[_UNIQUE_ID]: spec.key for spec in context.assets_def.specs}
-        checks = {spec.metadata[_UNIQUE_ID]: spec for spec in context.assets_def.check_specs}
-        with _step(context) as run:
-            for result in run.build():
-                if result.status == "success" and result.unique_id in assets:
-                    yield dg.MaterializeResult(
-                        asset_key=assets[result.unique_id], metadata={"seconds": result.seconds}
-                    )
-                elif result.status != "skipped" and result.unique_id in checks:
-                    yield dg.AssetCheckResult(
-                        asset_key=checks[result.unique_id].asset_key,
-                        check_name=checks[result.unique_id].name,
-                        passed=result.status == "pass",
-                        metadata={"failing_rows": result.failures or 0},
-                    )
-            if run.error:
-                raise run.error
+    def models(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        session, results = names.session(context), list[NodeResult]()
+        try:
+            with session.step(context) as run_id:
+                build.build(session.site, run_id, session.say, results.extend)
+        finally:
+            yield from _dbt_events(context, results)
 
-    return build
+    return models
 
 
-@dg.multi_asset_check(
-    specs=[
-        dg.AssetCheckSpec(
-            check.name,
-            asset=CHECKED_ASSET,
-            additional_deps=_PROFILES,
-            description=check.description,
-            blocking=check.severity == "block",
-        )
-        for check in CHECKS
-    ],
-    required_resource_keys={RUN_RESOURCE},
-)
-def check(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
-    with _step(context) as run:
-        results = run.check()
+def _dbt_events(context: dg.AssetExecutionContext, results: list[NodeResult]) -> Iterator[Any]:
+    assets = {spec.metadata[_UNIQUE_ID]: spec.key for spec in context.assets_def.specs}
+    checks = {spec.metadata[_UNIQUE_ID]: spec for spec in context.assets_def.check_specs}
+    for result in results:
+        key, test = assets.get(result.unique_id), checks.get(result.unique_id)
+        if result.status == "success" and key in context.selected_asset_keys:
+            yield dg.MaterializeResult(asset_key=key, metadata={"seconds": result.seconds})
+        elif result.status != "skipped" and test and test.key in context.selected_asset_check_keys:
+            yield dg.AssetCheckResult(
+                asset_key=test.asset_key,
+                check_name=test.name,
+                passed=result.status == "pass",
+                severity=dg.AssetCheckSeverity["WARN" if result.status == "warn" else "ERROR"],
+                metadata={"failing_rows": result.failures or 0},
+            )
+
+
+def _checks(site: Site, names: Namespace) -> dg.AssetsDefinition:
+    profiles = [names.key("staging", name) for name in ("hourly_profile", "place_spells")]
+
+    @dg.multi_asset_check(
+        name=names.name("check"),
+        specs=[
+            dg.AssetCheckSpec(
+                each.name,
+                asset=names.key(*_CHECKED),
+                additional_deps=profiles,
+                description=each.description,
+                blocking=each.severity == "block",
+            )
+            for each in CHECKS
+        ],
+        required_resource_keys={names.resource},
+    )
+    def checks(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
+        session, run_id = names.session(context), None
+        try:
+            with session.step(context) as run_id:
+                check.check(session.site, run_id, session.say)
+        except dg.Failure as failure:
+            if failure.metadata["error_kind"].value == "BlockedError" and run_id:
+                yield from _check_events(session.site, run_id)
+            raise
+        yield from _check_events(session.site, run_id)
+
+    return checks
+
+
+def _check_events(site: Site, run_id: int) -> Iterator[dg.AssetCheckResult]:
+    with connect(site) as warehouse:
+        results = check.stored_results(warehouse, run_id)
     for name, group in groupby(results, lambda result: result.check_name):
         own = list(group)
         blocks = any(result.severity == "block" for result in own)
@@ -138,89 +188,120 @@ def check(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResul
         )
 
 
-@dg.asset(
-    key=SCORES_ASSET,
-    group_name="scores",
-    deps=[
-        CHECKED_ASSET,
-        *(
-            ["marts", name]
-            for name in ("landmark_features", "admission_features", "lab_trajectories")
-        ),
-    ],
-    required_resource_keys={RUN_RESOURCE},
-)
-def score(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-    """New and revised scores, and the ward board. No reader sees them until they are published."""
-    with _step(context) as run:
-        run.score()
-    return dg.MaterializeResult(metadata=run.counts)
+def _scores(site: Site, names: Namespace) -> dg.AssetsDefinition:
+    marts = ("run_profile", "landmark_features", "admission_features", "lab_trajectories")
+    workers = site.settings.warehouse.scoring_workers
 
-
-@dg.multi_asset(
-    specs=[
-        dg.AssetSpec(FORECAST_ASSET, deps=[SCORES_ASSET, ["marts", "census"]], group_name="scores"),
-        dg.AssetSpec(MONITORING_ASSET, deps=[SCORES_ASSET], group_name="scores"),
-    ],
-    check_specs=[
-        dg.AssetCheckSpec(
-            "forecast_did_not_fail",
-            asset=FORECAST_ASSET,
-            description="There is a forecast, or too little history for one.",
-        ),
-        dg.AssetCheckSpec(
-            "no_sustained_miscalibration",
-            asset=MONITORING_ASSET,
-            description="No release in use has been miscalibrated for eight weeks.",
-        ),
-        dg.AssetCheckSpec(
-            "no_fall_in_discrimination",
-            asset=MONITORING_ASSET,
-            description="No release in use has ranked patients clearly worse for eight weeks.",
-        ),
-    ],
-    required_resource_keys={RUN_RESOURCE},
-)
-def analyse(context: dg.AssetExecutionContext) -> Iterator[Any]:
-    """The bed forecast, and live scores against outcomes. Neither holds back the scores."""
-    with _step(context) as run:
-        warnings = run.analyse()
-    yield dg.MaterializeResult(asset_key=FORECAST_ASSET)
-    yield dg.MaterializeResult(asset_key=MONITORING_ASSET)
-    for key, name, messages in [
-        (FORECAST_ASSET, "forecast_did_not_fail", warnings.forecast),
-        (MONITORING_ASSET, "no_sustained_miscalibration", warnings.calibration),
-        (MONITORING_ASSET, "no_fall_in_discrimination", warnings.discrimination),
-    ]:
-        yield dg.AssetCheckResult(
-            asset_key=key,
-            check_name=name,
-            passed=not messages,
-            description=" ".join(messages) or None,
-            severity=dg.AssetCheckSeverity.WARN,
+    def op(name: str, after: Sequence[str]) -> Any:
+        return dg.op(
+            name=names.name(name),
+            ins={each: dg.In(dg.Nothing) for each in after},
+            out=dg.Out(dg.Nothing),
+            required_resource_keys={names.resource},
         )
 
+    @op("batch", marts)
+    def batch(context: dg.OpExecutionContext) -> None:
+        session = names.session(context)
+        with session.step(context) as run_id:
+            score.split_into_batches(session.site, run_id, session.say)
 
-@dg.multi_asset(
-    specs=[
-        dg.AssetSpec(
-            ["reporting", file.stem.partition("_")[2]],
-            deps=[SCORES_ASSET, FORECAST_ASSET, MONITORING_ASSET],
-            group_name="reporting",
-        )
-        for file in VIEW_FILES
-    ],
-    can_subset=True,
-    required_resource_keys={RUN_RESOURCE},
-)
-def publish(context: dg.AssetExecutionContext) -> Iterator[Any]:
-    """One insert shows the whole run to readers."""
-    with _step(context) as run:
-        run.publish()
-    for key in context.selected_asset_keys:
-        yield dg.MaterializeResult(asset_key=key, metadata={"as_of": str(run.as_of)})
+    def worker(number: int) -> dg.OpDefinition:
+        @op(f"worker_{number + 1}", ["batches"])
+        def score_batches(context: dg.OpExecutionContext) -> None:
+            session = names.session(context)
+            with session.step(context, locks=workers == 1) as run_id:
+                score.score(session.site, run_id, session.say, number)
+
+        return score_batches
+
+    @op("board", ["scores"])
+    def board(context: dg.OpExecutionContext) -> None:
+        session = names.session(context)
+        with session.step(context) as run_id:
+            score.record_board(session.site, run_id, session.say)
+
+    @dg.graph(name=names.name("score"), ins={name: dg.GraphIn() for name in marts})
+    def scores(**inputs: Any) -> Any:
+        batches = batch(**inputs)
+        return board([worker(number)(batches) for number in range(workers)])
+
+    return dg.AssetsDefinition.from_graph(
+        scores,
+        keys_by_input_name={name: names.key("marts", name) for name in marts},
+        keys_by_output_name={"result": names.key(*_SCORES)},
+        descriptions_by_output_name={
+            "result": "New and revised scores, and the ward board. No reader sees them until they "
+            "are published."
+        },
+        group_name=names.name("scores"),
+    )
 
 
-def daily_assets(site: Site) -> list[dg.AssetsDefinition]:
-    build = _build_assets(DbtProject(site).manifest_file())
-    return [_load_assets(site), build, check, score, analyse, publish]
+def _analyses(site: Site, names: Namespace) -> dg.AssetsDefinition:
+    scores, group = names.key(*_SCORES), names.name("scores")
+
+    @dg.multi_asset(
+        name=names.name("analyse"),
+        specs=[
+            dg.AssetSpec(
+                names.key(*_FORECAST),
+                deps=[scores, names.key("marts", "census")],
+                group_name=group,
+                description="Each ward's occupancy in the next days. Scores publish without it.",
+            ),
+            dg.AssetSpec(
+                names.key(*_MONITORING),
+                deps=[scores],
+                group_name=group,
+                description="Live scores against their outcomes. Scores publish without it.",
+            ),
+        ],
+        check_specs=[
+            dg.AssetCheckSpec(name, asset=names.key(*asset), description=description)
+            for name, (asset, description, _) in _ANALYSIS_CHECKS.items()
+        ],
+        required_resource_keys={names.resource},
+    )
+    def analyses(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        session = names.session(context)
+        with session.step(context) as run_id:
+            analyse.analyse(session.site, run_id, session.say)
+        for key in context.selected_asset_keys:
+            yield dg.MaterializeResult(asset_key=key)
+        with connect(session.site) as warehouse:
+            for name, (asset, _, query) in _ANALYSIS_CHECKS.items():
+                rows = warehouse.execute(query + " and run_id = :run", run=run_id)
+                yield dg.AssetCheckResult(
+                    asset_key=names.key(*asset),
+                    check_name=name,
+                    passed=not rows,
+                    description=" ".join(sorted({row["message"] for row in rows})) or None,
+                    severity=dg.AssetCheckSeverity.WARN,
+                )
+
+    return analyses
+
+
+def _reporting_views(site: Site, names: Namespace) -> dg.AssetsDefinition:
+    @dg.multi_asset(
+        name=names.name("publish"),
+        specs=[
+            dg.AssetSpec(
+                names.key("reporting", file.stem.partition("_")[2]),
+                deps=[names.key(*path) for path in (_SCORES, _FORECAST, _MONITORING)],
+                group_name=names.name("reporting"),
+            )
+            for file in VIEW_FILES
+        ],
+        can_subset=True,
+        required_resource_keys={names.resource},
+    )
+    def views(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        session = names.session(context)
+        with session.step(context) as run_id:
+            publish.publish(session.site, run_id, session.say)
+        for key in context.selected_asset_keys:
+            yield dg.MaterializeResult(asset_key=key, metadata={"run_id": run_id})
+
+    return views

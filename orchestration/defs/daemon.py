@@ -15,7 +15,6 @@ from orchestration.core.errors import ConfigurationError, WardcastError
 from orchestration.core.site import Site
 
 SITE_VARIABLE = "WARDCAST_SITE"
-QUEUE_TAG = "wardcast/queue"
 _WATCH_SECONDS = 60
 _OPTIONS = [
     *("--log-level", "warning"),

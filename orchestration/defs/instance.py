@@ -12,8 +12,8 @@ from sqlalchemy.engine import make_url
 from sqlalchemy.exc import ArgumentError
 
 from orchestration.core.errors import ConfigurationError, WardcastError
-from orchestration.defs.daemon import QUEUE_TAG
 
+QUEUE_TAG = "wardcast/queue"
 URL_VARIABLE = "WARDCAST_DAGSTER_URL"
 PASSWORD_VARIABLE = "WARDCAST_DAGSTER_PASSWORD"
 _CODE_SERVER_TAG = ".dagster/grpc_info"

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from orchestration.core.errors import WardcastError
 from orchestration.core.site import Site
-from orchestration.defs.daemon import QUEUE_TAG
+from orchestration.defs.instance import QUEUE_TAG
 from scoring.documents import explain
 from scoring.fitting.options import FitOptions, RecalibrationOptions, Scope
 

@@ -45,6 +45,8 @@ class Contents:
     last_run: int = 0
     last_start: str = ""
     """With `last_run`, tells the exported history from that of a restored or new warehouse."""
+    last_end: str | None = None
+    """When `last_run` ended. It changes if that run is resumed, and so do that run's rows."""
     marts_run: int = 0
     format: int = 0
 
@@ -67,22 +69,27 @@ def refresh_reader_file(
     contents = Contents() if afresh else _read_contents(folder)
     with_marts = with_marts or (afresh and warehouse.has_table("{staging}", "builds"))
     is_whole = all((folder / name).exists() for name in contents.files)
-    if not is_whole or contents.last_start != _start_of(warehouse, contents.last_run):
+    started_at, ended_at = _times_of(warehouse, contents.last_run)
+    if not is_whole or contents.last_start != started_at:
         contents = Contents(retired=contents.retired)
+    resumed_run = contents.last_run if contents.last_end not in (None, ended_at) else None
     ledger = _tables(warehouse, "{ledger}")
     if contents.format != (stored := warehouse.value("select version from {ledger}.format")):
         # A migration may have changed the rows and columns that were exported.
         contents.format = stored
         contents.segments = {k: v for k, v in contents.segments.items() if k not in ledger}
     last_run = warehouse.value("select coalesce(max(run_id), 0) from {ledger}.run_ends")
-    contents.last_run, contents.last_start = last_run, _start_of(warehouse, last_run)
-    export = _Export(warehouse, folder, contents, last_run)
+    contents.last_run = last_run
+    contents.last_start, contents.last_end = _times_of(warehouse, last_run)
+    export = _Export(warehouse, folder, contents, last_run, resumed_run)
     for table, columns in ledger.items():
         if "run_id" in columns:
             export.extend(table, f"select * from {table}", "run_id")
         else:
             export.replace(table, f"select * from {table}")
-    if with_marts or (contents.marts_run < last_run and marts_are_published(warehouse)):
+    if with_marts or (
+        (resumed_run or contents.marts_run < last_run) and marts_are_published(warehouse)
+    ):
         export.marts()
         contents.marts_run = last_run
     _write_reader_file(site, folder, contents)
@@ -92,14 +99,25 @@ def refresh_reader_file(
         (site.published_folder / "wardcast.duckdb.wal").unlink(missing_ok=True)
 
 
-def _start_of(warehouse: Warehouse, run_id: int) -> str:
-    query = "select started_at from {ledger}.run_starts inner join {ledger}.run_ends using (run_id)"
-    return str(warehouse.value(query + " where run_id = :run", run=run_id))
+def _times_of(warehouse: Warehouse, run_id: int) -> tuple[str, str]:
+    """When a run started and ended, as text."""
+    rows = warehouse.execute(
+        "select started_at, finished_at from {ledger}.run_starts"
+        " inner join {ledger}.run_ends using (run_id) where run_id = :run",
+        run=run_id,
+    )
+    row = rows[0] if rows else {}
+    return str(row.get("started_at")), str(row.get("finished_at"))
 
 
+@dataclass(frozen=True)
 class _Export:
-    def __init__(self, warehouse: Warehouse, folder: Path, contents: Contents, run: int) -> None:
-        self.warehouse, self.folder, self.contents, self.last_run = warehouse, folder, contents, run
+    warehouse: Warehouse
+    folder: Path
+    contents: Contents
+    last_run: int
+    resumed_run: int | None
+    """A run whose rows were exported when it failed, and have changed since."""
 
     def marts(self) -> None:
         """A kept mart's rows count only while their run is the last to have built their owner."""
@@ -133,6 +151,8 @@ class _Export:
             )
 
         segments = self.contents.segments.setdefault(table, [])
+        if segments and segments[-1].last_run == self.resumed_run:
+            segments.pop()
         after = segments[-1].last_run if segments else 0
         rows = self.warehouse.value(f"select count(*) from ({since(after)})")
         if segments and not rows:

@@ -16,6 +16,13 @@ class Publication:
     faults: str
 
 
+@dataclass(frozen=True)
+class Request:
+    as_of: str | None = None
+    """A local time or `latest`, as it was typed."""
+    full_refresh: bool = False
+
+
 def last_publication(warehouse: Warehouse) -> Publication | None:
     rows = warehouse.execute(
         "select run_id, as_of, faults from {ledger}.run_ends"
@@ -29,7 +36,11 @@ def last_publication(warehouse: Warehouse) -> Publication | None:
     return Publication(**rows[0] | {"as_of": rewound_to or rows[0]["as_of"]})
 
 
-def start_run(warehouse: Warehouse, dagster_run_id: str | None) -> int:
+def newest_run(warehouse: Warehouse) -> int | None:
+    return warehouse.value("select max(run_id) from {ledger}.run_starts")
+
+
+def start_run(warehouse: Warehouse, request: Request, dagster_run_id: str | None) -> int:
     """Call only while holding the site's lock: any run that has not ended is taken as dead."""
     warehouse.execute(
         "insert into {ledger}.run_ends (run_id, status, finished_at, message)"
@@ -37,21 +48,43 @@ def start_run(warehouse: Warehouse, dagster_run_id: str | None) -> int:
         " where run_id not in (select run_id from {ledger}.run_ends)",
         now=now(),
     )
-    run_id: int = warehouse.value("select coalesce(max(run_id), 0) + 1 from {ledger}.run_starts")
+    warehouse.execute("delete from {ledger}.run_steps")
+    run_id = (newest_run(warehouse) or 0) + 1
     warehouse.insert(
         "{ledger}.run_starts",
         run_id=run_id,
         started_at=now(),
         dagster_run_id=dagster_run_id,
         rebuilds_everyone=False,
+        requested_as_of=request.as_of,
+        full_refresh=request.full_refresh,
     )
     return run_id
+
+
+def read_request(warehouse: Warehouse, run_id: int) -> Request:
+    (row,) = warehouse.execute("select * from {ledger}.run_starts where run_id = :run", run=run_id)
+    return Request(row["requested_as_of"], bool(row["full_refresh"]))
+
+
+def end_run(warehouse: Warehouse, run_id: int, **columns: object) -> None:
+    """Write a run's one row of `run_ends`. A resumed run replaces the row of its failure."""
+    columns["finished_at"] = now()
+    earlier = warehouse.execute("select * from {ledger}.run_ends where run_id = :run", run=run_id)
+    if not earlier:
+        warehouse.insert("{ledger}.run_ends", run_id=run_id, **columns)
+    elif earlier[0]["status"] != "published":
+        columns["message"] = columns["message"] or f"Resumed after: {earlier[0]['message']}"
+        changes = ", ".join(f"{name} = :{name}" for name in columns)
+        warehouse.execute(
+            f"update {{ledger}}.run_ends set {changes} where run_id = :run", run=run_id, **columns
+        )
 
 
 def record_plan(
     warehouse: Warehouse, run_id: int, fingerprint: str, rebuilds_everyone: bool
 ) -> None:
-    """Until this, a run has changed no mart, and has no fingerprint."""
+    """Call before a run changes any mart. Until then it has no fingerprint."""
     warehouse.execute(
         "update {ledger}.run_starts set fingerprint = :fingerprint, rebuilds_everyone = :rebuilds"
         " where run_id = :run",
@@ -62,11 +95,11 @@ def record_plan(
 
 
 def refuse_overtaken(warehouse: Warehouse, run_id: int) -> None:
-    """A server's lock is held step by step, so a copy of the site could start in between."""
-    if warehouse.value("select max(run_id) from {ledger}.run_starts") != run_id:
+    """Only the newest run may go on, since a later one may have rebuilt the marts."""
+    if newest_run(warehouse) != run_id:
         raise WardcastError(
-            "Another run has started on this warehouse, so this one has stopped. "
-            "Run the job from one site folder only."
+            f"Another run has started on this warehouse since run {run_id}, which therefore "
+            "cannot go on. Resume the newest run, or start a new one."
         )
 
 
@@ -83,5 +116,4 @@ def marts_can_be_kept(warehouse: Warehouse, published: Publication, fingerprint:
 def marts_are_published(warehouse: Warehouse) -> bool:
     """Whether the last run to start is the one that published."""
     published = last_publication(warehouse)
-    started = warehouse.value("select max(run_id) from {ledger}.run_starts")
-    return published is not None and published.run_id == started
+    return published is not None and published.run_id == newest_run(warehouse)

@@ -12,6 +12,7 @@ from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.reading import reading
 from orchestration.ledger.schema import migrate
 from orchestration.steps.erasures import finish_erasures
+from orchestration.steps.state import reopen_steps
 from orchestration.warehouse import Warehouse, connect
 
 
@@ -46,6 +47,8 @@ def writing(site: Site) -> Iterator[Warehouse]:
         migrate(site, warehouse)
         finish_erasures(site, warehouse)
         with warehouse.transaction():
+            # A promotion or an acceptance changes what an unpublished run would check and score.
+            reopen_steps(warehouse, "check")
             yield warehouse
         refresh_reader_file(site, warehouse)
 

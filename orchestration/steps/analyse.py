@@ -1,7 +1,6 @@
 """The bed forecast and monitoring, which a run publishes with its scores but can do without."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from datetime import datetime
 
 from threadpoolctl import threadpool_limits
@@ -13,22 +12,22 @@ from orchestration.ledger.rows import discard_unpublished
 from orchestration.steps.forecasting import forecast
 from orchestration.steps.monitoring import monitor
 from orchestration.steps.monitoring.verdicts import record_no_verdicts
+from orchestration.steps.quality.history import read_findings
+from orchestration.steps.state import Checked, Say, step
 from orchestration.warehouse import Warehouse
 from scoring.feeds.findings import Finding
 
 _CENSUS_FEEDS = ("admissions", "discharges", "ward_stays")
 
 
-@dataclass(frozen=True)
-class Warnings:
-    forecast: list[str]
-    calibration: list[str]
-    discrimination: list[str]
+def analyse(site: Site, run_id: int, say: Say) -> None:
+    with step(site, run_id, "analyse") as (warehouse, state):
+        say("Forecasting beds and monitoring the models")
+        _record_analyses(site, warehouse, run_id, state.result(Checked).as_of)
+        state.finish()
 
 
-def record_analyses(
-    site: Site, warehouse: Warehouse, run_id: int, as_of: datetime, findings: list[Finding]
-) -> Warnings:
+def _record_analyses(site: Site, warehouse: Warehouse, run_id: int, as_of: datetime) -> None:
     def attempt(
         name: str,
         tables: Iterable[str],
@@ -53,7 +52,7 @@ def record_analyses(
     def forecast_unless_misled(
         site: Site, warehouse: Warehouse, run_id: int, as_of: datetime
     ) -> None:
-        if reason := _census_fault(findings):
+        if reason := _census_fault(read_findings(warehouse, run_id)):
             forecast.record_no_forecast(warehouse, run_id, reason, "withheld")
         else:
             forecast.record_forecast(site, warehouse, run_id, as_of)
@@ -62,24 +61,6 @@ def record_analyses(
         "The bed forecast", forecast.TABLES, forecast_unless_misled, forecast.record_no_forecast
     )
     attempt("Monitoring", monitor.TABLES, monitor.record_monitoring, record_no_verdicts)
-
-    def messages(query: str) -> list[str]:
-        return sorted({row["message"] for row in warehouse.execute(query, run=run_id)})
-
-    return Warnings(
-        forecast=messages(
-            "select reason as message from {ledger}.forecast_rows"
-            " where run_id = :run and status = 'failed'"
-        ),
-        calibration=messages(
-            "select message from {ledger}.calibration_rows"
-            " where run_id = :run and state in ('miscalibrated', 'failed')"
-        ),
-        discrimination=messages(
-            "select message from {ledger}.discrimination_rows"
-            " where run_id = :run and state in ('fallen', 'failed')"
-        ),
-    )
 
 
 def _census_fault(findings: list[Finding]) -> str | None:

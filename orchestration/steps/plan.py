@@ -72,9 +72,9 @@ def run_timing(site: Site, warehouse: Warehouse, as_of: str | None) -> Timing:
     return Timing(published, clock, time, None)
 
 
-def plan_run(
-    site: Site, warehouse: Warehouse, run_id: int, timing: Timing, full_refresh: bool
-) -> Plan:
+def plan_run(site: Site, warehouse: Warehouse, run_id: int) -> Plan:
+    request = runs.read_request(warehouse, run_id)
+    timing = run_timing(site, warehouse, request.as_of)
     settings, published = site.settings, timing.published
     codes, words = read_codes(site), read_words(site)
     feature_settings = {
@@ -85,7 +85,9 @@ def plan_run(
     }
     fingerprint = _fingerprint(site, warehouse, feature_settings, codes, words)
     keeps_marts = bool(
-        published and not full_refresh and runs.marts_can_be_kept(warehouse, published, fingerprint)
+        published
+        and not request.full_refresh
+        and runs.marts_can_be_kept(warehouse, published, fingerprint)
     )
     with warehouse.transaction():
         runs.record_plan(warehouse, run_id, fingerprint, rebuilds_everyone=not keeps_marts)

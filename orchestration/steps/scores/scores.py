@@ -1,22 +1,20 @@
 """A run's scores, written to the ledger, where no reader sees them until the run publishes."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from datetime import datetime
 
 import pandas as pd
-from pydantic import BaseModel
 
 from orchestration.core.errors import WardcastError
 from orchestration.core.site import Site
 from orchestration.ledger.releases import coverages
 from orchestration.ledger.rows import append_rows, discard_unpublished
 from orchestration.ledger.runs import last_publication, refuse_overtaken
-from orchestration.steps.quality.checking import Checked
-from orchestration.steps.quality.exposures import admissions_near, read_exposures
+from orchestration.steps.quality.exposures import admissions_near, read_exposures, withholding
 from orchestration.steps.quality.feeds import faults_as_text
 from orchestration.steps.quality.history import read_findings
 from orchestration.steps.scores.applying import apply_models
-from orchestration.steps.scores.batches import Batch, plan_batches, stored_batches
+from orchestration.steps.scores.batches import Batch, plan_batches
 from orchestration.steps.scores.board import Board
 from orchestration.steps.scores.board_scores import clear_board_scores, keep_board_scores
 from orchestration.steps.scores.discredited import mark_faulty_scores
@@ -26,39 +24,29 @@ from scoring.apply import ADMISSIONS, Scores, columns_needed, score
 from scoring.catalogue import MODELS
 from scoring.faults import Fault
 
-_RUN_TABLES = ("score_revisions", "admission_outcomes", "board_rows", "faulty_scores")
+_BATCH_TABLES = ("score_revisions", "admission_outcomes", "faulty_scores")
+_RUN_TABLES = (*_BATCH_TABLES, "board_rows")
+_REVISIONS_THAT_OUTDATE_STATISTICS = 50_000
 # A revision's number is its run's, then its place in the run, so that it fits a double exactly.
 REVISIONS_PER_RUN = 10**10
 
 
-class Share(BaseModel):
-    """One worker's part of a run: every `of`th batch. It needs nothing else but the warehouse."""
-
-    run_id: int
-    as_of: datetime
-    absent: dict[str, Fault]
-    number: int
-    of: int
-
-
-def score_admissions(
-    site: Site,
-    warehouse: Warehouse,
-    run_id: int,
-    checked: Checked,
-    work: Callable[[list[Share]], None],
-) -> dict[str, int]:
-    """`work` calls `score_share` for each share, somewhere. Returns counts for the run's record."""
-    as_of, published = checked.profile.as_of, last_publication(warehouse)
-    assert as_of
+def choose_batches(
+    warehouse: Warehouse, run_id: int, absent: Mapping[str, Fault], workers: int
+) -> list[Batch]:
+    """Discard any unpublished scores, and split the admissions that this run must score."""
+    published = last_publication(warehouse)
     _discard_unpublished(warehouse, published.run_id if published else 0)
     clear_board_scores(warehouse)
     # Scores of patients whom no row touched still depend on the feeds. A feed's first row can
     # change any of them, and a finding only those near it.
-    everyone = not published or published.faults != faults_as_text(checked.absent)
-    also = "true" if everyone else admissions_near(warehouse, checked.changed)
-    workers = site.settings.warehouse.scoring_workers
-    batches = plan_batches(
+    also = "true"
+    if published and published.faults == faults_as_text(absent):
+        before, now = (
+            set(withholding(read_findings(warehouse, run))) for run in (published.run_id, run_id)
+        )
+        also = admissions_near(warehouse, list(before ^ now))
+    return plan_batches(
         warehouse,
         "select built.admission_id, stays.patient_id from ("
         " select admission_id from {staging}.builds"
@@ -67,60 +55,72 @@ def score_admissions(
         " on built.admission_id = stays.admission_id",
         at_least=workers,
     )
-    count = min(workers, len(batches))
-    work(
-        [
-            Share(run_id=run_id, as_of=as_of, absent=checked.absent, number=number, of=count)
-            for number in range(count)
-        ]
+
+
+def revision_ids(run_id: int, batch: Batch, batches: list[Batch]) -> range:
+    """The numbers that one batch may give its revisions, so that workers need not confer."""
+    room = REVISIONS_PER_RUN // len(batches)
+    first = run_id * REVISIONS_PER_RUN + batches.index(batch) * room
+    return range(first, first + room)
+
+
+def discard_batch(batch: Batch, run_id: int, ids: range) -> None:
+    """Take back whatever an earlier attempt at `score_batch` wrote."""
+    execute = batch.warehouse.execute
+    execute(f"delete from {{ledger}}.score_terms where revision_id between {ids[0]} and {ids[-1]}")
+    for table in _BATCH_TABLES:
+        execute(f"delete from {{ledger}}.{table} where run_id = {run_id} and {batch.condition}")
+    execute(f"delete from {{staging}}.board_scores where {batch.condition}")
+
+
+def score_batch(
+    site: Site, batch: Batch, run_id: int, as_of: datetime, absent: Mapping[str, Fault], ids: range
+) -> None:
+    warehouse = batch.warehouse
+    releases = {model: coverages(site, warehouse, model) for model in MODELS}
+    findings = read_findings(warehouse, run_id)
+    exposures = read_exposures(warehouse, findings, batch.condition)
+    applied = list(apply_models(batch, as_of, releases, absent, exposures))
+    # Earlier runs' current scores are a record of those runs, and are never revised. Any that
+    # lie ahead, after a rewind, are withdrawn.
+    shown = batch.read(
+        SHOWN_COLUMNS,
+        "{ledger}.score_revisions",
+        "kind != 'current' or prediction_time >= :as_of",
+        as_of=as_of,
     )
-    Board(site, warehouse, run_id, as_of, checked.absent).record()
-    if everyone:
+    # A discredited score needs a new revision even if it comes out the same.
+    marked = batch.read(["revision_id"], "{reporting}.discredited_scores")["revision_id"]
+    shown["digest"] = shown["digest"].mask(shown["revision_id"].isin(marked), 0)
+    results = [each.result for each in applied] or [_no_scores()]
+    changed = changes(results, shown, as_of, ids.start)
+    if len(changed.revisions) > len(ids):
+        raise WardcastError(f"A run can add at most {len(ids):,} scores for one batch of patients.")
+    # A worker can outlive its run, and must then add nothing.
+    refuse_overtaken(warehouse, run_id)
+    append_rows(warehouse, "score_revisions", changed.revisions, run_id)
+    append_rows(warehouse, "score_terms", changed.terms, run_id)
+    mark_faulty_scores(batch, run_id, as_of, shown, changed.revisions, releases, exposures)
+    _record_outcomes(batch, run_id)
+    keep_board_scores(batch, applied, as_of)
+
+
+def finish_scoring(
+    site: Site, warehouse: Warehouse, run_id: int, as_of: datetime, absent: Mapping[str, Fault]
+) -> int:
+    """Record the board, once every batch is scored. Returns the number of revisions added."""
+    (added,) = warehouse.execute(
+        "select count(*) as revisions, count(distinct revision_id) as ids"
+        " from {ledger}.score_revisions where run_id = :run",
+        run=run_id,
+    )
+    if added["revisions"] != added["ids"]:
+        raise WardcastError("Two workers scored the same patients. Start a new run.")
+    Board(site, warehouse, run_id, as_of, absent).record()
+    if added["revisions"] > _REVISIONS_THAT_OUTDATE_STATISTICS or not last_publication(warehouse):
         for table in (*_RUN_TABLES, "score_terms"):
             warehouse.analyze("{ledger}." + table)
-    return {
-        "admissions_scored": sum(batch.size for batch in batches),
-        "revisions_added": warehouse.value(
-            "select count(*) from {ledger}.score_revisions where run_id = :run", run=run_id
-        ),
-    }
-
-
-def score_share(site: Site, warehouse: Warehouse, share: Share, say: Callable[[str], None]) -> None:
-    releases = {model: coverages(site, warehouse, model) for model in MODELS}
-    findings = read_findings(warehouse, share.run_id)
-    batches = stored_batches(warehouse)
-    room = REVISIONS_PER_RUN // len(batches)
-    for place in range(share.number, len(batches), share.of):
-        batch = batches[place]
-        say(f"Scoring: batch {place + 1} of {len(batches)}" if place else "Scoring")
-        exposures = read_exposures(warehouse, findings, batch.condition)
-        applied = list(apply_models(batch, share.as_of, releases, share.absent, exposures))
-        # Earlier runs' current scores are a record of those runs, and are never revised. Any that
-        # lie ahead, after a rewind, are withdrawn.
-        shown = batch.read(
-            SHOWN_COLUMNS,
-            "{ledger}.score_revisions",
-            "kind != 'current' or prediction_time >= :as_of",
-            as_of=share.as_of,
-        )
-        # A discredited score needs a new revision even if it comes out the same.
-        marked = batch.read(["revision_id"], "{reporting}.discredited_scores")["revision_id"]
-        shown["digest"] = shown["digest"].mask(shown["revision_id"].isin(marked), 0)
-        results = [each.result for each in applied] or [_no_scores()]
-        first_id = share.run_id * REVISIONS_PER_RUN + place * room
-        changed = changes(results, shown, share.as_of, first_id)
-        if len(changed.revisions) > room:
-            raise WardcastError(f"A run can add at most {room:,} scores for one batch of patients.")
-        # A worker can outlive its run, and must then add nothing.
-        refuse_overtaken(warehouse, share.run_id)
-        append_rows(warehouse, "score_revisions", changed.revisions, share.run_id)
-        append_rows(warehouse, "score_terms", changed.terms, share.run_id)
-        mark_faulty_scores(
-            batch, share.run_id, share.as_of, shown, changed.revisions, releases, exposures
-        )
-        _record_outcomes(batch, share.run_id)
-        keep_board_scores(batch, applied, share.as_of)
+    return added["revisions"]
 
 
 def _no_scores() -> Scores:

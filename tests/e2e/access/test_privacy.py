@@ -9,8 +9,8 @@ import psycopg
 import pytest
 
 from orchestration.core.failures import DEBUG_VARIABLE
-from orchestration.defs.assets import RETRIES_TAG
 from orchestration.defs.definitions import site_definitions
+from orchestration.defs.resource import RETRIES_TAG
 from orchestration.warehouse import connect
 from orchestration.warehouse.postgres.server import PASSWORD_VARIABLE
 from tests.e2e.access import planted
@@ -47,7 +47,7 @@ def make_writes_fail(site, table):
 
 def run_as_the_daemon_does(site, home):
     with dg.DagsterInstance.local_temp(str(home), {"telemetry": {"enabled": False}}) as instance:
-        job = site_definitions(site.site).resolve_job_def("daily")
+        job = site_definitions(site.folder).resolve_job_def("daily")
         result = job.execute_in_process(
             {
                 "ops": {"load": {"config": {"as_of": "latest"}}},

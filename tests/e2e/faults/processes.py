@@ -9,9 +9,8 @@ from contextlib import contextmanager
 
 from orchestration.cli import GC_THRESHOLDS
 from orchestration.core.errors import QueryError, TransientError, WardcastError
-from orchestration.defs.definitions import execute
-from orchestration.defs.run import Run
 from orchestration.ledger.reading import reading
+from orchestration.steps import state
 from tests.sites import SiteUnderTest
 
 # Forked once the libraries are imported, which would otherwise take most of each test's time.
@@ -20,18 +19,19 @@ _PROCESSES.set_forkserver_preload([__name__, "orchestration.steps.quality.data_d
 
 
 def _promote_and_run(folder, releases, as_of, pipe):
-    class Announced(Run):
-        def _step(self, name):
-            pipe.send(name)
-            return super()._step(name)
+    class Announced(state.RunState):
+        def unfinished(self):
+            pipe.send(self._step)
+            return super().unfinished()
 
+    state.RunState = Announced
     gc.set_threshold(*GC_THRESHOLDS)
     site = SiteUnderTest(folder)
     try:
         if releases:
             pipe.send("promotion")
             site.promote(*releases)
-        execute(Announced(site.site, lambda text: None), str(as_of))
+        site.run(as_of)
     except WardcastError as error:
         pipe.send(f"Error: {error}")
         sys.exit(1)

@@ -280,7 +280,7 @@ def test_wrong_requests_say_why(embedded, arguments, status, message):
 
 def test_fits_are_dagster_jobs(site):
     def launch(name, **config):
-        job = site_definitions(site.site).resolve_job_def(name)
+        job = site_definitions(site.folder).resolve_job_def(name)
         run_config = {"ops": {f"{name}_model": {"config": config}}}
         return job.execute_in_process(run_config, raise_on_error=False)
 

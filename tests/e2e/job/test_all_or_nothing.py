@@ -8,11 +8,9 @@ import dagster as dg
 import pytest
 
 from orchestration.core.errors import BlockedError, ConfigurationError, WardcastError
-from orchestration.defs.assets import SCORES_ASSET
 from orchestration.defs.definitions import site_definitions
-from orchestration.defs.run import Run
-from orchestration.ledger.runs import start_run
 from orchestration.steps.access import lock_site
+from orchestration.steps.build import build
 from orchestration.warehouse import connect
 from tests.e2e.job.wards import (
     INPATIENTS,
@@ -67,8 +65,8 @@ def test_an_empty_day_is_blocked_and_its_pending_work_is_not_lost(site):
     assert shown(site) == before
     assert "Run 2 BLOCKED" in site.cli("status").out
 
-    publishing_alone = site_definitions(site.site).resolve_implicit_global_asset_job_def()
-    for assets in ([dg.AssetKey(["reporting", "scores"])], [SCORES_ASSET]):
+    publishing_alone = site_definitions(site.folder).resolve_implicit_global_asset_job_def()
+    for assets in ([dg.AssetKey(["reporting", "scores"])], [dg.AssetKey(["ledger", "scores"])]):
         result = publishing_alone.execute_in_process(asset_selection=assets, raise_on_error=False)
         assert not result.success
     assert shown(site) == before
@@ -192,13 +190,10 @@ def test_a_killed_run_is_reported_and_the_next_one_recovers(site):
 
 
 def test_a_run_stops_when_another_has_overtaken_it(site):
-    run = Run(site.site, print)
-    run.load(str(day(2)), False, None)
-    with connect(site.site) as warehouse:
-        start_run(warehouse, None)
+    first = site.run_steps(day(2), last="load")
+    site.run_steps(day(2), last="load")
     with pytest.raises(WardcastError, match="Another run has started"):
-        run.build()
-    run.close()
+        build(site.site, first, print)
 
 
 def test_readers_follow_a_warehouse_that_was_made_again(site, engine):
@@ -211,18 +206,18 @@ def test_readers_follow_a_warehouse_that_was_made_again(site, engine):
     assert site.value("select max(prediction_time) from marts.landmark_features") == day(3)
 
 
-def test_a_passing_fault_is_retried(site):
+def test_a_transient_fault_is_retried(site, monkeypatch):
     """Another writer holds the site until the job has asked for its first retry."""
     lock = lock_site(site.site)
 
-    class Patient(Run):
-        def load(self, *arguments):
-            try:
-                super().load(*arguments)
-            finally:
-                lock.release()
+    def refuse_once(site):
+        try:
+            return lock_site(site)
+        finally:
+            lock.release()
 
-    job = site_definitions(site.site, Patient(site.site, print)).resolve_job_def("daily")
+    monkeypatch.setattr("orchestration.defs.resource.lock_site", refuse_once)
+    job = site_definitions(site.folder).resolve_job_def("daily")
     result = job.execute_in_process(run_config={"ops": {"load": {"config": {"as_of": "latest"}}}})
     assert result.retry_attempts_for_node("load") == 1
     assert site.value("select run_id from runs where is_shown") == 2

@@ -27,7 +27,7 @@ def site(tmp_path):
 
 
 def test_lineage_runs_from_the_load_through_dbt_and_blocking_checks_to_reporting(site):
-    definitions = site_definitions(site.site)
+    definitions = site_definitions(site.folder)
     dg.Definitions.validate_loadable(definitions)
     graph = definitions.resolve_asset_graph()
     upstream = graph.get_ancestor_asset_keys(dg.AssetKey(["reporting", "ward_board"]))

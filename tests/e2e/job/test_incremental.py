@@ -6,8 +6,6 @@ from itertools import pairwise
 
 import pytest
 
-from orchestration.defs.definitions import execute
-from orchestration.defs.run import Run
 from orchestration.ingest.load import load_input
 from orchestration.steps.access import writing
 from orchestration.warehouse import connect
@@ -147,17 +145,16 @@ def assert_every_inpatient_has_a_result_or_a_reason(site):
             assert "IL-6 not recorded" in row["dynamic_48h_assumptions"]
 
 
-def test_two_workers_score_as_one_does(replay, postgres, tmp_path):
+def test_two_workers_score_as_one_does(capfd, replay, postgres, tmp_path):
     daily = replay("postgres", 1)
     site = daily.site.copy(tmp_path / "site", postgres)
     site.edit_settings("scoring_workers = 1", "scoring_workers = 2")
     with connect(site.site) as warehouse:
         for table in ("score_revisions", "score_terms"):
             warehouse.execute(f"delete from {{ledger}}.{table}")
-    said = []
-    execute(Run(site.site, said.append), str(load_sequence(1)[-1][0]), full_refresh=True)
+    site.run(load_sequence(1)[-1][0], full_refresh=True)
 
-    assert "Scoring, in 2 workers" in said
+    assert "Scoring, in 2 workers" in capfd.readouterr().err
     assert_same(contents(site), daily.contents)
     numbers = site.row(
         "select count(*) as n, count(distinct revision_id) as ids from score_history"

@@ -7,8 +7,6 @@ from datetime import timedelta
 import pytest
 
 from orchestration.core.errors import ConfigurationError, StoppedError
-from orchestration.defs.definitions import execute
-from orchestration.defs.run import Run
 from orchestration.warehouse import connect
 from tests.e2e.job.wards import NORMAL, admission, day, rounds
 from tests.sites import SiteUnderTest
@@ -54,7 +52,7 @@ def test_ctrl_c_is_reported_as_a_stop(site, moment):
             os.kill(os.getpid(), signal.SIGINT)
 
     with pytest.raises(StoppedError):
-        execute(Run(site.site, press_ctrl_c), str(day(1) + timedelta(hours=1)))
+        site.run(day(1) + timedelta(hours=1), say=press_ctrl_c)
     last = site.row("select status, message from runs order by run_id desc limit 1")
     assert last == {"status": "failed", "message": "The run was stopped before it published."}
     assert site.value("select max(as_of) from ward_board") == day(1)

@@ -13,8 +13,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from orchestration.core.errors import BlockedError, TransientError
-from orchestration.defs.definitions import execute
-from orchestration.defs.run import Run
 from tests.e2e.job import test_incremental as incremental
 from tests.e2e.job import test_no_look_ahead as no_look_ahead
 from tests.e2e.job.comparing import assert_same, contents
@@ -51,7 +49,7 @@ def run_and_kill_a_worker(site, as_of, cluster):
             cluster.kill("worker_2")
 
     with pytest.raises(TransientError) as stopped:
-        execute(Run(site.site, say), str(as_of))
+        site.run(as_of, say=say)
     cluster.start("worker_2")
     return stopped.value
 

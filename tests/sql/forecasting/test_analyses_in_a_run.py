@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from orchestration.core.errors import WardcastError
-from orchestration.defs.run import Run
 from orchestration.steps.forecasting import forecast
 from orchestration.steps.forecasting.marts import read_census
 from orchestration.steps.monitoring import monitor
@@ -52,7 +51,10 @@ def site(new_warehouse, tmp_path_factory):
     site.after_fault = site.cli("status").out, site.frame("select * from calibration_status")
 
     write_extract(HOSPITAL, site.input, since=TIMES[FAULTY], until=END)
-    with mock.patch.object(Run, "publish", side_effect=WardcastError), pytest.raises(RuntimeError):
+    with (
+        mock.patch("orchestration.steps.publish.publish", side_effect=WardcastError),
+        pytest.raises(WardcastError),
+    ):
         site.run(END)
     site.after_stop = site.rows(
         "select run_id from bed_forecast union select run_id from model_performance"

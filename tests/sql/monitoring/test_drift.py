@@ -31,7 +31,7 @@ MODELS = ("dynamic_48h", "carm_n")
 
 def run_job(site, since, until):
     write_extract(HOSPITAL, site.input, since=since, until=until, format="parquet")
-    job = site_definitions(site.site).resolve_job_def(JOB_NAME)
+    job = site_definitions(site.folder).resolve_job_def(JOB_NAME)
     config = {
         "ops": {"load": {"config": {"as_of": until.isoformat()}}},
         "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},

@@ -1,14 +1,17 @@
 """Synthetic hospitals as sites, whose observations can be spoilt on the way."""
 
 import csv
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from zoneinfo import ZoneInfo
 
 import pandas as pd
 
+from orchestration.core.errors import BlockedError
 from orchestration.core.times import to_utc
-from orchestration.defs.run import Run
+from orchestration.ledger.runs import newest_run
+from orchestration.steps.check import stored_results
 from orchestration.steps.quality.history import read_findings
 from orchestration.synthetic import Hospital, write_codes, write_extract
 from orchestration.warehouse import connect
@@ -76,12 +79,8 @@ def _concepts(site):
 
 def check_only(site):
     """The job's own steps as far as the checks. Returns their results, and the findings."""
-    run = Run(site.site, lambda text: None)
-    try:
-        run.load(str(LAST_MORNING), False, None)
-        run.build()
-        results = run.check()
-    finally:
-        run.close()
+    with suppress(BlockedError):
+        site.run_steps(LAST_MORNING, last="check")
     with connect(site.site) as warehouse:
-        return results, read_findings(warehouse, run.run_id)
+        run_id = newest_run(warehouse)
+        return stored_results(warehouse, run_id), read_findings(warehouse, run_id)

@@ -1,0 +1,71 @@
+"""The end of a run: one row in the ledger shows it to readers, or says why it stopped."""
+
+from contextlib import suppress
+
+from orchestration.core.errors import BlockedError, OutOfTurnError, PublishedError, WardcastError
+from orchestration.core.failures import explained
+from orchestration.core.site import Site
+from orchestration.ledger.reader_file import refresh_reader_file
+from orchestration.ledger.runs import end_run, newest_run
+from orchestration.pages.reports.morning import write_morning_report
+from orchestration.steps.quality.feeds import faults_as_text
+from orchestration.steps.state import Checked, RunState, Say, step
+from orchestration.warehouse import Warehouse, connect
+
+_RUNS_BETWEEN_COMPACTIONS = 30
+_RECORDED = (
+    *("files_loaded", "rows_read", "rows_stored", "as_of", "census", "quality_rules"),
+    *("admissions_scored", "revisions_added"),
+)
+
+
+def publish(site: Site, run_id: int, say: Say) -> None:
+    """Refuses unless the ledger shows that every step has passed on the marts as they now are."""
+    # A run may be resumed because it was recorded, and its readers' files were not written.
+    with suppress(PublishedError), step(site, run_id, "publish") as (warehouse, state):
+        _record_end(warehouse, run_id, state, "published", None)
+    try:
+        with connect(site) as warehouse:
+            _show_to_readers(site, warehouse, has_new_marts=False)
+            if run_id % _RUNS_BETWEEN_COMPACTIONS == 0:
+                say("Compacting the warehouse")
+                warehouse.compact()
+    except Exception as error:
+        raise explained(
+            error, "publish", "after the run was recorded, so readers may not see it yet"
+        ) from None
+
+
+def record_failure(site: Site, run_id: int, error: WardcastError | None) -> None:
+    """`error` is None for a run that was stopped."""
+    # If this cannot be written either, the next run records the interruption.
+    with suppress(Exception), connect(site) as warehouse:
+        # A refused attempt to resume must not hide why the run stopped.
+        is_known = isinstance(error, OutOfTurnError) and warehouse.execute(
+            "select 1 from {ledger}.run_ends where run_id = :run", run=run_id
+        )
+        if newest_run(warehouse) == run_id and not is_known:
+            state = RunState(warehouse, run_id)
+            status = "blocked" if isinstance(error, BlockedError) else "failed"
+            message = str(error or "The run was stopped before it published.")
+            _record_end(warehouse, run_id, state, status, message)
+            _show_to_readers(site, warehouse, has_new_marts="build" in state.finished)
+
+
+def _record_end(
+    warehouse: Warehouse, run_id: int, state: RunState, status: str, message: str | None
+) -> None:
+    counts = state.counts()
+    if "build" in state.finished and "check" not in state.finished:
+        (profile,) = warehouse.execute("select as_of, census from {marts}.run_profile")
+        counts |= profile
+    absent = state.result(Checked).absent if "check" in state.finished else {}
+    recorded = {name: counts[name] for name in _RECORDED if name in counts}
+    end_run(
+        warehouse, run_id, status=status, message=message, faults=faults_as_text(absent), **recorded
+    )
+
+
+def _show_to_readers(site: Site, warehouse: Warehouse, has_new_marts: bool) -> None:
+    refresh_reader_file(site, warehouse, with_marts=has_new_marts)
+    write_morning_report(site)
