@@ -1,4 +1,4 @@
-"""What the patient administration system and the coders record."""
+"""The tables of patients, admissions and diagnoses."""
 
 import numpy as np
 import pyarrow as pa
@@ -7,7 +7,7 @@ from orchestration.synthetic.arrays import chance, constant, identifiers, subset
 from orchestration.synthetic.clock import DAY, HOUR, YEAR, lognormal_minutes
 from orchestration.synthetic.cohort import COMORBIDITIES, ETHNICITIES, HOSPITALS, Reason
 from orchestration.synthetic.course import NEVER, Outcome
-from orchestration.synthetic.story import Story
+from orchestration.synthetic.simulation import Simulation
 from orchestration.synthetic.versions import concatenate, versions
 
 # Three main diagnoses for each `Reason`, none of them on a list of comorbidities.
@@ -21,8 +21,8 @@ _MAIN_DIAGNOSES = (
 _DISCHARGE_PLANS = 5
 
 
-def patients(story: Story) -> pa.Table:
-    people = subset(story.stays, story.first_visit)
+def patients(simulation: Simulation) -> pa.Table:
+    people = subset(simulation.stays, simulation.first_visit)
     return versions(
         people.admitted_at,
         patient_id=identifiers("P", people.patient),
@@ -34,11 +34,11 @@ def patients(story: Story) -> pa.Table:
     )
 
 
-def admissions(story: Story) -> pa.Table:
-    """A version on arrival, one for each expected discharge date, and one at the end."""
-    stays, clock = story.stays, story.clock
+def admissions(simulation: Simulation) -> pa.Table:
+    """Return each admission's versions: on arrival, at each discharge plan, and at its end."""
+    stays, clock = simulation.stays, simulation.clock
     size = len(stays)
-    rng = story.hospital.random("admissions")
+    rng = simulation.hospital.random("admissions")
     columns = {
         "admission_id": identifiers("A", stays.stay),
         "patient_id": identifiers("P", stays.patient),
@@ -79,9 +79,9 @@ def admissions(story: Story) -> pa.Table:
     return concatenate(*tables, ended)
 
 
-def diagnoses(story: Story) -> pa.Table:
-    stays = story.stays
-    rng = story.hospital.random("diagnoses")
+def diagnoses(simulation: Simulation) -> pa.Table:
+    stays = simulation.stays
+    rng = simulation.hospital.random("diagnoses")
 
     def coded(
         rows: np.recarray,
@@ -89,7 +89,7 @@ def diagnoses(story: Story) -> pa.Table:
         recorded_at: np.ndarray,
         historic: np.ndarray | None = None,
     ) -> pa.Table:
-        """What is not recorded during the stay is coded at its end, without a time."""
+        """Return diagnoses. One not recorded during the stay appears at its end, undated."""
         undated = recorded_at >= rows.ended_at
         return versions(
             np.clip(recorded_at, rows.admitted_at, rows.ended_at),
@@ -108,7 +108,7 @@ def diagnoses(story: Story) -> pa.Table:
     tables.append(coded(cases, constant("U07.1", len(cases)), np.where(noted, noted_at, NEVER)))
 
     for bit, code in enumerate(COMORBIDITIES):
-        rows = subset(stays, story.first_visit & (stays.comorbidities >> bit & 1 == 1))
+        rows = subset(stays, simulation.first_visit & (stays.comorbidities >> bit & 1 == 1))
         size = len(rows)
         historic = chance(rng, 0.7, size)
         recorded_at = np.select(

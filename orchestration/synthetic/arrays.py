@@ -29,14 +29,14 @@ def logistic(x: np.ndarray) -> np.ndarray:
 
 
 def changes(*keys: np.ndarray) -> np.ndarray:
-    """True at the first row, and wherever any key differs from the row before."""
+    """Mark the first row, and each row where any key differs from the row before."""
     changed = np.ones(len(keys[0]), dtype=bool)
     changed[1:] = np.any([key[1:] != key[:-1] for key in keys], axis=0)
     return changed
 
 
 def repeat_rows(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's index `counts` times over, and each copy's position among its fellows."""
+    """Return each row's index `counts` times, and each copy's number within its row."""
     row = np.repeat(np.arange(len(counts)), counts)
     return row, np.arange(len(row)) - (np.cumsum(counts) - counts)[row]
 
@@ -50,6 +50,6 @@ def constant(word: str | None, size: int) -> pa.Array:
 
 
 def identifiers(prefix: str, numbers: np.ndarray, missing: np.ndarray | None = None) -> pa.Array:
-    """Ids such as A0000042, which count from 1."""
+    """Return ids such as A0000042, which count from 1."""
     digits = pc.ascii_lpad(pa.array(numbers + 1, mask=missing).cast(pa.string()), 7, "0")
     return pc.binary_join_element_wise(prefix, digits, "")

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from orchestration.synthetic.charting import Measure, Spelling
+from orchestration.synthetic.charting import Notation, Quantity
 
 
 class Assay(NamedTuple):
     """A log-normal result. The effects and spreads are on the scale of its logarithm."""
 
-    measure: Measure
+    quantity: Quantity
     healthy: float
     severity: float
     organ_damage: float
@@ -19,24 +19,24 @@ class Assay(NamedTuple):
 
 def _plain(
     concept: str, loinc: str, unit: str, decimals: int = 0, limit: float | None = None
-) -> Measure:
-    return Measure(Spelling(concept, unit, decimals), Spelling(loinc, unit, decimals), None, limit)
+) -> Quantity:
+    return Quantity(Notation(concept, unit, decimals), Notation(loinc, unit, decimals), None, limit)
 
 
-def _count(concept: str, loinc: str, decimals: int) -> Measure:
-    return Measure(Spelling(concept, "10^9/L", decimals), Spelling(loinc, "10*3/uL", decimals))
+def _count(concept: str, loinc: str, decimals: int) -> Quantity:
+    return Quantity(Notation(concept, "10^9/L", decimals), Notation(loinc, "10*3/uL", decimals))
 
 
-def _cytokine(concept: str, limit: float) -> Measure:
-    return Measure(Spelling(concept, "pg/mL", 2), detection_limit=limit)
+def _cytokine(concept: str, limit: float) -> Quantity:
+    return Quantity(Notation(concept, "pg/mL", 2), detection_limit=limit)
 
 
-_HAEMOGLOBIN = Measure(Spelling("haemoglobin", "g/L"), Spelling("718-7", "g/dL", 1, 0.1))
-_UREA = Measure(Spelling("urea", "mmol/L", 1), Spelling("urea_nitrogen", "mg/dL", 0, 1 / 0.357))
-_ALBUMIN = Measure(Spelling("albumin", "g/L"), Spelling("1751-7", "g/dL", 1, 0.1))
-_BILIRUBIN = Measure(Spelling("bilirubin", "µmol/L"), Spelling("1975-2", "mg/dL", 2, 1 / 17.1))
-_CRP = Measure(Spelling("CRPQ"), Spelling("1988-5", "mg/dL", 1, 0.1), detection_limit=5)
-CREATININE = Measure(Spelling("14682-9", "µmol/L"), Spelling("CREA", None, 2, 1 / 88.42))
+_HAEMOGLOBIN = Quantity(Notation("haemoglobin", "g/L"), Notation("718-7", "g/dL", 1, 0.1))
+_UREA = Quantity(Notation("urea", "mmol/L", 1), Notation("urea_nitrogen", "mg/dL", 0, 1 / 0.357))
+_ALBUMIN = Quantity(Notation("albumin", "g/L"), Notation("1751-7", "g/dL", 1, 0.1))
+_BILIRUBIN = Quantity(Notation("bilirubin", "µmol/L"), Notation("1975-2", "mg/dL", 2, 1 / 17.1))
+_CRP = Quantity(Notation("CRPQ"), Notation("1988-5", "mg/dL", 1, 0.1), detection_limit=5)
+CREATININE = Quantity(Notation("14682-9", "µmol/L"), Notation("CREA", None, 2, 1 / 88.42))
 PLATELETS = _count("platelets", "777-3", 0)
 WHITE_CELLS = _count("wcc", "6690-2", 1)
 
@@ -86,9 +86,9 @@ PANELS = {
     ),
 }
 
-ARTERIAL_PH = Measure(Spelling("ph", None, 2), specimen="arterial")
-VENOUS_PH = Measure(Spelling("VBG-PH", None, 2), Spelling("2746-6", None, 2))
-CAPILLARY_PH = Measure(Spelling("ph", None, 2), specimen="capillary")
-PAO2 = Measure(Spelling("pao2", "kPa", 1, 1 / 7.50062), Spelling("2703-7", "mmHg"), "arterial")
+ARTERIAL_PH = Quantity(Notation("ph", None, 2), specimen="arterial")
+VENOUS_PH = Quantity(Notation("VBG-PH", None, 2), Notation("2746-6", None, 2))
+CAPILLARY_PH = Quantity(Notation("ph", None, 2), specimen="capillary")
+PAO2 = Quantity(Notation("pao2", "kPa", 1, 1 / 7.50062), Notation("2703-7", "mmHg"), "arterial")
 LACTATE = _plain("lactate", "2524-7", "mmol/L", 1)
-URINE_POTASSIUM = Measure(Spelling("potassium", "mmol/L"), specimen="urine")
+URINE_POTASSIUM = Quantity(Notation("potassium", "mmol/L"), specimen="urine")

@@ -3,27 +3,27 @@
 import numpy as np
 
 from orchestration.synthetic.arrays import chance, changes, records, repeat_rows, subset, words
-from orchestration.synthetic.charting import Chart, Measure, Spelling
+from orchestration.synthetic.charting import Notation, Quantity, Recorder
 from orchestration.synthetic.clock import HOUR, lognormal_minutes
 from orchestration.synthetic.cohort import Reason
 from orchestration.synthetic.course import STEP, Care
 
-_MEASURES = {
-    "respiratory_rate": Measure(Spelling("respiratory_rate", "/min"), Spelling("9279-1", "/min")),
-    "heart_rate": Measure(Spelling("heart_rate", "/min"), Spelling("PULSE")),
-    "temperature": Measure(Spelling("temperature", "°C", 1), Spelling("8310-5", "°F", 1, 1.8, 32)),
-    "systolic_bp": Measure(Spelling("systolic_bp", "mmHg"), Spelling("8480-6", "mmHg")),
-    "diastolic_bp": Measure(Spelling("diastolic_bp", "mmHg"), Spelling("8462-4", "mmHg")),
-    "mean_arterial_pressure": Measure(Spelling("mean_arterial_pressure", "mmHg")),
-    "spo2": Measure(Spelling("spo2", "%"), Spelling("59408-5", "%")),
-    "gcs": Measure(Spelling("gcs")),
-    "fio2": Measure(Spelling("fio2", None, 2), Spelling("3150-0", "%", 0, 100)),
-    "oxygen_flow": Measure(Spelling("oxygen_flow", "L/min")),
-    "frailty": Measure(Spelling("frailty")),
-    "weight": Measure(Spelling("weight", "kg", 1), Spelling("29463-7", "lb", 0, 1 / 0.45359237)),
-    "height": Measure(Spelling("height", "cm")),
-    "bmi": Measure(Spelling("bmi", "kg/m²", 1)),
-    "comorbidity_count": Measure(Spelling("comorbidity_count")),
+_QUANTITIES = {
+    "respiratory_rate": Quantity(Notation("respiratory_rate", "/min"), Notation("9279-1", "/min")),
+    "heart_rate": Quantity(Notation("heart_rate", "/min"), Notation("PULSE")),
+    "temperature": Quantity(Notation("temperature", "°C", 1), Notation("8310-5", "°F", 1, 1.8, 32)),
+    "systolic_bp": Quantity(Notation("systolic_bp", "mmHg"), Notation("8480-6", "mmHg")),
+    "diastolic_bp": Quantity(Notation("diastolic_bp", "mmHg"), Notation("8462-4", "mmHg")),
+    "mean_arterial_pressure": Quantity(Notation("mean_arterial_pressure", "mmHg")),
+    "spo2": Quantity(Notation("spo2", "%"), Notation("59408-5", "%")),
+    "gcs": Quantity(Notation("gcs")),
+    "fio2": Quantity(Notation("fio2", None, 2), Notation("3150-0", "%", 0, 100)),
+    "oxygen_flow": Quantity(Notation("oxygen_flow", "L/min")),
+    "frailty": Quantity(Notation("frailty")),
+    "weight": Quantity(Notation("weight", "kg", 1), Notation("29463-7", "lb", 0, 1 / 0.45359237)),
+    "height": Quantity(Notation("height", "cm")),
+    "bmi": Quantity(Notation("bmi", "kg/m²", 1)),
+    "comorbidity_count": Quantity(Notation("comorbidity_count")),
 }
 # The need at which each step of the oxygen ladder begins, its device, and its flow and FiO2.
 _OXYGEN = (
@@ -46,9 +46,9 @@ _GCS = np.array([15, 14, 14, 12, 8, 3])
 _LONGEST_ROUND = 6
 
 
-def draw_rounds(chart: Chart) -> np.recarray:
-    """A round on arrival, then every one to eight hours: the sicker, the more often."""
-    stays, steps, rng = chart.story.stays, chart.story.steps, chart.rng
+def draw_rounds(recorder: Recorder) -> np.recarray:
+    """Draw the rounds: one on arrival, then every one to eight hours, more often when ill."""
+    stays, steps, rng = recorder.simulation.stays, recorder.simulation.steps, recorder.rng
     arrival = changes(steps.stay)
     rate = np.where(steps.care >= Care.ICU, 3, 0.82 + 0.2 * steps.severity.clip(0))
     # Carrying the remainder from step to step keeps the gaps regular.
@@ -60,7 +60,7 @@ def draw_rounds(chart: Chart) -> np.recarray:
     stay, severity, care = steps.stay[step], steps.severity[step], steps.care[step]
     at = steps.at[step] + (STEP * (position + within) / counts[step]).astype(np.int64)
 
-    need = severity * stays.lung_share[stay] + chart.personal(0.35)[stay]
+    need = severity * stays.lung_share[stay] + recorder.patient_effect(0.35)[stay]
     oxygen = np.searchsorted(_NEED, need) - 1
     oxygen[(oxygen >= _HIGH_FLOW) & stays.retains_co2[stay]] = _BIPAP
     oxygen = np.where(care == Care.VENTILATED, _VENTILATOR + (need > 3.3), oxygen)
@@ -78,12 +78,12 @@ def draw_rounds(chart: Chart) -> np.recarray:
     return subset(rounds, at + _LONGEST_ROUND < stays.ended_at[stay])
 
 
-def chart_vital_signs(chart: Chart, rounds: np.recarray) -> None:
-    stays, rng = chart.story.stays, chart.rng
+def chart_vital_signs(recorder: Recorder, rounds: np.recarray) -> None:
+    stays, rng = recorder.simulation.stays, recorder.rng
     stay, severity, size = rounds.stay.copy(), rounds.severity.copy(), len(rounds)
 
     def varied(between: float, within: float) -> np.ndarray:
-        return chart.personal(between)[stay] + rng.normal(0, within, size)
+        return recorder.patient_effect(between)[stay] + rng.normal(0, within, size)
 
     # The stress of arrival lifts the pulse and the pressure.
     stress = np.exp((stays.admitted_at[stay] - rounds.at) / (8 * HOUR))
@@ -96,7 +96,7 @@ def chart_vital_signs(chart: Chart, rounds: np.recarray) -> None:
         "respiratory_rate": 16.5 * np.exp(0.165 * severity + varied(0.09, 0.1)),
         "heart_rate": (75 + 4 * stress + 7.5 * severity) * np.exp(varied(0.15, 0.1)),
         "temperature": 36.3
-        + fever * np.exp(chart.personal(0.4).clip(max=0.6))[stay]
+        + fever * np.exp(recorder.patient_effect(0.4).clip(max=0.6))[stay]
         + varied(0.3, 0.4),
         "systolic_bp": systolic,
         "diastolic_bp": diastolic,
@@ -105,46 +105,48 @@ def chart_vital_signs(chart: Chart, rounds: np.recarray) -> None:
     drowsiness = severity + 0.35 * stays.vulnerability[stay] + varied(0.7, 0.3)
     level = np.searchsorted([2.7, 3.0, 3.7, 4.1], drowsiness)
     alertness = np.where(
-        level > 0, level + 1, stays.dementia[stay] & (chart.personal(1) > 0.5)[stay]
+        level > 0, level + 1, stays.dementia[stay] & (recorder.patient_effect(1) > 0.5)[stay]
     )
     alertness[rounds.care == Care.VENTILATED] = _ALERTNESS.index("unresponsive")
     icu = rounds.care >= Care.ICU
     one_by_one = chance(rng, 0.4, size)
 
     def taken(where: np.ndarray | bool) -> tuple[np.ndarray, np.ndarray]:
-        """The rounds that include an item, and its time in each."""
+        """Return the rounds that include an item, and its time in each."""
         rows = np.flatnonzero(where & chance(rng, 0.997, size))
         return rows, rounds.at[rows] + one_by_one[rows] * rng.integers(0, _LONGEST_ROUND, len(rows))
 
     def chart_sign(name: str, values: np.ndarray, where: np.ndarray | bool = True) -> None:
         rows, at = taken(where)
-        chart.numbers(_MEASURES[name], stay[rows], at, values[rows])
+        recorder.numbers(_QUANTITIES[name], stay[rows], at, values[rows])
 
     for name, values in signs.items():
         chart_sign(name, values)
     chart_sign("mean_arterial_pressure", (systolic + 2 * diastolic) / 3, icu)
     chart_sign("gcs", _GCS[alertness], icu | rounds.first | (level > 0))
     rows, at = taken(~icu)
-    chart.coded("alertness", stay[rows], at, words(_ALERTNESS, alertness[rows]))
+    recorder.coded("alertness", stay[rows], at, words(_ALERTNESS, alertness[rows]))
 
 
-def chart_oxygen(chart: Chart, rounds: np.recarray) -> None:
-    """Oxygen is charted when it changes, and beside a blood gas. Air on arrival may go unsaid."""
-    stays = chart.story.stays
-    unsaid = rounds.first & (rounds.oxygen == 0) & chance(chart.rng, 0.1, len(rounds))
-    entries = subset(rounds, (changes(rounds.stay, rounds.oxygen) | rounds.blood_gas) & ~unsaid)
-    chart.coded("oxygen_device", entries.stay, entries.at, words(_DEVICE, entries.oxygen))
+def chart_oxygen(recorder: Recorder, rounds: np.recarray) -> None:
+    """Chart oxygen when it changes and with each blood gas. Air on arrival may be omitted."""
+    stays = recorder.simulation.stays
+    omitted = rounds.first & (rounds.oxygen == 0) & chance(recorder.rng, 0.1, len(rounds))
+    entries = subset(rounds, (changes(rounds.stay, rounds.oxygen) | rounds.blood_gas) & ~omitted)
+    recorder.coded("oxygen_device", entries.stay, entries.at, words(_DEVICE, entries.oxygen))
     for name, settings in (("oxygen_flow", _FLOW), ("fio2", _FIO2)):
         values = np.array(settings)[entries.oxygen]
         known = ~np.isnan(values)
-        chart.numbers(_MEASURES[name], entries.stay[known], entries.at[known], values[known])
+        recorder.numbers(_QUANTITIES[name], entries.stay[known], entries.at[known], values[known])
     scale_2 = stays.retains_co2[rounds.stay]
     rows = scale_2 | rounds.first
-    chart.coded("spo2_scale", rounds.stay[rows], rounds.at[rows], words(["1", "2"], scale_2[rows]))
+    recorder.coded(
+        "spo2_scale", rounds.stay[rows], rounds.at[rows], words(["1", "2"], scale_2[rows])
+    )
 
 
-def chart_assessment(chart: Chart) -> None:
-    stays, rng = chart.story.stays, chart.rng
+def chart_assessment(recorder: Recorder) -> None:
+    stays, rng = recorder.simulation.stays, recorder.rng
     size = len(stays)
     at = stays.admitted_at + lognormal_minutes(rng, 2 * HOUR, 0.6, size)
     assessed = (at < stays.ended_at) & (stays.reason != Reason.CHILD)
@@ -162,7 +164,7 @@ def chart_assessment(chart: Chart) -> None:
         ),
     ):
         stay = np.flatnonzero(assessed & where)
-        chart.numbers(_MEASURES[name], stay, at[stay], values[stay])
+        recorder.numbers(_QUANTITIES[name], stay, at[stay], values[stay])
     stay = np.flatnonzero(assessed & covid & chance(rng, 0.6, size))
     feverish = chance(rng, 0.35 + 0.2 * stays.onset[stay], len(stay))
-    chart.coded("fever", stay, at[stay], words(["no", "yes"], feverish))
+    recorder.coded("fever", stay, at[stay], words(["no", "yes"], feverish))

@@ -1,4 +1,4 @@
-"""How a true value becomes a row: each hospital's codes and units, and the odd slip."""
+"""Recording true values as rows, in each hospital's codes and units, with rare junk values."""
 
 import csv
 from pathlib import Path
@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from orchestration.synthetic.arrays import chance, constant, words
-from orchestration.synthetic.story import Story
+from orchestration.synthetic.simulation import Simulation
 
 
-class Spelling(NamedTuple):
+class Notation(NamedTuple):
     """A code and its unit. What is written is the canonical value × `scale` + `shift`."""
 
     code: str
@@ -22,11 +22,11 @@ class Spelling(NamedTuple):
     shift: float = 0.0
 
 
-class Measure(NamedTuple):
-    """How the first hospital writes a quantity, and the second if it differs."""
+class Quantity(NamedTuple):
+    """A measured quantity: the first hospital's notation, and the second's if it differs."""
 
-    first: Spelling
-    second: Spelling | None = None
+    first: Notation
+    second: Notation | None = None
     specimen: str | None = None
     detection_limit: float | None = None
 
@@ -48,43 +48,43 @@ def write_codes(path: Path) -> None:
         csv.writer(file).writerows([("code", "concept", "unit", "specimen"), *LOCAL_CODES])
 
 
-class Chart:
-    """Collects the observations of a story's stays."""
+class Recorder:
+    """Collects the observations of a simulation's stays."""
 
-    def __init__(self, story: Story, rng: np.random.Generator) -> None:
-        self.story = story
+    def __init__(self, simulation: Simulation, rng: np.random.Generator) -> None:
+        self.simulation = simulation
         self.rng = rng
         self.tables: list[pa.Table] = []
 
-    def personal(self, spread: float) -> np.ndarray:
-        """For each stay, how far the patient's own level lies from the usual."""
-        return self.rng.normal(0, spread, len(self.story.stays))
+    def patient_effect(self, spread: float) -> np.ndarray:
+        """Draw, for each stay, the offset of the patient's own level from the mean."""
+        return self.rng.normal(0, spread, len(self.simulation.stays))
 
     def numbers(
         self,
-        measure: Measure,
+        quantity: Quantity,
         stay: np.ndarray,
         at: np.ndarray,
         values: np.ndarray,
         **extra: np.ndarray,
     ) -> None:
         """Chart values given in the canonical unit. `extra` holds further columns."""
-        second = self.story.stays.site[stay] == 1
-        spellings = (measure.first, measure.second or measure.first)
-        written = np.where(second, *(_convert(values, s) for s in reversed(spellings)))
+        second = self.simulation.stays.site[stay] == 1
+        notations = (quantity.first, quantity.second or quantity.first)
+        written = np.where(second, *(_convert(values, s) for s in reversed(notations)))
         text = pa.array(written).cast(pa.string())
-        if measure.detection_limit is not None:
-            limits = [f"<{_convert(np.array(measure.detection_limit), s):g}" for s in spellings]
-            text = pc.if_else(values < measure.detection_limit, words(limits, second), text)
+        if quantity.detection_limit is not None:
+            limits = [f"<{_convert(np.array(quantity.detection_limit), s):g}" for s in notations]
+            text = pc.if_else(values < quantity.detection_limit, words(limits, second), text)
         junk = chance(self.rng, _JUNK_SHARE, len(stay))
-        slips = words(_JUNK, self.rng.integers(0, len(_JUNK), junk.sum()))
+        junk_values = words(_JUNK, self.rng.integers(0, len(_JUNK), junk.sum()))
         self._add(
             stay,
             at,
-            code=words([s.code for s in spellings], second),
-            value=pc.replace_with_mask(text, pa.array(junk), slips),
-            unit=words([s.unit for s in spellings], second),
-            specimen=constant(measure.specimen, len(stay)),
+            code=words([s.code for s in notations], second),
+            value=pc.replace_with_mask(text, pa.array(junk), junk_values),
+            unit=words([s.unit for s in notations], second),
+            specimen=constant(quantity.specimen, len(stay)),
             **extra,
         )
 
@@ -97,5 +97,5 @@ class Chart:
         self.tables.append(pa.table({"stay": stay.astype(np.int32), "observed_at": at, **columns}))
 
 
-def _convert(values: np.ndarray, spelling: Spelling) -> np.ndarray:
-    return np.round(values.astype(np.float64) * spelling.scale + spelling.shift, spelling.decimals)
+def _convert(values: np.ndarray, notation: Notation) -> np.ndarray:
+    return np.round(values.astype(np.float64) * notation.scale + notation.shift, notation.decimals)

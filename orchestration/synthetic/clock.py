@@ -1,6 +1,6 @@
 """Time as whole minutes since 1970 in UTC, and the hospital's wall clock."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -34,18 +34,9 @@ class Clock:
         self.end = minutes(hospital.end)
         self._origin = (self.start - _MARGIN) // _GRID * _GRID
         zone = ZoneInfo(hospital.timezone)
-        self._offsets = (
-            np.array(
-                [
-                    (
-                        datetime.fromtimestamp(60 * minute, zone).utcoffset() or timedelta()
-                    ).total_seconds()
-                    for minute in range(self._origin, self.end + _MARGIN, _GRID)
-                ],
-                dtype=np.int64,
-            )
-            // 60
-        )
+        grid = range(self._origin, self.end + _MARGIN, _GRID)
+        offsets = [datetime.fromtimestamp(60 * minute, zone).utcoffset() for minute in grid]
+        self._offsets = np.array(offsets, dtype="timedelta64[m]").astype(np.int64)
 
     def local(self, times: np.ndarray) -> np.ndarray:
         return times + self._offsets.take((times - self._origin) // _GRID, mode="clip")
@@ -54,9 +45,9 @@ class Clock:
         return self.local(times) % DAY // HOUR
 
     def weekday(self, times: np.ndarray) -> np.ndarray:
-        """Monday is 0."""
+        """Return the local day of the week, with Monday as 0."""
         return (self.local(times) // DAY + 3) % 7
 
     def until_next(self, hour: float, times: np.ndarray) -> np.ndarray:
-        """Minutes from each time until the wall clock next shows `hour`."""
+        """Return the minutes from each time until the wall clock next shows `hour`."""
         return (int(hour * HOUR) - self.local(times)) % DAY

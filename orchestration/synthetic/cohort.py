@@ -1,4 +1,4 @@
-"""Who arrives, when, and why."""
+"""Arrivals: their times and reasons, and the patients' lasting traits."""
 
 from enum import IntEnum
 
@@ -50,13 +50,13 @@ _CHILD_SHARE = 0.015
 
 
 def covid_wave(clock: Clock, times: np.ndarray) -> np.ndarray:
-    """COVID-19 arrivals relative to their steady level: one wave, before mid-history."""
+    """Return COVID-19 arrivals relative to their steady level: one wave, before mid-history."""
     progress = (times - clock.start) / (clock.end - clock.start)
     return 1 + 1.1 * np.exp(-0.5 * ((progress - 0.4) / 0.08) ** 2)
 
 
 def draw_arrivals(hospital: Hospital, clock: Clock) -> np.recarray:
-    """One row per admission, in order of arrival."""
+    """Draw one row per admission, in order of arrival."""
     rng = hospital.random("arrivals")
     hours = np.arange(clock.start, clock.end - HOUR + 1, HOUR)
     weekday, hour = clock.weekday(hours), clock.hour(hours)
@@ -89,12 +89,12 @@ def draw_arrivals(hospital: Hospital, clock: Clock) -> np.recarray:
 
 
 def draw_people(hospital: Hospital, arrivals: np.recarray) -> np.recarray:
-    """A person for each arrival, with the traits that last from one stay to the next."""
+    """Draw a person for each arrival, with the traits that last from one stay to the next."""
     rng = hospital.random("people")
     size = len(arrivals)
     child = arrivals.reason == Reason.CHILD
-    youth = np.array([1.3, 1.5, 2.0, 1.9, 1.0])[arrivals.reason]
-    age = np.where(child, rng.uniform(5, 16, size), 18.1 + 81 * rng.beta(2.2, youth))
+    age_skew = np.array([1.3, 1.5, 2.0, 1.9, 1.0])[arrivals.reason]
+    age = np.where(child, rng.uniform(5, 16, size), 18.1 + 81 * rng.beta(2.2, age_skew))
     decades = (age - 70) / 10
     ill_health = rng.normal(size=size)
     prevalence, slope = np.array(list(COMORBIDITIES.values())).T

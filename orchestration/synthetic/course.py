@@ -37,7 +37,7 @@ _DISCHARGE_DAY = np.repeat([0.0, 0.6, 2.2, 3.0, 1.2, 0.2], [8, 3, 3, 4, 3, 3])
 def draw_illness(
     rng: np.random.Generator, arrivals: np.recarray, people: np.recarray
 ) -> np.recarray:
-    """What each patient comes in with. Lists of five are indexed by `Reason`."""
+    """Draw each patient's illness on arrival. Lists of five are indexed by `Reason`."""
     size, reason = len(arrivals), arrivals.reason
     age = (arrivals.admitted_at - people.born_at) / YEAR
     frail = people.frailty - 4
@@ -65,20 +65,20 @@ def draw_illness(
     )
 
 
-def _swell(days: np.ndarray, peak_day: np.ndarray | float) -> np.ndarray:
-    """Rises from 0 to 1 at `peak_day`, then fades."""
+def _peak(days: np.ndarray, peak_day: np.ndarray | float) -> np.ndarray:
+    """Return a curve that rises from 0 to 1 at `peak_day`, and then decays."""
     x = np.maximum(days, 0) / peak_day
     return (x * np.exp(1 - x)) ** 2
 
 
 def _next_care(care: np.ndarray, severity: np.ndarray, for_icu: np.ndarray) -> np.ndarray:
-    # Stepping down takes a clear improvement, so that no one shuttles to and fro.
+    # Stepping down takes a clear improvement, so that the level of care does not oscillate.
     icu = for_icu & (severity > np.where(care >= Care.ICU, 1.6, 2.7))
     ventilated = icu & (severity > np.where(care == Care.VENTILATED, 2.1, 3.2))
     return icu.astype(np.int8) + ventilated
 
 
-def simulate(
+def simulate_stays(
     hospital: Hospital,
     clock: Clock,
     rng: np.random.Generator,
@@ -95,7 +95,7 @@ def simulate(
     drift_factor = hospital.drift.factor if hospital.drift else 1.0
 
     here = np.arange(total)
-    wobble = rng.normal(0, 0.15, total)
+    noise = rng.normal(0, 0.15, total)
     lagged = illness.onset.copy()
     care = np.zeros(total, dtype=np.int8)
     steps = []
@@ -104,9 +104,9 @@ def simulate(
         at = arrivals.admitted_at[here] + step * STEP
         severity = (
             illness.onset[here] * np.exp(-day / illness.recovery_days[here])
-            + illness.worsening[here] * _swell(np.array(day), illness.peak_day[here])
-            + caught_severity[here] * _swell((at - infected_at[here]) / DAY, 5.0)
-            + wobble
+            + illness.worsening[here] * _peak(np.array(day), illness.peak_day[here])
+            + caught_severity[here] * _peak((at - infected_at[here]) / DAY, 5.0)
+            + noise
         ).clip(-0.3, 4.3)
         lagged += 0.2 * (severity - lagged)
         if step:
@@ -147,8 +147,8 @@ def simulate(
         caught = ~infected & ~left & chance(rng, exposure * _STEP_DAYS, size)
         infected_at[here[caught]] = moment[caught]
         setback = chance(rng, 0.02 * _STEP_DAYS, size) * rng.exponential(0.9, size)
-        wobble = 0.95 * wobble + rng.normal(0, 0.08, size) + setback
-        here, wobble, lagged, care = (state[~left] for state in (here, wobble, lagged, care))
+        noise = 0.95 * noise + rng.normal(0, 0.08, size) + setback
+        here, noise, lagged, care = (state[~left] for state in (here, noise, lagged, care))
         if not len(here):
             break
     return records(ended_at=ended_at, outcome=outcome, infected_at=infected_at), stack(steps)

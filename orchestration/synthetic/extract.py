@@ -14,7 +14,7 @@ from orchestration.synthetic import administration, treatment
 from orchestration.synthetic.clock import minutes
 from orchestration.synthetic.hospital import Hospital, require_offset
 from orchestration.synthetic.observations import blocks_between, observations
-from orchestration.synthetic.story import Story, tell_story
+from orchestration.synthetic.simulation import Simulation, simulate_hospital
 from orchestration.synthetic.versions import as_exported, concatenate, shown_between
 from orchestration.synthetic.wards import ward_tables
 
@@ -48,21 +48,21 @@ def write_extract(
     With `since`, write only the rows that were new or changed in (since, until].
     """
     _check_request(hospital, since, until, format)
-    story, tables = _small_tables(hospital)
+    simulation, tables = _small_tables(hospital)
     window = (None if since is None else minutes(since), minutes(until))
     folder.mkdir(parents=True, exist_ok=True)
     stamp = f"{until.astimezone(UTC):%Y%m%dT%H%M}"
     paths = []
     for name, columns in _COLUMNS.items():
         parts = (
-            _observation_parts(story, *window)
+            _observation_parts(simulation, *window)
             if name == "observations"
             else [shown_between(tables[name], *window)]
         )
         for number, part in enumerate(parts, start=1):
             suffix = f"_{number:03}" if number > 1 else ""
             paths.append(folder / f"{name}_{stamp}{suffix}.{format}")
-            _write(as_exported(part, columns.split(), story.clock), paths[-1], format)
+            _write(as_exported(part, columns.split(), simulation.clock), paths[-1], format)
     return paths
 
 
@@ -81,15 +81,15 @@ def _check_request(
 
 
 @lru_cache(maxsize=2)
-def _small_tables(hospital: Hospital) -> tuple[Story, dict[str, pa.Table]]:
-    story = tell_story(hospital)
-    return story, {
-        "patients": administration.patients(story),
-        "admissions": administration.admissions(story),
-        "diagnoses": administration.diagnoses(story),
-        "medications": treatment.medications(story),
-        "interventions": treatment.interventions(story),
-        **ward_tables(story),
+def _small_tables(hospital: Hospital) -> tuple[Simulation, dict[str, pa.Table]]:
+    simulation = simulate_hospital(hospital)
+    return simulation, {
+        "patients": administration.patients(simulation),
+        "admissions": administration.admissions(simulation),
+        "diagnoses": administration.diagnoses(simulation),
+        "medications": treatment.medications(simulation),
+        "interventions": treatment.interventions(simulation),
+        **ward_tables(simulation),
     }
 
 
@@ -99,16 +99,16 @@ def _observation_block(hospital: Hospital, block: int) -> pa.Table:
     return observations(_small_tables(hospital)[0], block)
 
 
-def _observation_parts(story: Story, since: int | None, until: int) -> Iterator[pa.Table]:
-    # With nothing to show, the first block still lends its columns to an empty file.
-    blocks = blocks_between(story, since, until) or [0]
+def _observation_parts(simulation: Simulation, since: int | None, until: int) -> Iterator[pa.Table]:
+    # An empty file still needs its columns, which it takes from the first block.
+    blocks = blocks_between(simulation, since, until) or [0]
     pending = []
     for block in blocks:
         # Only daily extracts come back to a block, so a whole history is not worth keeping.
         rows = (
-            observations(story, block)
+            observations(simulation, block)
             if since is None
-            else _observation_block(story.hospital, block)
+            else _observation_block(simulation.hospital, block)
         )
         pending.append(shown_between(rows, since, until))
         if block == blocks[-1] or sum(map(len, pending)) >= _PART_ROWS:
@@ -117,7 +117,7 @@ def _observation_parts(story: Story, since: int | None, until: int) -> Iterator[
 
 
 def _write(table: pa.Table, path: Path, format: str) -> None:
-    # Readers go by a name's start and end, so they never see this one half written.
+    # Readers go by a name's start and end, so they ignore the file until it is renamed.
     partial = path.with_name(f".{path.name}.partial")
     unquoted = pyarrow.csv.WriteOptions(quoting_style="none", batch_size=65_536)
     if format == "parquet":

@@ -18,7 +18,7 @@ def require_offset(name: str, time: datetime) -> None:
 
 @dataclass(frozen=True)
 class Drift:
-    """From `start`, the hazard of death is `factor` times as high at the same signs."""
+    """Calibration drift: from `start`, the hazard of death is multiplied by `factor`."""
 
     start: datetime
     factor: float
@@ -64,12 +64,12 @@ class Hospital:
 
     @property
     def start(self) -> datetime:
-        """When the doors open."""
+        """The time at which the hospital opens, empty."""
         # By default, about 100 inpatients at 2,500 admissions and 1,000 at 100,000.
         return self.end - timedelta(
             days=self.days or round(160 * (self.admissions / 2500) ** 0.376)
         )
 
     def random(self, purpose: str, block: int = 0) -> np.random.Generator:
-        """A stream of its own, so that no part depends on which others were generated."""
+        """Return a separate random stream, so that no table depends on which others were made."""
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode()), block])

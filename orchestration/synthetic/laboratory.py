@@ -4,7 +4,7 @@ import numpy as np
 
 from orchestration.synthetic import assays
 from orchestration.synthetic.arrays import chance, changes, repeat_rows, stack, subset, words
-from orchestration.synthetic.charting import Chart, Measure
+from orchestration.synthetic.charting import Quantity, Recorder
 from orchestration.synthetic.clock import DAY, HOUR, lognormal_minutes
 from orchestration.synthetic.cohort import Reason
 
@@ -24,9 +24,9 @@ _CORRECTED_SHARE = 0.004
 _CANCELLED_SHARE = 0.002
 
 
-def chart_bloods(chart: Chart) -> None:
-    stays, rng = chart.story.stays, chart.rng
-    draws = _blood_draws(chart)
+def chart_bloods(recorder: Recorder) -> None:
+    stays, rng = recorder.simulation.stays, recorder.rng
+    draws = _blood_draws(recorder)
     on_arrival = draws.at - stays.admitted_at[draws.stay] < 2 * HOUR
     covid = stays.infected_at[draws.stay] <= draws.at
     # The emergency department takes some samples before the admission has a number.
@@ -36,31 +36,35 @@ def chart_bloods(chart: Chart) -> None:
         rise = per_severity * draws.severity + 0.1 * usual * (draws.severity > 2)
         ordered = chance(rng, usual + rise, len(draws))
         rows = subset(draws, ordered)
-        results = {assay.measure: _result(chart, assay, rows) for assay in assays.PANELS[panel]}
+        results = {assay.quantity: _result(recorder, assay, rows) for assay in assays.PANELS[panel]}
         if panel == "blood_count":
-            cells = {assay.measure: _result(chart, assay, rows) for assay in assays.DIFFERENTIAL}
+            cells = {
+                assay.quantity: _result(recorder, assay, rows) for assay in assays.DIFFERENTIAL
+            }
             results |= {**cells, assays.WHITE_CELLS: np.sum(list(cells.values()), axis=0)}
         available_at = rows.at + _turnaround(rng, hours * HOUR, len(rows))
-        for measure, values in results.items():
-            _report(chart, measure, rows, values, available_at, unlinked[ordered])
+        for quantity, values in results.items():
+            _report(recorder, quantity, rows, values, available_at, unlinked[ordered])
 
     urine = subset(draws, chance(rng, 0.005, len(draws)))
     values = rng.lognormal(np.log(35), 0.4, len(urine))
-    chart.numbers(assays.URINE_POTASSIUM, urine.stay, urine.at, values, available_at=urine.at + 200)
+    recorder.numbers(
+        assays.URINE_POTASSIUM, urine.stay, urine.at, values, available_at=urine.at + 200
+    )
 
 
-def _blood_draws(chart: Chart) -> np.recarray:
-    """On arrival, then on some mornings: more when ill or with COVID-19, fewer at weekends."""
-    story, rng = chart.story, chart.rng
-    stays = story.stays
-    arrival = subset(story.steps, changes(story.steps.stay))
+def _blood_draws(recorder: Recorder) -> np.recarray:
+    """Draw blood samples: on arrival, and on some mornings, more when ill or with COVID-19."""
+    simulation, rng = recorder.simulation, recorder.rng
+    stays = simulation.stays
+    arrival = subset(simulation.steps, changes(simulation.steps.stay))
     arrival.at += rng.integers(10, 100, len(arrival))
     on_arrival = np.array([0.88, 0.96, 0.9, 0.4, 0.4])[stays.reason] + 0.04 * arrival.severity
-    morning = story.steps_at(6)
+    morning = simulation.steps_at(6)
     morning["at"] += rng.integers(0, 3 * HOUR, len(morning))
     elapsed = morning.at - stays.admitted_at[morning.stay]
     new_covid = (stays.reason[morning.stay] == Reason.COVID) & (elapsed < 5 * DAY)
-    weekend = story.clock.weekday(morning.at) >= 5
+    weekend = simulation.clock.weekday(morning.at) >= 5
     routine = (0.38 + 0.2 * morning.severity + 0.25 * new_covid - 0.12 * weekend) * (
         elapsed > 6 * HOUR
     )
@@ -73,19 +77,19 @@ def _blood_draws(chart: Chart) -> np.recarray:
     return subset(draws, draws.at < stays.ended_at[draws.stay])
 
 
-def _result(chart: Chart, assay: assays.Assay, draws: np.recarray) -> np.ndarray:
-    stays, stay = chart.story.stays, draws.stay
+def _result(recorder: Recorder, assay: assays.Assay, draws: np.recarray) -> np.ndarray:
+    stays, stay = recorder.simulation.stays, draws.stay
     days_infected = (draws.at - stays.infected_at[stay]) / DAY
-    own_level = assay.organ_damage * stays.organ_damage + chart.personal(assay.between)
-    if assay.measure is assays.CREATININE:
+    own_level = assay.organ_damage * stays.organ_damage + recorder.patient_effect(assay.between)
+    if assay.quantity is assays.CREATININE:
         own_level += np.log(stays.usual_creatinine / assay.healthy)
     log_ratio = (
         own_level[stay]
         + assay.severity * draws.lagged
         + assay.covid * (days_infected >= 0)
-        + chart.rng.normal(0, assay.within, len(draws))
+        + recorder.rng.normal(0, assay.within, len(draws))
     )
-    if assay.measure is assays.PLATELETS:
+    if assay.quantity is assays.PLATELETS:
         # Platelets climb through the first week of COVID-19, least in the sickest.
         log_ratio += days_infected.clip(0, 7) * (0.08 - 0.016 * draws.lagged)
     # Assays saturate, which also keeps the long tail within what is possible.
@@ -93,43 +97,43 @@ def _result(chart: Chart, assay: assays.Assay, draws: np.recarray) -> np.ndarray
 
 
 def _turnaround(rng: np.random.Generator, usual: float, size: int) -> np.ndarray:
-    """One sample in a hundred is held up for days."""
+    """Draw the minutes until each result. One sample in a hundred is held up for days."""
     held_up = chance(rng, 0.01, size) * rng.integers(DAY, 5 * DAY, size)
     return lognormal_minutes(rng, usual, 0.45, size) + held_up
 
 
 def _report(
-    chart: Chart,
-    measure: Measure,
+    recorder: Recorder,
+    quantity: Quantity,
     draws: np.recarray,
     values: np.ndarray,
     available_at: np.ndarray,
     unlinked: np.ndarray,
 ) -> None:
     """Report results under ids. A few are wrong at first, and later corrected or cancelled."""
-    rng, size = chart.rng, len(draws)
-    fate = rng.random(size)
-    wrong = np.flatnonzero(fate < _CORRECTED_SHARE + _CANCELLED_SHARE)
-    cancelled = fate[wrong] < _CANCELLED_SHARE
+    rng, size = recorder.rng, len(draws)
+    draw = rng.random(size)
+    wrong = np.flatnonzero(draw < _CORRECTED_SHARE + _CANCELLED_SHARE)
+    cancelled = draw[wrong] < _CANCELLED_SHARE
     rows = np.append(np.arange(size), wrong)
     reported, reported_at = values[rows], available_at[rows]
     reported[wrong] *= rng.choice([0.85, 1.15], len(wrong))
     reported[size:][cancelled] = reported[wrong[cancelled]]
     reported_at[size:] += 2 * HOUR + rng.integers(0, 2 * DAY, len(wrong))
-    chart.numbers(
-        measure,
+    recorder.numbers(
+        quantity,
         draws.stay[rows],
         draws.at[rows],
         reported,
         available_at=reported_at,
         unlinked=unlinked[rows],
-        result_number=sum(map(len, chart.tables)) + rows,
+        result_number=sum(map(len, recorder.tables)) + rows,
         cancelled=np.append(np.zeros(size, dtype=bool), cancelled),
     )
 
 
-def chart_blood_gases(chart: Chart, rounds: np.recarray) -> None:
-    stays, rng = chart.story.stays, chart.rng
+def chart_blood_gases(recorder: Recorder, rounds: np.recarray) -> None:
+    stays, rng = recorder.simulation.stays, recorder.rng
     gases = subset(rounds, rounds.blood_gas)
     size = len(gases)
     failing = (gases.severity + 0.5 * stays.organ_damage[gases.stay] - 2.2).clip(0)
@@ -137,7 +141,7 @@ def chart_blood_gases(chart: Chart, rounds: np.recarray) -> None:
     arterial = chance(rng, np.where(gases.care > 0, 0.95, 0.2 + 0.1 * gases.severity), size)
     capillary = ~arterial & chance(rng, 0.05, size)
     available_at = gases.at + rng.integers(2, 15, size)
-    for measure, values, where in (
+    for quantity, values, where in (
         (assays.ARTERIAL_PH, ph, arterial),
         (assays.VENOUS_PH, ph - 0.03, ~arterial & ~capillary),
         (assays.CAPILLARY_PH, ph - 0.02, capillary),
@@ -145,12 +149,12 @@ def chart_blood_gases(chart: Chart, rounds: np.recarray) -> None:
         (assays.LACTATE, rng.lognormal(0.2 + 0.35 * failing, 0.35), np.ones(size, dtype=bool)),
     ):
         stay, at = gases.stay[where], gases.at[where]
-        chart.numbers(measure, stay, at, values[where], available_at=available_at[where])
+        recorder.numbers(quantity, stay, at, values[where], available_at=available_at[where])
 
 
-def chart_swabs(chart: Chart) -> None:
-    """Everyone is swabbed on arrival and weekly, and on catching COVID-19 in hospital."""
-    stays, rng = chart.story.stays, chart.rng
+def chart_swabs(recorder: Recorder) -> None:
+    """Chart a swab on arrival, weekly, and on catching COVID-19 in hospital."""
+    stays, rng = recorder.simulation.stays, recorder.rng
     screened, week = repeat_rows((stays.ended_at - stays.admitted_at) // (7 * DAY) + 1)
     caught = np.flatnonzero((stays.infected_at < stays.ended_at) & (stays.reason != Reason.COVID))
     stay = np.append(screened, caught)
@@ -166,12 +170,12 @@ def chart_swabs(chart: Chart) -> None:
     positive = stays.swab_detects[stay] & (since_infection >= 0) & (since_infection < 18 * DAY)
     available_at = at + lognormal_minutes(rng, 3 * HOUR, 0.8, len(at))
     result = words(["negative", "positive"], positive)
-    chart.coded("sars_cov_2", stay, at, result, available_at=available_at)
+    recorder.coded("sars_cov_2", stay, at, result, available_at=available_at)
 
 
-def chart_earlier_results(chart: Chart) -> None:
-    """Results from before a first visit, which belong to no admission."""
-    stays, rng, new = chart.story.stays, chart.rng, chart.story.first_visit
+def chart_earlier_results(recorder: Recorder) -> None:
+    """Chart results from before a first visit, which belong to no admission."""
+    stays, rng, new = recorder.simulation.stays, recorder.rng, recorder.simulation.first_visit
 
     def before(stay: np.ndarray, fewest_days: int, most_days: int) -> dict[str, np.ndarray]:
         at = stays.admitted_at[stay] - rng.integers(fewest_days * DAY, most_days * DAY, len(stay))
@@ -180,9 +184,9 @@ def chart_earlier_results(chart: Chart) -> None:
 
     stay, _ = repeat_rows(rng.poisson(0.25 * stays.frailty + 0.3) * new)
     creatinine = stays.usual_creatinine[stay] * rng.lognormal(0, 0.07, len(stay))
-    chart.numbers(assays.CREATININE, values=creatinine, **before(stay, 8, 360))
+    recorder.numbers(assays.CREATININE, values=creatinine, **before(stay, 8, 360))
     known = (
         new & (stays.reason == Reason.COVID) & stays.swab_detects & chance(rng, 0.25, len(stays))
     )
     stay = np.flatnonzero(known)
-    chart.coded("94500-6", values=words(["positive"], 0 * stay), **before(stay, 1, 10))
+    recorder.coded("94500-6", values=words(["positive"], 0 * stay), **before(stay, 1, 10))

@@ -6,38 +6,38 @@ import pyarrow.compute as pc
 
 from orchestration.synthetic import bedside, laboratory
 from orchestration.synthetic.arrays import identifiers
-from orchestration.synthetic.charting import Chart
+from orchestration.synthetic.charting import Recorder
 from orchestration.synthetic.clock import DAY
-from orchestration.synthetic.story import Story
+from orchestration.synthetic.simulation import Simulation
 from orchestration.synthetic.versions import concatenate
 
 _BLOCK_ADMISSIONS = 1_000
 # No result, correction or cancellation comes this long after its stay has ended.
-_LAST_WORD = 14 * DAY
+_LATEST_RESULT = 14 * DAY
 
 
-def blocks_between(story: Story, since: int | None, until: int) -> list[int]:
-    """The blocks that may have something to show in (since, until]."""
-    active = story.stays.admitted_at <= until
+def blocks_between(simulation: Simulation, since: int | None, until: int) -> list[int]:
+    """Return the blocks of admissions that may have new rows in (since, until]."""
+    active = simulation.stays.admitted_at <= until
     if since is not None:
-        active &= story.stays.ended_at + _LAST_WORD > since
+        active &= simulation.stays.ended_at + _LATEST_RESULT > since
     return np.unique(np.flatnonzero(active) // _BLOCK_ADMISSIONS).tolist()
 
 
-def observations(story: Story, block: int) -> pa.Table:
-    """A block's rows. A correction is a further row, so no version is ever replaced."""
-    part = story.part(block * _BLOCK_ADMISSIONS, (block + 1) * _BLOCK_ADMISSIONS)
-    chart = Chart(part, story.hospital.random("observations", block))
-    rounds = bedside.draw_rounds(chart)
-    bedside.chart_vital_signs(chart, rounds)
-    bedside.chart_oxygen(chart, rounds)
-    bedside.chart_assessment(chart)
-    laboratory.chart_bloods(chart)
-    laboratory.chart_blood_gases(chart, rounds)
-    laboratory.chart_swabs(chart)
-    laboratory.chart_earlier_results(chart)
+def observations(simulation: Simulation, block: int) -> pa.Table:
+    """Return a block's observations. A correction is a further row, and replaces none."""
+    part = simulation.part(block * _BLOCK_ADMISSIONS, (block + 1) * _BLOCK_ADMISSIONS)
+    recorder = Recorder(part, simulation.hospital.random("observations", block))
+    rounds = bedside.draw_rounds(recorder)
+    bedside.chart_vital_signs(recorder, rounds)
+    bedside.chart_oxygen(recorder, rounds)
+    bedside.chart_assessment(recorder)
+    laboratory.chart_bloods(recorder)
+    laboratory.chart_blood_gases(recorder, rounds)
+    laboratory.chart_swabs(recorder)
+    laboratory.chart_earlier_results(recorder)
 
-    rows = concatenate(*chart.tables).combine_chunks()
+    rows = concatenate(*recorder.tables).combine_chunks()
     stay = rows["stay"]
     result_number = rows["result_number"].cast(pa.string())
     columns = {

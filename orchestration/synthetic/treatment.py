@@ -6,13 +6,13 @@ import pyarrow as pa
 from orchestration.synthetic.arrays import chance, changes, constant, identifiers, subset
 from orchestration.synthetic.clock import DAY, HOUR, lognormal_minutes
 from orchestration.synthetic.course import Care, Outcome
-from orchestration.synthetic.story import Story
+from orchestration.synthetic.simulation import Simulation
 from orchestration.synthetic.versions import concatenate, open_then_closed, versions
 
 
-def medications(story: Story) -> pa.Table:
-    stays, steps = story.stays, story.steps
-    rng = story.hospital.random("medications")
+def medications(simulation: Simulation) -> pa.Table:
+    stays, steps = simulation.stays, simulation.steps
+    rng = simulation.hospital.random("medications")
 
     def given(rows: np.recarray, due: np.ndarray, drug: str, dose: float, route: str) -> pa.Table:
         stay = rows.stay[due]
@@ -28,7 +28,7 @@ def medications(story: Story) -> pa.Table:
             route=constant(route, size),
         ).filter(given_at < stays.ended_at[stay])
 
-    morning = story.steps_at(8)
+    morning = simulation.steps_at(8)
     days_infected = (morning.at - stays.infected_at[morning.stay]) / DAY
     early = morning.at - stays.admitted_at[morning.stay] < 5 * DAY
     covid_pneumonia = (days_infected >= 0) & (days_infected < 10) & (morning.lagged > 1.5)
@@ -45,9 +45,9 @@ def medications(story: Story) -> pa.Table:
     )
 
 
-def interventions(story: Story) -> pa.Table:
-    stays, steps = story.stays, story.steps
-    rng = story.hospital.random("interventions")
+def interventions(simulation: Simulation) -> pa.Table:
+    stays, steps = simulation.stays, simulation.steps
+    rng = simulation.hospital.random("interventions")
 
     def about(kind: str, stay: np.ndarray) -> dict[str, pa.Array]:
         return {
@@ -57,7 +57,7 @@ def interventions(story: Story) -> pa.Table:
         }
 
     def support(kind: str, needed: np.ndarray) -> pa.Table:
-        spells = story.spells(needed)
+        spells = simulation.spells(needed)
         spells = subset(spells, spells.state)
         return open_then_closed(spells.started_at, spells.ended_at, **about(kind, spells.stay))
 
@@ -73,7 +73,7 @@ def interventions(story: Story) -> pa.Table:
     palliated = np.append(np.flatnonzero(foreseen), grave.stay)
     palliated_at = np.append(palliated_at[foreseen], grave.at)
 
-    vaccinated = subset(stays, story.first_visit & chance(rng, 0.3, len(stays)))
+    vaccinated = subset(stays, simulation.first_visit & chance(rng, 0.3, len(stays)))
     vaccinated_at = vaccinated.admitted_at - rng.integers(14 * DAY, 300 * DAY, len(vaccinated))
     return concatenate(
         support("invasive_ventilation", steps.care == Care.VENTILATED),

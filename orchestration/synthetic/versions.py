@@ -21,7 +21,7 @@ def versions(
 def open_then_closed(
     started_at: np.ndarray, ended_at: np.ndarray, **columns: pa.Array | np.ndarray
 ) -> pa.Table:
-    """Spans that show without an end until they have one."""
+    """Return two versions of each span: open while it lasts, and then with its end."""
     return concatenate(
         versions(started_at, ended_at, **columns, started_at=started_at),
         versions(ended_at, **columns, started_at=started_at, ended_at=ended_at),
@@ -34,7 +34,7 @@ def concatenate(*tables: pa.Table) -> pa.Table:
 
 
 def shown_between(table: pa.Table, since: int | None, until: int) -> pa.Table:
-    """The versions in force at `until` that appeared after `since`, oldest first."""
+    """Return the versions in force at `until` that appeared after `since`, oldest first."""
     keep = pc.field("shown_at") <= until
     if since is not None:
         keep &= pc.field("shown_at") > since
@@ -44,7 +44,7 @@ def shown_between(table: pa.Table, since: int | None, until: int) -> pa.Table:
 
 
 def as_exported(table: pa.Table, columns: list[str], clock: Clock) -> pa.Table:
-    """The named columns, with times on the wall clock."""
+    """Return the named columns, with times on the wall clock."""
 
     def export(name: str) -> pa.Array | pa.ChunkedArray:
         if name not in table.column_names:

@@ -9,7 +9,7 @@ from orchestration.synthetic.arrays import constant, identifiers, subset, words
 from orchestration.synthetic.clock import DAY, HOUR, Clock, lognormal_minutes
 from orchestration.synthetic.cohort import HOSPITALS, Reason
 from orchestration.synthetic.course import Care
-from orchestration.synthetic.story import Story
+from orchestration.synthetic.simulation import Simulation
 from orchestration.synthetic.versions import concatenate, open_then_closed, versions
 
 _UNITS = ("Assessment", "Medical", "Respiratory", "Surgical", "Children", "Intensive Care")
@@ -18,16 +18,16 @@ _UNIT_FOR_REASON = np.array([_MEDICAL, _RESPIRATORY, _SURGICAL, _SURGICAL, _CHIL
 _LARGEST_WARD = 32
 
 
-def ward_tables(story: Story) -> dict[str, pa.Table]:
-    """`wards` and `ward_stays`. A unit is a pool of beds, dealt out evenly among its wards."""
-    spells = story.spells(_unit_at_each_step(story))
+def ward_tables(simulation: Simulation) -> dict[str, pa.Table]:
+    """Return `wards` and `ward_stays`. A unit's beds are divided evenly among its wards."""
+    spells = simulation.spells(_unit_at_each_step(simulation))
     spells = subset(spells, np.argsort(spells.started_at, kind="stable"))
-    pool = story.stays.site[spells.stay] * len(_UNITS) + spells.state
+    pool = simulation.stays.site[spells.stay] * len(_UNITS) + spells.state
     wards, ward_stays = [], []
     for number in np.unique(pool):
         site, unit = divmod(int(number), len(_UNITS))
         here = subset(spells, pool == number)
-        needed = _beds_needed(story.clock, here)
+        needed = _beds_needed(simulation.clock, here)
         count = -(-needed // _LARGEST_WARD)
         beds = -(-needed // count)
         name = f"{HOSPITALS[site].split()[0]} {_UNITS[unit]}"
@@ -38,7 +38,7 @@ def ward_tables(story: Story) -> dict[str, pa.Table]:
         ]
         wards.append(
             versions(
-                np.full(count, story.clock.start),
+                np.full(count, simulation.clock.start),
                 ward=pa.array(names),
                 beds=np.full(count, beds),
                 hospital=constant(HOSPITALS[site], count),
@@ -57,9 +57,9 @@ def ward_tables(story: Story) -> dict[str, pa.Table]:
     return {"wards": concatenate(*wards), "ward_stays": concatenate(*ward_stays)}
 
 
-def _unit_at_each_step(story: Story) -> np.ndarray:
-    stays, steps = story.stays, story.steps
-    rng = story.hospital.random("wards")
+def _unit_at_each_step(simulation: Simulation) -> np.ndarray:
+    stays, steps = simulation.stays, simulation.steps
+    rng = simulation.hospital.random("wards")
     assessment = lognormal_minutes(rng, 16 * HOUR, 0.6, len(stays)) * (stays.reason <= Reason.COVID)
     return np.select(
         [
@@ -77,7 +77,7 @@ def _unit_at_each_step(story: Story) -> np.ndarray:
 
 
 def _beds_needed(clock: Clock, spells: np.recarray) -> int:
-    """Enough for nine hours in ten, so that a unit sometimes runs over."""
+    """Return the 90th percentile of hourly occupancy, so that a unit sometimes overflows."""
     hours = np.arange(clock.start, clock.end, HOUR)
     arrived = np.searchsorted(spells.started_at, hours, side="right")
     left = np.searchsorted(np.sort(spells.ended_at), hours, side="right")

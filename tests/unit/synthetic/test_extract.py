@@ -112,8 +112,8 @@ def test_times_are_on_the_wall_clock(tmp_path, zone):
     # Each zone changes its clocks within these ten weeks.
     hospital = Hospital(400, 1, datetime(2026, 4, 20, tzinfo=UTC), zone, days=70)
     write_extract(hospital, tmp_path, until=hospital.end)
-    story, _ = extract._small_tables(hospital)
-    utc = pd.to_datetime(story.stays.admitted_at, unit="m", utc=True)
+    simulation, _ = extract._small_tables(hospital)
+    utc = pd.to_datetime(simulation.stays.admitted_at, unit="m", utc=True)
     admissions = read(tmp_path, "admissions").sort_values("admission_id")
     assert list(admissions.admitted_at) == list(utc.tz_convert(zone).strftime("%Y-%m-%d %H:%M:%S"))
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from orchestration.synthetic import Drift, Hospital, write_extract
-from orchestration.synthetic.story import tell_story
+from orchestration.synthetic.simulation import simulate_hospital
 from tests.unit.synthetic import cohorts
 from tests.unit.synthetic.reading import END, one, open_extract
 
@@ -124,9 +124,11 @@ def test_expected_discharge_dates_are_informative_but_fallible(db, tmp_path):
     ("admissions", "days", "census"), [(2_500, None, 100), (10_000, 64, 1_000)]
 )
 def test_census_follows_admissions_per_day(admissions, days, census):
-    story = tell_story(Hospital(admissions, 5, END, days=days))
-    last_week = story.clock.end - 1440 * np.arange(7)[:, None]
-    inpatients = (story.stays.admitted_at <= last_week) & (story.stays.ended_at > last_week)
+    simulation = simulate_hospital(Hospital(admissions, 5, END, days=days))
+    last_week = simulation.clock.end - 1440 * np.arange(7)[:, None]
+    inpatients = (simulation.stays.admitted_at <= last_week) & (
+        simulation.stays.ended_at > last_week
+    )
     assert inpatients.sum(axis=1).mean() == pytest.approx(census, rel=0.2)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from orchestration.synthetic import administration
-from orchestration.synthetic.story import tell_story
+from orchestration.synthetic.simulation import simulate_hospital
 from orchestration.synthetic.versions import shown_between
 from scoring.forecast.census import Census
 
@@ -15,7 +15,7 @@ def _as_times(minutes):
 
 def plans_shown(hospital, times):
     """The expected discharge dates that a run at each time would have put on its board."""
-    versions = administration.admissions(tell_story(hospital))
+    versions = administration.admissions(simulate_hospital(hospital))
     versions = versions.filter(versions["discharged_at"].is_null()).select(
         ["admission_id", "expected_discharge_at", "shown_at", "replaced_at"]
     )

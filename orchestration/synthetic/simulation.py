@@ -1,4 +1,4 @@
-"""Every stay of a hospital from arrival to its end, of which the tables are partial views."""
+"""Simulating every stay from arrival to its end. The tables are all derived from the result."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,13 @@ import numpy as np
 from orchestration.synthetic.arrays import chance, changes, records, stack, subset
 from orchestration.synthetic.clock import DAY, Clock, lognormal_minutes
 from orchestration.synthetic.cohort import Reason, draw_arrivals, draw_people
-from orchestration.synthetic.course import STEP, Outcome, draw_illness, simulate
+from orchestration.synthetic.course import STEP, Outcome, draw_illness, simulate_stays
 from orchestration.synthetic.hospital import Hospital
 
 
 @dataclass(frozen=True)
-class Story:
-    """`stays` in order of arrival, and their `steps` in order of stay and time.
+class Simulation:
+    """A hospital's `stays` in order of arrival, and their four-hour `steps` by stay and time.
 
     A step's `stay` is a position in `stays`. A stay's own `stay` is its number in the hospital.
     """
@@ -23,17 +23,17 @@ class Story:
     stays: np.recarray
     steps: np.recarray
 
-    def part(self, first: int, stop: int) -> "Story":
+    def part(self, first: int, stop: int) -> "Simulation":
         steps = subset(self.steps, slice(*np.searchsorted(self.steps.stay, [first, stop]))).copy()
         steps.stay -= first
-        return Story(self.hospital, self.clock, subset(self.stays, slice(first, stop)), steps)
+        return Simulation(self.hospital, self.clock, subset(self.stays, slice(first, stop)), steps)
 
     @property
     def first_visit(self) -> np.ndarray:
         return self.stays.patient == self.stays.stay
 
     def spells(self, state: np.ndarray) -> np.recarray:
-        """The unbroken spans within a stay over which `state`, given for each step, holds still."""
+        """Return the spans of each stay over which `state`, given for each step, is constant."""
         first = changes(self.steps.stay, state)
         stay, started_at = self.steps.stay[first], self.steps.at[first]
         last_of_stay = np.roll(changes(stay), -1)
@@ -41,14 +41,14 @@ class Story:
         return records(stay=stay, state=state[first], started_at=started_at, ended_at=ended_at)
 
     def steps_at(self, hour: float) -> np.recarray:
-        """The steps during which the wall clock shows `hour`, with `at` moved to that moment."""
+        """Return the steps in which the wall clock shows `hour`, with `at` moved to that time."""
         wait = self.clock.until_next(hour, self.steps.at)
         steps = subset(self.steps, wait < STEP)
         steps.at += wait[wait < STEP]
         return steps
 
 
-def tell_story(hospital: Hospital) -> Story:
+def simulate_hospital(hospital: Hospital) -> Simulation:
     clock = Clock(hospital)
     rng = hospital.random("course")
     arrivals = draw_arrivals(hospital, clock)
@@ -57,7 +57,7 @@ def tell_story(hospital: Hospital) -> Story:
     def follow(which: np.ndarray) -> tuple[np.recarray, np.recarray]:
         arrived, person = subset(arrivals, which), subset(people, which)
         illness = draw_illness(rng, arrived, person)
-        ending, steps = simulate(hospital, clock, rng, arrived, illness)
+        ending, steps = simulate_stays(hospital, clock, rng, arrived, illness)
         parts = (arrived, person, illness, ending)
         return records(**{name: p[name] for p in parts for name in p.dtype.names or ()}), steps
 
@@ -69,7 +69,7 @@ def tell_story(hospital: Hospital) -> Story:
     late_stays, late_steps = follow(may_return)
 
     stays, steps = stack([early_stays, late_stays]), stack([early_steps, late_steps])
-    return Story(
+    return Simulation(
         hospital,
         clock,
         subset(stays, np.argsort(stays.stay)),
