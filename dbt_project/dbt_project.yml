@@ -36,6 +36,11 @@ models:
     +on_table_exists: drop
     +pre_hook: "{{ tune_session() }}"
     +post_hook: "{{ analyze_table() }}"
+    scope: &work_tables
+      +materialized: "{{ 'table' if target.type == 'trino' else 'work_table' }}"
+    staging: *work_tables
+    intermediate: *work_tables
+    quality: *work_tables
     # A site's project holds its own source alone: see orchestration/transform/assembly.py.
     sources:
       # Trino plans a view again at each use, and refuses a query of over 150 stages.

@@ -177,7 +177,7 @@
 {% macro analyze_table() %}{{ adapter.dispatch('analyze_table')() }}{% endmacro %}
 {% macro default__analyze_table() %}{% endmacro %}
 {% macro postgres__analyze_table() -%}
-    {% if model.config.materialized == 'table' or (model.config.materialized == 'incremental' and rebuilds_everyone()) -%}
+    {% if model.config.materialized in ('table', 'work_table') or (model.config.materialized == 'incremental' and rebuilds_everyone()) -%}
         set local default_statistics_target = 20; analyze {{ this }}
     {%- endif %}
 {%- endmacro %}

@@ -71,6 +71,22 @@
     ] %}{{ rows }}.{{ column }}{{ ', ' if not loop.last }}{% endfor %}
 {%- endmacro %}
 
+{# The versions that meet `condition`, and those of the rows in `readings` that have no other version. #}
+{% macro observation_versions(readings, condition='true') -%}
+    select {{ revisable_columns('contested') }}, merged_value as value, superseded_at, version_fate
+    from {{ ref('stg_observation_versions') }} as contested
+    where {{ condition }}
+
+    union all
+
+    select {{ revisable_columns(readings) }}, value, cast(null as timestamp) as superseded_at, null as version_fate
+    from {{ readings }}
+    where not exists (
+        select 1 from {{ ref('stg_observation_versions') }} as contested
+        where contested.key_hash = {{ readings }}.key_hash
+    )
+{%- endmacro %}
+
 {% macro news2_concepts() %}
     {{ return([
         'respiratory_rate', 'spo2', 'systolic_bp', 'heart_rate', 'temperature', 'alertness', 'gcs',

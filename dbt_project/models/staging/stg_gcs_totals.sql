@@ -2,31 +2,15 @@
 
 -- A total stands while all three of its parts do. Parts that never make one give a total that is
 -- set aside, so that an assessment which cannot be read is not taken for no assessment.
-{% set concepts = "('gcs_eye', 'gcs_verbal', 'gcs_motor', 'gcs')" %}
+{% set is_gcs = "concept in ('gcs_eye', 'gcs_verbal', 'gcs_motor', 'gcs')" %}
 
-with versions as (
-    select
-        {{ revisable_columns('contested') }},
-        merged_value as value,
-        superseded_at,
-        version_fate
-    from {{ ref('stg_observation_versions') }} as contested
-    where concept in {{ concepts }}
+with readings as (
+    select * from {{ ref('stg_observation_readings') }}
+    where {{ is_gcs }} and key_hash is not null and not is_implied
+),
 
-    union all
-
-    select
-        {{ revisable_columns('readings') }},
-        value,
-        cast(null as timestamp) as superseded_at,
-        null as version_fate
-    from {{ ref('stg_observation_readings') }} as readings
-    where
-        readings.concept in {{ concepts }} and readings.key_hash is not null and not readings.is_implied
-        and not exists (
-            select 1 from {{ ref('stg_observation_versions') }} as contested
-            where contested.key_hash = readings.key_hash
-        )
+versions as (
+    {{ observation_versions('readings', is_gcs) }}
 ),
 
 parts as (

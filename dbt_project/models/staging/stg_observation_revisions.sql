@@ -22,25 +22,7 @@ suspects as (
 ),
 
 versions as (
-    select
-        {{ revisable_columns('contested') }},
-        merged_value as value,
-        superseded_at,
-        version_fate
-    from {{ ref('stg_observation_versions') }} as contested
-
-    union all
-
-    select
-        {{ revisable_columns('suspects') }},
-        value,
-        cast(null as timestamp) as superseded_at,
-        null as version_fate
-    from suspects
-    where not exists (
-        select 1 from {{ ref('stg_observation_versions') }} as contested
-        where contested.key_hash = suspects.key_hash
-    )
+    {{ observation_versions('suspects') }}
 
     union all
 

@@ -1,18 +1,18 @@
 {#
-    The few revised rows are put back among the readings. Copying the rest would double the largest
-    write of a run, and a union would hide their statistics from PostgreSQL's planner.
+    Copying the readings is the largest write of a run, so DuckDB reads them through a view. The
+    union would hide their statistics from PostgreSQL's planner, and add stages to Trino's queries.
 #}
-{{ config(
-    materialized='view',
-    pre_hook=[
-        "delete from {{ ref('stg_observation_readings') }} where key_hash in"
-        " (select key_hash from {{ ref('stg_observation_revisions') }})",
-        "insert into {{ ref('stg_observation_readings') }} ({{ observation_columns() }}, key_hash, is_borrowed)"
-        " select {{ observation_columns() }}, key_hash, is_borrowed from {{ ref('stg_observation_revisions') }}",
-    ]
-) }}
-{% do ref('stg_observation_revisions') %}
+{% if target.type == 'duckdb' %}{{ config(materialized='view') }}{% endif %}
 
 select {{ observation_columns() }}
-from {{ ref('stg_observation_readings') }}
+from {{ ref('stg_observation_readings') }} as readings
+where not is_borrowed and not exists (
+    select 1 from {{ ref('stg_observation_revisions') }} as revisions
+    where revisions.key_hash = readings.key_hash
+)
+
+union all
+
+select {{ observation_columns() }}
+from {{ ref('stg_observation_revisions') }}
 where not is_borrowed
