@@ -1,27 +1,56 @@
 """Each patient's level and slope for a laboratory test, under a stored mixed model."""
 
+import math
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
+from pydantic import field_validator
 
 from scoring.design import Floats, numbers
+from scoring.documents import Number, Positive, Section
 from scoring.models.day_4 import TESTS
-from scoring.parameters import MixedModel
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TRAJECTORY_COLUMNS = ("admission_id", "concept", "day", "value")
 DAYS = 5
 CENTRE_DAY = 2
 
+Pair = tuple[Number, Number]
 
-def daily_values(admission_ids: pd.Series, trajectories: pd.DataFrame, test: str) -> Floats:
+
+class MixedModel(Section):
+    """One test's mean level at day 2 and slope, their covariance, and the residual variance."""
+
+    beta: Pair
+    G: tuple[Pair, Pair]
+    sigma2: Positive
+
+    @field_validator("G")
+    @classmethod
+    def _is_covariance(cls, matrix: tuple[Pair, Pair]) -> tuple[Pair, Pair]:
+        (level, upper), (lower, slope) = matrix
+        if not math.isclose(upper, lower):
+            raise ValueError("must be symmetric: enter the same covariance twice")
+        # A fit on the boundary has a correlation of exactly ±1, give or take rounding.
+        if min(level, slope) < 0 or upper * lower > level * slope * (1 + 1e-9):
+            raise ValueError(
+                "must be positive semi-definite: enter variances, not standard deviations, "
+                "and a covariance whose square is at most their product"
+            )
+        return matrix
+
+
+def daily_values(admission_ids: "pd.Series", trajectories: "pd.DataFrame", test: str) -> Floats:
     """Admissions by days 0–4, in the model's units, with NaN for a day without a result.
 
     `trajectories` is `marts.lab_trajectories`: at most one row for an admission, test and day.
     """
     rows = trajectories[trajectories["concept"].isin([test])]
     # An admission may be asked for twice, as in a bootstrap sample.
-    codes, admissions = pd.factorize(admission_ids, use_na_sentinel=False)
+    codes, admissions = admission_ids.factorize(use_na_sentinel=False)
     position, day = admissions.get_indexer(rows["admission_id"]), numbers(rows, "day")
     wanted = (position >= 0) & (day >= 0) & (day < DAYS)
     grid = np.full((len(admissions), DAYS), np.nan)
@@ -56,8 +85,8 @@ def blup(daily: Floats, model: MixedModel) -> tuple[Floats, Floats]:
 
 
 def with_blups(
-    features: pd.DataFrame, trajectories: pd.DataFrame, mixed_models: Mapping[str, MixedModel]
-) -> pd.DataFrame:
+    features: "pd.DataFrame", trajectories: "pd.DataFrame", mixed_models: Mapping[str, MixedModel]
+) -> "pd.DataFrame":
     """The admissions with the columns `<test>_level` and `<test>_slope` added."""
     columns = {}
     for test, model in mixed_models.items():

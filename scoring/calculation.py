@@ -7,15 +7,23 @@ import pandas as pd
 
 from scoring.design import Floats, Mask
 from scoring.notes import Notes
+from scoring.release import Release
+from scoring.specification import Model, PointsScore
 from scoring.terms import Variable
+
+
+def variables_used(model: Model, release: Release | None) -> list[Variable]:
+    """Return the variables that the scores depend on: none, for a model that lacks its release."""
+    if isinstance(model, PointsScore):
+        return list(model.inputs.values())
+    return release.variables if release else []
 
 
 @dataclass
 class Calculation:
     length: int
-    # Every variable that the model depends on, and those of them that it can do without.
+    # Every variable that the model depends on.
     values: dict[Variable, Floats] = field(default_factory=dict)
-    optional: set[Variable] = field(default_factory=set)
     # The lines of the explanation by name: the value shown, and its contribution.
     lines: dict[str, tuple[Floats, Floats]] = field(default_factory=dict)
     # Whichever of risk, linear_predictor and points the model gives.

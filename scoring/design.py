@@ -1,19 +1,23 @@
 """From mart columns to the values of terms, for scoring and fitting alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from scoring.catalogue import terms_named, variables_of
-from scoring.terms import Form, Interaction, Term, Variable
+from scoring.registry import RISK_MODELS
+from scoring.terms import Form, Interaction, Term, Variable, variables_of
+
+# Reading a release imports this module, and should not wait for pandas.
+if TYPE_CHECKING:
+    import pandas as pd
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 
-def numbers(frame: pd.DataFrame, column: str) -> Floats:
+def numbers(frame: "pd.DataFrame", column: str) -> Floats:
     """A numeric column as floats, with NaN for null, whichever dtype it arrived in."""
     series = frame[column]
     if series.isna().all():
@@ -22,17 +26,17 @@ def numbers(frame: pd.DataFrame, column: str) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def values_of(variable: Variable, frame: pd.DataFrame) -> Floats:
+def values_of(variable: Variable, frame: "pd.DataFrame") -> Floats:
     """Each row's value in clinical units; for a category, the position of its level."""
     if not variable.levels:
         return numbers(frame, variable.column)
-    codes, levels = pd.factorize(frame[variable.column])
+    codes, levels = frame[variable.column].factorize()
     known = {level: float(position) for position, level in enumerate(variable.levels)}
     # A null's code is −1, which picks the last entry.
     return np.array([*(known.get(level, np.nan) for level in levels), np.nan])[codes]
 
 
-def optional_variables(terms: Sequence[Term | Interaction]) -> set[Variable]:
+def optional_variables(terms: Iterable[Term | Interaction]) -> set[Variable]:
     """The variables that a model with these terms can do without."""
     return {
         factor.variable
@@ -72,14 +76,14 @@ def _transform(term: Term, x: Floats) -> NDArray[np.float64 | np.bool_]:
     return x
 
 
-def design_matrix(model: str, frame: pd.DataFrame, names: Sequence[str]) -> Floats:
+def design_matrix(model: str, frame: "pd.DataFrame", names: Sequence[str]) -> Floats:
     """One column for each named term, in that order, and no intercept.
 
     A missing value gives 0 where its not-recorded indicator is among the names, and otherwise
     NaN, as does a zero under a logarithm or root: a row with a NaN cannot be scored or fitted.
-    For `day_4`, first pass the frame through `scoring.blup.with_blups`.
+    For levels and slopes, first pass the frame through `scoring.blup.with_blups`.
     """
-    terms = terms_named(model, names)
+    terms = RISK_MODELS[model].terms_named(names)
     values = {variable.name: values_of(variable, frame) for variable in variables_of(terms)}
     optional = optional_variables(terms)
     matrix = np.empty((len(frame), len(terms)), order="F")

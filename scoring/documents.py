@@ -7,14 +7,25 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 MAX_DEPTH = 32
 _PROBLEMS_SHOWN = 3
 # Terminal escapes, and characters that UTF-8 or a warehouse's text column cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+# Far beyond any real figure, and small enough that no product with a patient's value overflows.
+_LIMIT = 1e12
+
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-_LIMIT, le=_LIMIT)]
+Positive = Annotated[Number, Field(gt=0)]
+
+
+class Section(BaseModel):
+    """A part of a document. It is immutable, and refuses a misspelt field."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class FrozenDict(dict[str, Any]):

@@ -1,30 +1,26 @@
 """What raises each score most, in clinical words and units."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
-from scoring.catalogue import ITEMS, terms_named, variables_of
-from scoring.design import Floats, optional_variables, term_values
+from scoring.apply import Scores
+from scoring.design import Floats
 from scoring.notes import joined, texts
+from scoring.registry import MODELS
 from scoring.release import Release
-from scoring.terms import Variable
-
-if TYPE_CHECKING:
-    from scoring.apply import Scores
+from scoring.terms import Variable, variables_of
 
 # A smaller rise in the linear predictor, about 5% of the odds or hazard, is not worth naming.
 SMALLEST_RISE = 0.05
 
 
 def main_drivers(
-    model: str, result: "Scores", release: Release | None, *, limit: int = 3
+    model: str, result: Scores, release: Release | None, *, limit: int = 3
 ) -> pd.Series:
     """For each row of `result.scores`, its largest upward drivers, largest first, or null.
 
     An input's effect is how far the linear predictor would fall if that input alone were
-    normal, through its interactions too; for NEWS2 and 4C it is the item's points. An input
+    normal, through its interactions too; in a points score it is the item's points. An input
     that was not recorded is never a driver: the score's assumptions name it.
     """
     length = len(result.scores)
@@ -32,11 +28,11 @@ def main_drivers(
     if result.inputs.empty:
         return drivers
     if release is None:
-        variables = [item.variable for item in ITEMS[model]]
+        variables = list(MODELS[model].inputs.values())
         values = _wide(result, variables, "value")
         effects = _wide(result, variables, "contribution")
     else:
-        variables = variables_of(terms_named(model, release.terms))
+        variables = variables_of(release.terms_used)
         values = _wide(result, variables, "value")
         effects = _effects(release, variables, values)
     effects[np.isnan(values) | np.isnan(effects)] = 0
@@ -50,7 +46,7 @@ def main_drivers(
     return drivers
 
 
-def _wide(result: "Scores", variables: list[Variable], column: str) -> Floats:
+def _wide(result: Scores, variables: list[Variable], column: str) -> Floats:
     """A column of the long inputs, as variables by rows."""
     codes, names = pd.factorize(result.inputs["term"])
     position = pd.Index([variable.name for variable in variables]).get_indexer(names)[codes]
@@ -61,16 +57,13 @@ def _wide(result: "Scores", variables: list[Variable], column: str) -> Floats:
 
 
 def _effects(release: Release, variables: list[Variable], values: Floats) -> Floats:
-    terms = terms_named(release.model, release.terms)
-    optional = optional_variables(terms)
+    parameters, terms = release.parameters, release.terms_used
     actual = {variable.name: row for variable, row in zip(variables, values, strict=True)}
-    effects = np.zeros_like(values)
-    for term in terms:
-        column = term_values(term, actual, optional)
-        for variable in variables_of([term]):
-            normal = actual | {variable.name: np.array([variable.normal], np.float64)}
-            rise = column - term_values(term, normal, optional)
-            effects[variables.index(variable)] += release.terms[term.name] * rise
+    parts, effects = parameters.contributions(terms, actual), np.zeros_like(values)
+    for variable, effect in zip(variables, effects, strict=True):
+        normal = actual | {variable.name: np.full_like(effect, variable.normal)}
+        for name, part in parameters.contributions(terms, normal).items():
+            effect += parts[name] - part
     return effects
 
 

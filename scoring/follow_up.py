@@ -4,38 +4,26 @@ Deaths and discharges come at different speeds, so the outcomes known soonest ar
 A row therefore counts when its date is old enough, never because its own stay has ended.
 """
 
-from datetime import datetime
-from typing import NamedTuple
+from enum import StrEnum, auto
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 
-from scoring.design import Floats, Mask
+from scoring.design import Mask
 
 KNOWN_OUTCOMES = ("alive", "died", "ecmo_transfer")
 
 
-class AtHorizon(NamedTuple):
-    """`ended` and `died` are by the horizon. A stay that outlasts it needs no known outcome."""
+class Event(StrEnum):
+    """What followed a score within its horizon. The dbt macro `event_within` decides."""
 
-    has_passed: Mask
-    is_known: Mask
-    ended: Mask
-    died: Mask
-
-
-def at_horizon(
-    made_at: pd.Series, hours_to_end: Floats, outcome: pd.Series, horizon: float, as_of: datetime
-) -> AtHorizon:
-    """`marts.landmark_outcomes` and `reporting.score_outcomes` have this rule for 48 hours."""
-    ended = hours_to_end <= horizon
-    return AtHorizon(
-        has_passed=(made_at + pd.Timedelta(hours=horizon) <= as_of).to_numpy(),
-        is_known=~ended | outcome.isin(KNOWN_OUTCOMES).to_numpy(),
-        ended=ended,
-        died=ended & outcome.isin(["died"]).to_numpy(),
-    )
+    PENDING = auto()
+    CENSORED = auto()
+    DEATH = auto()
+    DISCHARGE = auto()
+    ECMO_TRANSFER = auto()
+    UNKNOWN = auto()
 
 
 def too_recent(dates: pd.Series, is_open: pd.Series, max_open_share: float) -> Mask:

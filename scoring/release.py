@@ -1,6 +1,6 @@
 """A release: one model's figures and their provenance, as an immutable JSON document.
 
-The command line imports this module, so it must not import NumPy or pandas.
+The command line imports this module, so it must not import pandas.
 """
 
 import json
@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     Field,
+    SerializeAsAny,
     StringConstraints,
     ValidationError,
     ValidationInfo,
@@ -21,16 +22,12 @@ from pydantic import (
 )
 
 from scoring import documents
-from scoring.catalogue import TERMS, terms_named, variables_of
-from scoring.documents import FrozenDict, nearest, quoted
-from scoring.parameters import (
-    PARAMETERS,
-    Day4Parameters,
-    DynamicParameters,
-    Number,
-    Parameters,
-    Section,
-)
+from scoring.documents import FrozenDict, Number, Section, nearest, quoted
+from scoring.parameters import Parameters, parameters_from
+from scoring.parameters.base import Terms
+from scoring.registry import RISK_MODELS
+from scoring.specification import RiskModel
+from scoring.terms import Variable, variables_of
 
 FORMAT_VERSION = 1
 MAX_DOCUMENT_BYTES = 5_000_000
@@ -64,36 +61,41 @@ class TrainingWindow(Section):
 
 class Release(Section):
     format_version: Literal[1]
-    model: Literal["dynamic_48h", "carm_n", "carm_nb", "day_4"]
+    model: str
     origin: Origin
     population: Population
     source: Text
     parent_release_id: ReleaseId | None = None
     training_window: TrainingWindow
-    # Coefficients by term, always in the catalogue's order, so that equal ids give equal sums.
+    # Coefficients by term, always in the specification's order, so that equal ids give equal sums.
     terms: Mapping[str, Number]
-    parameters: Parameters
+    parameters: SerializeAsAny[Parameters]
     dropped_predictors: tuple[Text, ...] = ()
     notes: tuple[Text, ...] = ()
     evidence: Annotated[Mapping[str, Any], AfterValidator(documents.frozen)] = Field(
         default_factory=FrozenDict
     )
 
+    @field_validator("model")
+    @classmethod
+    def _known_model(cls, model: str) -> str:
+        if model not in RISK_MODELS:
+            raise ValueError(f"should be {' or '.join(map(repr, RISK_MODELS))}")
+        return model
+
     @field_validator("terms")
     @classmethod
     def _known_terms(cls, terms: Mapping[str, float], info: ValidationInfo) -> Mapping[str, float]:
         if "model" not in info.data:
             return terms
-        if not terms:
-            raise ValueError("is empty; a release needs at least one term")
-        model = info.data["model"]
+        model = RISK_MODELS[info.data["model"]]
         spelt: dict[str, float] = {}
         for name, coefficient in terms.items():
-            known = _catalogue_name(model, name)
+            known = _term_name(model, name)
             if known in spelt:
                 raise ValueError(f"has the interaction {known!r} in both orders; keep one")
             spelt[known] = coefficient
-        return FrozenDict({name: spelt[name] for name in TERMS[model] if name in spelt})
+        return FrozenDict({name: spelt[name] for name in model.terms if name in spelt})
 
     @field_validator("parameters", mode="wrap")
     @classmethod
@@ -102,24 +104,21 @@ class Release(Section):
     ) -> Any:
         if "model" not in info.data:
             return value
-        return PARAMETERS[info.data["model"]].model_validate(value)
+        return parameters_from(value, RISK_MODELS[info.data["model"]].parameters)
 
     @model_validator(mode="after")
-    def _mixed_models_match_terms(self) -> Self:
-        if isinstance(self.parameters, Day4Parameters):
-            models = self.parameters.mixed_models
-            variables = variables_of(terms_named(self.model, self.terms))
-            needed = {variable.test: variable.name for variable in variables if variable.test}
-            for test, term in needed.items():
-                if test not in models:
-                    raise ValueError(
-                        f"the term {term!r} needs its mixed model, parameters.mixed_models.{test}"
-                    )
-            for test in models:
-                if test not in needed:
-                    raise ValueError(
-                        f"no term uses parameters.mixed_models.{test}; add the term or remove it"
-                    )
+    def _parameters_suit_model(self) -> Self:
+        model, parameters = self.specification, self.parameters
+        if (self.horizon_hours is None) != (model.horizon_hours is None):
+            raise ValueError(f"its parameters are for another outcome than {model.question}")
+        if self.terms and not parameters.has_coefficients:
+            raise ValueError("terms must be empty, since this kind of release has no coefficients")
+        for name in parameters.term_names():
+            if name not in model.terms:
+                raise ValueError(f"parameters {_unknown_term(model, name)}")
+        if not self.terms_used:
+            raise ValueError("terms is empty; a release needs at least one term")
+        parameters.check(self.terms_used)
         return self
 
     @model_validator(mode="after")
@@ -130,6 +129,25 @@ class Release(Section):
     @property
     def release_id(self) -> str:
         return documents.content_id(self.model, self)
+
+    @property
+    def specification(self) -> RiskModel:
+        return RISK_MODELS[self.model]
+
+    @property
+    def terms_used(self) -> Terms:
+        names = (*self.terms, *self.parameters.term_names())
+        return {self.specification.terms[name]: self.terms.get(name, 0) for name in names}
+
+    @property
+    def variables(self) -> list[Variable]:
+        """Every variable that its scores depend on."""
+        variables, complete_set = variables_of(self.terms_used), self.specification.complete_set
+        return list(dict.fromkeys([*variables, complete_set])) if complete_set else variables
+
+    @property
+    def optional_variables(self) -> set[Variable]:
+        return self.parameters.optional_variables(self.terms_used)
 
     @property
     def is_synthetic(self) -> bool:
@@ -143,9 +161,7 @@ class Release(Section):
 
     @property
     def gives_risks(self) -> bool:
-        """Without a baseline hazard, a release of `dynamic_48h` only ranks."""
-        parameters = self.parameters
-        return not isinstance(parameters, DynamicParameters) or bool(parameters.baseline_hazard)
+        return not self.parameters.why_no_risk
 
     def __hash__(self) -> int:
         return hash(self.release_id)
@@ -185,12 +201,17 @@ def _check_format(document: Any) -> None:
         )
 
 
-def _catalogue_name(model: str, name: str) -> str:
+def _term_name(model: RiskModel, name: str) -> str:
+    """Return the name as the specification spells it, since an interaction has two orders."""
     for spelling in (name, ":".join(reversed(name.split(":")))):
-        if spelling in TERMS[model]:
+        if spelling in model.terms:
             return spelling
-    alike = [known for known in TERMS[model] if (":" in known) == (":" in name)]
-    raise ValueError(f"has {quoted(name)}, an unknown term for {model}{nearest(name, alike)}")
+    raise ValueError(_unknown_term(model, name))
+
+
+def _unknown_term(model: RiskModel, name: str) -> str:
+    alike = [known for known in model.terms if (":" in known) == (":" in name)]
+    return f"has {quoted(name)}, an unknown term for {model.name}{nearest(name, alike)}"
 
 
 def bundled_releases() -> list[Release]:

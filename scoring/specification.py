@@ -21,6 +21,8 @@ class Rows:
 
     mart: ClassVar[str]
     keys: ClassVar[tuple[str, ...]]
+    # A row takes the release that covers this time or, where it is null, the as-of time.
+    coverage_column: ClassVar[str]
 
     time_column: str
     # Holds the reason why the model does not apply to a row. Without one it applies to every adult.
@@ -46,6 +48,7 @@ class AtLandmarks(Rows):
 
     mart = LANDMARKS
     keys = ("admission_id", "kind", "prediction_time")
+    coverage_column = "prediction_time"
 
     time_column: str = "prediction_time"
     horizon_hours: int | None = 48
@@ -63,6 +66,7 @@ class OncePerAdmission(Rows):
 
     mart = ADMISSIONS
     keys = ("admission_id",)
+    coverage_column = "ended_at"
 
     kind: str = "admission"
 
@@ -184,7 +188,7 @@ class Fitting:
     # Without one, the bootstrap corrects the apparent performance for optimism.
     cross_validation: CrossValidation | None = None
     min_auroc: float
-    # The points scores that a report compares it with.
+    # The points scores that a report compares it with. They too must be in the standard marts.
     comparators: tuple[str, ...] = ("news2", "isaric_4c")
     # The risks that a report tabulates, unless the release has cut-offs of its own.
     thresholds: tuple[float, ...] = (0.02, 0.05, 0.1, 0.2, 0.3)
@@ -212,6 +216,8 @@ class RiskModel(Model):
 
     results = ("risk", "release_id")
 
+    # A fit reads the standard marts alone.
+    dbt_model: None = field(default=None, init=False)
     # The heading of its reports, and their statement of the outcome.
     title: str
     predicts: str
@@ -232,13 +238,16 @@ class RiskModel(Model):
 
     @cached_property
     def inputs(self) -> Mapping[str, Variable]:
-        products = (term for term in self.candidates if isinstance(term, Interaction))
         variables = [
             Variable(INTERCEPT, "", "intercept"),
             *variables_of(self.candidates),
-            *(Variable(term.name, "", term.label, decimals=3) for term in products),
+            *(Variable(term.name, "", term.label, decimals=3) for term in self.interactions),
         ]
         return {variable.name: variable for variable in variables}
+
+    @property
+    def interactions(self) -> list[Interaction]:
+        return [term for term in self.candidates if isinstance(term, Interaction)]
 
     @property
     def reads_trajectories(self) -> bool:

@@ -1,77 +1,54 @@
-"""Withholding the scores that a passing fault in a feed has reached.
+"""Which scores a fault in a feed reaches, and so withholds.
 
-An exposure says that one admission's values of a feed were missing or wrong in [since, until).
-`scoring.faults` covers what is true of a whole site, such as a feed that it has never had.
+The checks report a fault in one of two forms. A `Fault` says that the whole site lacks a feed. An
+exposure says that one admission's values of a feed were missing or wrong in [since, until).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
 
-from scoring.apply import Scores
-from scoring.catalogue import ITEMS
-from scoring.design import Mask, values_of
+from scoring.calculation import variables_used
+from scoring.design import Mask
+from scoring.faults import Fault
 from scoring.notes import Notes
-from scoring.regression import variables_used
+from scoring.registry import LONGEST_WINDOW_HOURS, MODELS
 from scoring.release import Release
+from scoring.specification import LANDMARKS
 from scoring.terms import Variable
 
 EXPOSURE_COLUMNS = ["admission_id", "feed", "loses_values", "reason", "since", "until"]
-# How long a value stays in a window: 48 hours for a trend or a blood result, and 12 for a set of
-# vital signs, each with an hour for the items that are paired with it.
-WINDOW_HOURS = {"dynamic_48h": 49, "news2": 13}
-_RESULTS = ("risk", "linear_predictor", "points", "band", "assumptions")
-
-
-def withhold(
-    result: Scores,
-    model: str,
-    features: pd.DataFrame,
-    release: Release | None,
-    exposures: pd.DataFrame,
-) -> Scores:
-    """`result` is what `score` made of the other arguments."""
-    if exposures.empty or (model not in ITEMS and release is None):
-        return result
-    scores = result.scores
-    may_be_withheld = scores["status"].isin(["scored", "rank_only", "missing_inputs"])
-    notes = reached_by_faults(
-        scores.assign(admission_id=scores["admission_id"].where(may_be_withheld)),
-        model,
-        release,
-        exposures,
-        lambda variable: bool(variable.test) or ~np.isnan(values_of(variable, features)),
-        has_window="kind" in features.columns,
-    )
-    withheld = notes.rows()
-    if not withheld.any():
-        return result
-    scores = scores.assign(
-        status=scores["status"].mask(withheld, "withheld"),
-        reason=notes.text().fillna(scores["reason"]),
-        **{name: scores[name].mask(withheld) for name in _RESULTS},
-    )
-    return Scores(scores, result.inputs[~withheld[result.inputs["row"].to_numpy()]])
+WINDOW_HOURS = {"longest": LONGEST_WINDOW_HOURS}
 
 
 def reached_by_faults(
     scores: pd.DataFrame,
     model: str,
     release: Release | None,
-    exposures: pd.DataFrame,
+    exposures: pd.DataFrame | None,
     has_value: Callable[[Variable], Mask | bool],
-    has_window: bool = True,
+    absent: Mapping[str, Fault] | None = None,
+    mart: str = LANDMARKS,
 ) -> Notes:
-    """Give each score, by its admission and prediction time, the faults that reach it.
+    """Return the reasons for withholding each score, by its admission and prediction time.
 
+    An absent feed reaches the models that cannot do without it, and is then the only reason given.
     Wrong values reach the rows that have a value of the feed. Missing ones reach every row that
-    could have had one, since nobody can tell which patients were tested. A score with no window,
-    made once for an admission, rests on values from its first days for good.
+    could have had one, since nobody can tell which patients were tested.
     """
-    variables = variables_used(release) if release else [item.variable for item in ITEMS[model]]
+    notes, times = Notes(len(scores)), scores["prediction_time"]
+    variables = variables_used(MODELS[model], release)
+    optional = release.optional_variables if release else set()
+    for feed, fault in sorted((absent or {}).items()):
+        if any(feed in each.feeds for each in variables if each not in optional):
+            before = (times < fault.until).to_numpy() if fault.until else np.ones(len(times), bool)
+            notes.add(fault.reason, before)
+    if exposures is None or exposures.empty:
+        return notes
+
+    has_feeds, window = ~notes.rows(), MODELS[model].rows_in(mart).window_hours
     rows = scores[["admission_id", "prediction_time"]].reset_index(names="row")
-    notes = Notes(len(scores))
     for (reason, feed, loses_values), exposed in exposures.groupby(
         ["reason", "feed", "loses_values"]
     ):
@@ -83,8 +60,7 @@ def reached_by_faults(
             continue
         pairs = rows.merge(exposed, on="admission_id")
         reached = pairs["prediction_time"] >= pairs["since"]
-        if has_window:
-            window = pd.Timedelta(hours=WINDOW_HOURS[model])
-            reached &= pairs["prediction_time"] - window < pairs["until"]
-        notes.add(reason, depends & scores.index.isin(pairs.loc[reached, "row"]))
+        if window:
+            reached &= pairs["prediction_time"] - pd.Timedelta(hours=window) < pairs["until"]
+        notes.add(reason, has_feeds & depends & scores.index.isin(pairs.loc[reached, "row"]))
     return notes

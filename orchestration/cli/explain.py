@@ -10,10 +10,11 @@ from orchestration.core.site import Site
 from orchestration.core.text import plain, table
 from orchestration.core.times import shown
 from orchestration.ledger.reading import reading
-from orchestration.pages.reports.wording import QUESTIONS
 from orchestration.warehouse.base import Row
 from orchestration.warehouse.reader import Reader
-from scoring.catalogue import MODELS, input_named
+from scoring.registry import MODELS
+from scoring.specification import ADMISSIONS, Model
+from scoring.terms import INTERCEPT
 
 
 @click.command("explain")
@@ -39,25 +40,33 @@ def command(admission_id: str) -> None:
         click.echo(heading)
         if doubts := reasons.get("doubts"):
             click.echo(f"In doubt: {plain(doubts)}.")
-        for model in MODELS:
-            click.echo(f"\n{model}: {QUESTIONS[model]}")
-            status, reason = reasons.get(f"{model}_status"), reasons.get(f"{model}_reason")
-            if model == "news2" and reasons.get("news2_shown") not in (
-                None,
-                reasons.get("news2_points"),
-            ):
-                drivers = reasons["news2_round_drivers"]
-                time = shown(reasons["news2_shown_at"], current_site().settings.zone)
-                click.echo(f"  {reasons['news2_shown_text']}, charted by {time}")
-                click.echo(f"  {drivers or 'no item scores'}")
-            elif model in latest and status not in ("withheld", "not_eligible"):
-                if model == "news2" and (at := reasons.get("news2_shown_at")):
-                    click.echo(
-                        f"  vital signs charted at {shown(at, current_site().settings.zone)}"
-                    )
-                click.echo(indent(_score(current_site(), reader, latest[model]), "  "))
-            else:
-                click.echo(f"  {status or 'not_eligible'}: {plain(reason)}")
+        for name, model in MODELS.items():
+            prefix = f"{name}_"
+            columns = {
+                key.removeprefix(prefix): reasons[key] for key in reasons if key.startswith(prefix)
+            }
+            click.echo(f"\n{name}: {model.question}")
+            click.echo(indent(_result(current_site(), reader, columns, latest.get(name)), "  "))
+
+
+def _result(site: Site, reader: Reader, board: Row, score: Row | None) -> str:
+    """Explain what the board shows for one model. `board` has its columns, without their prefix."""
+    # The board may show a later round of vital signs than the one that was scored.
+    charted = board.get("shown_at") and shown(board["shown_at"], site.settings.zone)
+    if board.get("shown") not in (None, board.get("points")):
+        drivers = board["round_drivers"] or "no item scores"
+        return f"{board['shown_text']}, charted by {charted}\n{drivers}"
+    if score is None or board.get("status") in ("withheld", "not_eligible"):
+        return f"{board.get('status') or 'not_eligible'}: {plain(board.get('reason'))}"
+    heading = f"vital signs charted at {charted}\n" if charted else ""
+    return heading + _score(site, reader, score)
+
+
+def _why_not_scored(model: Model, admission: Row) -> str:
+    """Return the reason why a stay that has ended has no score from a model."""
+    columns = (rows.ineligible_column for rows in model.rows if rows.mart == ADMISSIONS)
+    reason = admission.get(next(columns, None) or "")
+    return reason or "the stay had no landmark in this site's population"
 
 
 def _situation(site: Site, reader: Reader, admission_id: str) -> tuple[str, Row]:
@@ -73,12 +82,11 @@ def _situation(site: Site, reader: Reader, admission_id: str) -> tuple[str, Row]
         "select * from {reporting}.admission_outcomes where admission_id = :id", id=admission_id
     ):
         reasons = {
-            f"{model}_reason": features.get(f"{model}_ineligible_reason")
-            or "the stay had no landmark in this site's population"
+            f"{model.name}_reason": _why_not_scored(model, features)
             for features in reader.rows(
                 "select * from {marts}.admission_features where admission_id = :id", id=admission_id
             )
-            for model in MODELS
+            for model in MODELS.values()
         }
         return f"{name}: ended {shown(row['ended_at'], zone)}, {row['outcome']}.", row | reasons
     rejected = reader.rows(
@@ -127,6 +135,6 @@ def _score(site: Site, reader: Reader, score: Row) -> str:
 
 
 def _term(model: str, term: Row) -> tuple[str, str, str]:
-    variable = input_named(model, term["term"])
-    value = "" if term["term"] == "intercept" else variable.format(term["value"])
+    variable = MODELS[model].inputs[term["term"]]
+    value = "" if term["term"] == INTERCEPT else variable.format(term["value"])
     return variable.label, value, f"{round(term['contribution'], 4):+g}"

@@ -14,7 +14,7 @@ from orchestration.core.times import shown
 from orchestration.ledger.naming import row_named
 from orchestration.ledger.reading import reading
 from orchestration.warehouse.base import Row
-from scoring.catalogue import ITEMS, MODELS, TERMS
+from scoring.registry import RISK_MODELS
 
 if TYPE_CHECKING:
     from scoring.release import Release
@@ -58,7 +58,7 @@ def show(name: str) -> None:
         **release.parameters.model_dump(mode="json"),
     }
     click.echo(table((label, fact) for label, fact in facts.items() if fact not in (None, "")))
-    terms = [(term, TERMS[release.model][term].label, b) for term, b in release.terms.items()]
+    terms = [(term.name, term.label, release.terms.get(term.name)) for term in release.terms_used]
     click.echo("\n" + table(terms, ["term", "meaning", "coefficient"]))
     for note in release.notes:
         click.echo(f"\n{plain(note)}")
@@ -144,7 +144,7 @@ def rollback(name: str, reason: str | None) -> None:
 
     site = current_site()
     model = name
-    if name not in MODELS or name in ITEMS:
+    if name not in RISK_MODELS:
         row = row_named(_held(site), name)
         if not row["is_active"]:
             raise WardcastError(f"{row['release_id']} is not in use, so it cannot be rolled back.")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from pydantic import ValidationError
@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from orchestration.cli.output import current_site
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.text import plain, progress, table
-from scoring.catalogue import TERMS
 from scoring.documents import explain
-from scoring.fitting.options import FitOptions, RecalibrationOptions, Scope, Variant
+from scoring.fitting.options import VARIANTS, FitOptions, RecalibrationOptions, Scope
+from scoring.registry import RISK_MODELS
 
 if TYPE_CHECKING:
     from orchestration.admin.fitting.studies import Recorded
@@ -24,7 +24,7 @@ _FORMS: dict[str, dict[str, Any]] = {
     **{name: {"is_flag": True} for name in ("quick", "slope")},
     "release": {"metavar": "RELEASE"},
     "without": {"metavar": "PREDICTOR", "multiple": True},
-    "variant": {"type": click.Choice(get_args(Variant))},
+    "variant": {"type": click.Choice(VARIANTS)},
     "gamma": {"type": float},
 }
 
@@ -51,14 +51,11 @@ def _checked(options: type[Options], given: dict[str, Any]) -> Options:
         raise ConfigurationError(f"Wrong option: {explain(error)}.") from None
 
 
-@click.command("fit")
-@click.argument("model", type=click.Choice([*TERMS, "all"]), metavar="MODEL|all")
+@click.command("fit", epilog=f"MODEL is one of {', '.join(RISK_MODELS)}.")
+@click.argument("model", type=click.Choice([*RISK_MODELS, "all"]), metavar="MODEL|all")
 @_options_of(FitOptions)
 def fit(model: str, **given: Any) -> None:
-    """Fit a candidate release to this site's history, and print its id last.
-
-    MODEL is dynamic_48h, carm_n, carm_nb or day_4.
-    """
+    """Fit a candidate release to this site's history, and print its id last."""
     site, options, say = current_site(), _checked(FitOptions, given), progress()
     from orchestration.admin.fitting import studies
 
@@ -66,7 +63,7 @@ def fit(model: str, **given: Any) -> None:
 
 
 @click.command("recalibrate")
-@click.argument("model", type=click.Choice(list(TERMS)), metavar="MODEL")
+@click.argument("model", type=click.Choice(list(RISK_MODELS)), metavar="MODEL")
 @_options_of(RecalibrationOptions)
 def recalibrate(model: str, **given: Any) -> None:
     """Update a release on this site's outcomes, and print the new id last."""
@@ -104,7 +101,7 @@ def summary(result: "Recorded") -> str:
 
 
 def _conclude(results: Iterable["Recorded"]) -> None:
-    """A release that the gate would refuse is still a result. Only the want of one is a failure."""
+    """Print the results, and fail if a model got no release. One that the gate refuses counts."""
     made = []
     for result in results:
         click.echo(summary(result))

@@ -13,6 +13,7 @@ from orchestration.ledger import releases
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
 from scoring.fitting.options import Scope
+from scoring.registry import MODELS
 from scoring.release import Release
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ def developments(warehouse: Warehouse, release: Release) -> list[Row]:
 
 def _same_figures(made: Release, other: Release) -> bool:
     # A new level alone keeps its parent's coefficients, but the parent never saw that data.
-    if made.parent_release_id:
+    if made.parent_release_id or not made.parameters.has_coefficients:
         return (made.terms, made.parameters) == (other.terms, other.parameters)
     return made.terms == other.terms
 
@@ -136,16 +137,16 @@ def _refusals(
 
 
 def is_whole(assessment: Row) -> bool:
-    """Whether it tested all that the release would score, on a sample that nobody picked."""
+    """Return whether an assessment covered the whole site, and not a part that someone chose."""
     options = json.loads(assessment["options"])
     if assessment["kind"] == "validation":
         return Scope(**options) == Scope()
-    is_early_only = assessment["model"] == "dynamic_48h" and options.get("first_landmarks")
+    is_early_only = MODELS[assessment["model"]].at_landmarks and options.get("first_landmarks")
     return options["hospital"] is None and not is_early_only
 
 
 def performance_refusals(assessment: Row) -> list[str]:
-    """A sample that was too small shows nothing, either way."""
+    """Return the limits on performance that it missed, unless its test sample was too small."""
     from scoring.fitting.gate import DEVELOPMENT_SIZE, TEST_SIZE, Check
 
     checks = {check["name"]: Check(**check) for check in json.loads(assessment["checks"])}

@@ -13,8 +13,9 @@ from pathlib import Path
 
 import jinja2
 
+from orchestration.ledger.events import event_within
 from orchestration.warehouse.base import identifier, quoted
-from scoring.catalogue import MODELS
+from scoring.registry import MODELS
 
 _FOLDER = Path(__file__).parent
 # Each view's file name starts with a number, because later views read earlier ones.
@@ -45,7 +46,8 @@ class View:
 
 def reporting_views() -> list[View]:
     """Render every view, each after those that it reads. This needs no warehouse."""
-    names = {"models": MODELS, **vars(_JINJA.get_template("views/macros.jinja").module)}
+    names = {"models": MODELS, "event_within": event_within}
+    names |= vars(_JINJA.get_template("views/macros.jinja").module)
 
     def rendered(file: Path) -> str:
         return _JINJA.get_template(file.relative_to(_FOLDER).as_posix()).render(names)

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from scoring.blup import CENTRE_DAY, DAYS
+from scoring.blup import CENTRE_DAY, DAYS, MixedModel
 from scoring.estimators.design import Floats
 from scoring.estimators.errors import ConvergenceError, FitError, TooFewRowsError
-from scoring.parameters import MixedModel
 
 # Two fixed effects, three entries of G and σ².
 _PARAMETERS = 6

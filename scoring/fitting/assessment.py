@@ -25,11 +25,11 @@ from scoring.evaluation.summary import ranking_measures, risk_measures, scaled_b
 from scoring.evaluation.thresholds import NetBenefit, ThresholdRow, net_benefit, threshold_table
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.samples import subgroups
-from scoring.parameters import CarmParameters
+from scoring.parameters.linear import CutOffParameters
+from scoring.registry import MODELS
 from scoring.release import Release
 
 ACTIVE, FOREST = "active_release", "random_forest"
-_THRESHOLDS = {"dynamic_48h": (0.01, 0.02, 0.05, 0.1, 0.2), "day_4": (0.02, 0.05, 0.1, 0.2, 0.3)}
 # Where nearly all the risks lie, and so what the second calibration plot shows.
 LOW_RISKS = 0.3
 
@@ -104,7 +104,7 @@ def assess(
         name: _compare(cohort, result, rank, risk if is_risk else None)
         for name, (rank, risk) in others.items()
     }
-    curves = _curves(cohort, release, result, others["news2"][0]) if is_risk else None
+    curves = _curves(cohort, release, result) if is_risk else None
     return Assessment(overall, groups, rivals, discrimination_curve(died, result), curves)
 
 
@@ -116,22 +116,25 @@ def _other_scores(
     cohort: Cohort, release: Release
 ) -> Iterator[tuple[str, tuple[Floats, Floats | None]]]:
     """Each score's ranking, and its risk if that is of the same outcome. NaN where it has none."""
-    yield "news2", (cohort.scores("news2")["points"].to_numpy(), None)
-
-    history, stay = cohort.history, cohort.rows["admission"].to_numpy()
-    stays = Cohort(history, "isaric_4c", pd.DataFrame(index=np.unique(stay)))
-    points = stays.scores("isaric_4c")["points"].loc[stay].to_numpy()
-    if release.horizon_hours:
-        known_at = history.admissions["isaric_4c_time"].to_numpy()[stay]
-        now = history.landmarks["prediction_time"].to_numpy()[cohort.rows.index]
-        points = np.where(known_at <= now, points, np.nan)
-    yield "isaric_4c", (points, None)
-
+    history = cohort.history
+    for name in release.specification.fitting.comparators:
+        yield name, (_points(cohort, name), None)
     active = history.active.get(release.model)
     if active is not None and active.release_id != release.release_id:
         scores = cohort.scores(release.model, active)
         risk = scores["risk"].to_numpy() if active.horizon_hours == release.horizon_hours else None
         yield ACTIVE, (scores["linear_predictor"].to_numpy(), risk)
+
+
+def _points(cohort: Cohort, name: str) -> Floats:
+    """Return a points score at each row. A landmark takes an admission's once that is known."""
+    if not cohort.specification.at_landmarks or MODELS[name].at_landmarks:
+        return cohort.scores(name)["points"].to_numpy()
+    history, stay = cohort.history, cohort.rows["admission"].to_numpy()
+    stays = Cohort(history, name, pd.DataFrame(index=np.unique(stay)))
+    known_at = history.admissions[MODELS[name].rows[0].time_column].to_numpy()[stay]
+    now = history.landmarks["prediction_time"].to_numpy()[cohort.rows.index]
+    return np.where(known_at <= now, stays.scores(name)["points"].loc[stay], np.nan)
 
 
 def _compare(cohort: Cohort, own: Floats, rank: Floats, risk: Floats | None) -> Rival:
@@ -145,17 +148,18 @@ def _compare(cohort: Cohort, own: Floats, rank: Floats, risk: Floats | None) -> 
     return Rival(both.admissions, both.deaths, comparison, gain)
 
 
-def _curves(cohort: Cohort, release: Release, risk: Floats, news2: Floats) -> RiskCurves:
+def _curves(cohort: Cohort, release: Release, risk: Floats) -> RiskCurves:
     died, parameters = cohort.died, release.parameters
-    if isinstance(parameters, CarmParameters):
-        rules = []
+    if isinstance(parameters, CutOffParameters):
+        rules, news2 = [], _points(cohort, "news2")
         has_news2 = ~np.isnan(news2)
         tables = threshold_table(died, risk, parameters.cut_offs)
         matches = threshold_table(died[has_news2], news2[has_news2], (4, 5, 6))
         for row, match in zip(tables, matches, strict=True):
             rules += [(f"Risk ≥ {row.threshold:.1%}", row), (f"NEWS2 ≥ {match.threshold:g}", match)]
     else:
-        tables = threshold_table(died, risk, _THRESHOLDS[release.model], inclusive=False)
+        thresholds = release.specification.fitting.thresholds
+        tables = threshold_table(died, risk, thresholds, inclusive=False)
         rules = [(f"Risk > {row.threshold:.0%}", row) for row in tables]
     return RiskCurves(
         smooth_calibration(died, risk),

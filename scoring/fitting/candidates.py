@@ -6,20 +6,15 @@ from datetime import date
 
 import numpy as np
 
-from scoring.catalogue import TERMS, terms_named, variables_of
 from scoring.design import Floats, design_matrix, values_of
 from scoring.documents import nearest, quoted
 from scoring.estimators.errors import FitError, TooFewRowsError
 from scoring.fitting.cohort import Cohort
-from scoring.fitting.eligibility import OptionError
-from scoring.fitting.options import FitOptions
-from scoring.models import carm_nb
-from scoring.release import Release, bundled_releases
-from scoring.terms import Form, Term, Variable
-
-_AGE_FRAILTY = ("age", "frailty")
-_VITAL_SIGNS = ("heart_rate_mean", "respiratory_rate_min", "sf_ratio_min")
-_BLOOD_TESTS = carm_nb.MODEL.fitting.blood_tests
+from scoring.fitting.options import FitOptions, OptionError
+from scoring.parameters import KINDS
+from scoring.registry import RISK_MODELS
+from scoring.release import FORMAT_VERSION, Release
+from scoring.terms import Form, Term, Variable, variables_of
 
 
 @dataclass(frozen=True)
@@ -36,24 +31,13 @@ class Candidates:
 
 
 def main_effects(model: str) -> list[Term]:
-    return [term for term in TERMS[model].values() if isinstance(term, Term)]
+    return [term for term in RISK_MODELS[model].candidates if isinstance(term, Term)]
 
 
 def wanted_terms(model: str, options: FitOptions) -> list[Term]:
     """The variant's terms, before anything is left out."""
-    terms = main_effects(model)
-    if model != "dynamic_48h" or options.variant == "full":
-        return terms
-    [published] = (release for release in bundled_releases() if release.model == model)
-    names = list(published.terms)
-    if options.variant == "crp":
-        names = [name.replace("il6", "crp") for name in names]
-    kept = {"age-frailty": _AGE_FRAILTY, "no-labs": _AGE_FRAILTY + _VITAL_SIGNS}.get(
-        options.variant
-    )
-    return [
-        term for term in terms if term.name in names and (not kept or term.variable.name in kept)
-    ]
+    names = RISK_MODELS[model].fitting.variant(options.variant).terms
+    return [term for term in main_effects(model) if names is None or term.name in names]
 
 
 def check_left_out(models: Sequence[str], names: Sequence[str]) -> None:
@@ -71,31 +55,31 @@ def _aliases(variable: Variable) -> tuple[str, ...]:
     return (variable.name, *variable.feeds)
 
 
-def placeholder(model: str, terms: Sequence[Term]) -> Release:
-    """A release of these terms with no figures, to ask scoring which rows it could score."""
-    line = {"beta": (0, 0), "G": ((1, 0), (0, 1)), "sigma2": 1}
-    tests = {term.variable.test: line for term in terms if term.variable.test}
-    parameters = {
-        "dynamic_48h": {"horizon_hours": 48},
-        "day_4": {"intercept": 0, "mixed_models": tests},
-    }.get(model, {"intercept": 0, "cut_offs": (0.1, 0.2, 0.3)})
+def placeholder(model: str, options: FitOptions, terms: Sequence[Term] | None = None) -> Release:
+    """Return a release with meaningless figures, to ask scoring what a fitted one would need."""
+    specification = RISK_MODELS[model]
+    terms = wanted_terms(model, options) if terms is None else terms
+    variant = specification.fitting.variant(options.variant)
+    kind = KINDS[variant.parameters or specification.parameters]
     return Release.model_validate(
         {
-            "format_version": 1,
+            "format_version": FORMAT_VERSION,
             "model": model,
             "origin": "demo",
             "population": "all_adults",
             "source": "Not a model.",
             "training_window": {"start": date.min, "end": date.min},
-            "terms": {term.name: 0 for term in terms},
-            "parameters": parameters,
+            "terms": {term.name: 0 for term in terms if kind.has_coefficients},
+            "parameters": kind.placeholder(terms, options.horizon_of(model)),
         }
     )
 
 
-def values_by_variable(cohort: Cohort, release: Release) -> dict[Variable, Floats]:
-    """The release's inputs in clinical units, with NaN where one was not recorded."""
-    variables = variables_of(terms_named(release.model, release.terms))
+def values_by_variable(
+    cohort: Cohort, release: Release, variables: Sequence[Variable] = ()
+) -> dict[Variable, Floats]:
+    """Return these variables, or the release's, in clinical units, with NaN for a missing value."""
+    variables = variables or variables_of(release.terms_used)
     batches = [[values_of(each, batch) for each in variables] for batch in cohort.inputs(release)]
     return dict(zip(variables, map(np.concatenate, zip(*batches, strict=True)), strict=True))
 
@@ -113,7 +97,7 @@ def find_candidates(cohort: Cohort, options: FitOptions) -> Candidates:
         )
     absent = {feed for feed, fault in cohort.history.faults.items() if fault.until is None}
     reasons = {}
-    for variable, values in values_by_variable(cohort, placeholder(model, terms)).items():
+    for variable, values in values_by_variable(cohort, placeholder(model, options, terms)).items():
         if set(_aliases(variable)) & set(options.without):
             reasons[variable] = "left out on request"
         elif absent & set(variable.feeds) or np.isnan(values).all():
@@ -121,8 +105,8 @@ def find_candidates(cohort: Cohort, options: FitOptions) -> Candidates:
         elif np.nanmin(values) == np.nanmax(values):
             reasons[variable] = "never varies"
     terms = [term for term in terms if term.variable not in reasons]
-    _require_substance(model, terms)
-    cohort, _ = cohort.scored_by(placeholder(model, terms), "linear_predictor")
+    _require_predictors(model, terms)
+    cohort, _ = cohort.scored_by(placeholder(model, options, terms), "linear_predictor")
     if not len(cohort):
         cause = max(
             (each for each in cohort.exclusions if each.is_unscored), key=lambda each: each.rows
@@ -135,14 +119,12 @@ def find_candidates(cohort: Cohort, options: FitOptions) -> Candidates:
     return Candidates(cohort, terms, dropped)
 
 
-def _require_substance(model: str, terms: Sequence[Term]) -> None:
+def _require_predictors(model: str, terms: Sequence[Term]) -> None:
     variables = [term.variable for term in terms if term.form is not Form.NOT_RECORDED]
-    if model == "carm_nb":
-        variables = [variable for variable in variables if variable in _BLOOD_TESTS]
-    elif model == "day_4":
-        variables = [variable for variable in variables if variable.test]
+    if tests := RISK_MODELS[model].fitting.blood_tests:
+        variables = [variable for variable in variables if variable in tests]
     if not variables:
-        kind = "predictors" if model in ("dynamic_48h", "carm_n") else "blood tests"
+        kind = "blood tests" if tests else "predictors"
         raise FitError(
             f"None of the {kind} of {model} is left: each is never recorded here, or was left "
             "out. Map them in codes.csv, or do without this model."

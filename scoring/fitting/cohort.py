@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from scoring.apply import LANDMARKS, score
-from scoring.blup import with_blups
+from scoring.apply import score
 from scoring.estimators.design import Floats, Ints, chunks
-from scoring.fitting.history import History, mart_of
-from scoring.parameters import Day4Parameters
+from scoring.fitting.history import History
+from scoring.registry import MODELS, RISK_MODELS
 from scoring.release import Release
-from scoring.withholding import withhold
+from scoring.specification import RiskModel
 
 _RESULTS = ["status", "reason", "risk", "linear_predictor", "points"]
 _BATCH_ROWS = 50_000
@@ -45,6 +44,10 @@ class Cohort:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def specification(self) -> RiskModel:
+        return RISK_MODELS[self.model]
 
     @property
     def died(self) -> Floats:
@@ -89,34 +92,30 @@ class Cohort:
     def features(self) -> Iterator[pd.DataFrame]:
         """The mart's rows, in order and in batches. An empty cohort gives one empty batch."""
         history = self.history
-        mart = history.landmarks if mart_of(self.model) == LANDMARKS else history.admissions
+        mart = history.landmarks if MODELS[self.model].at_landmarks else history.admissions
         for batch in chunks(max(len(self), 1), _BATCH_ROWS):
             yield mart.iloc[self.rows.index[batch]]
 
     def inputs(self, release: Release) -> Iterator[pd.DataFrame]:
         """The features, with any levels and slopes under this release's mixed models."""
         for batch in self.features():
-            if isinstance(release.parameters, Day4Parameters):
-                yield with_blups(batch, self.history.trajectories, release.parameters.mixed_models)
-            else:
-                yield batch
+            yield release.parameters.with_derived_columns(batch, self.history.trajectories)
 
     def scores(self, model: str, release: Release | None = None) -> pd.DataFrame:
         """What the daily job would give each row, by the daily job's own code."""
         history = self.history
-        parts = []
-        for batch in self.features():
-            result = score(
+        parts = [
+            score(
                 model,
                 batch,
                 release,
                 trajectories=history.trajectories,
-                withheld=history.faults,
+                absent=history.faults,
+                exposures=history.exposures,
                 explain=False,
-            )
-            parts.append(
-                withhold(result, model, batch, release, history.exposures).scores[_RESULTS]
-            )
+            ).scores[_RESULTS]
+            for batch in self.features()
+        ]
         return pd.concat(parts).set_axis(self.rows.index)
 
     def scored_by(self, release: Release, needing: str) -> tuple["Cohort", pd.DataFrame]:

@@ -6,21 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from scoring.apply import ineligible_reasons
 from scoring.design import Mask, numbers
 from scoring.documents import quoted
 from scoring.estimators.risk_sets import Status
 from scoring.fitting.cohort import Cohort, Exclusion
 from scoring.fitting.history import History, Training
-from scoring.fitting.options import Design, Scope
-from scoring.follow_up import KNOWN_OUTCOMES, at_horizon, too_recent
+from scoring.fitting.options import Design, OptionError, Scope
+from scoring.follow_up import KNOWN_OUTCOMES, Event, too_recent
 from scoring.notes import as_text
 
 MAX_OPEN_SHARE = 0.01
 HELD_OUT_SHARE = 0.25
-
-
-class OptionError(ValueError):
-    """An option names something that this site or model does not have."""
 
 
 def eligible(
@@ -30,15 +27,17 @@ def eligible(
     horizon_hours: float | None,
     first_landmarks: int | None = None,
 ) -> Cohort:
-    """The model's rows that have a known outcome. With a horizon, the rows are landmarks."""
+    """The model's rows that have a known outcome."""
     stays = _admissions(history, model)
     if horizon_hours is None:
-        return _followed_to_the_end(_in_scope(stays, scope))
+        stays = _followed_to_the_end(_in_scope(stays, scope))
+    if not stays.specification.at_landmarks:
+        return stays
     cohort = _in_scope(_landmarks(stays), scope)
     if first_landmarks:
         late = cohort.rows["landmark_number"] >= first_landmarks
         cohort = cohort.without(late, f"after the first {first_landmarks} landmarks")
-    return _followed_to_the_horizon(cohort, horizon_hours)
+    return _followed_to_the_horizon(cohort, horizon_hours) if horizon_hours else cohort
 
 
 def _admissions(history: History, model: str) -> Cohort:
@@ -79,10 +78,11 @@ def _in_scope(cohort: Cohort, scope: Scope) -> Cohort:
 
 
 def _followed_to_the_end(cohort: Cohort) -> Cohort:
-    mart = cohort.history.admissions
-    cohort = cohort.without_reasons(
-        mart[f"{cohort.model}_ineligible_reason"].loc[cohort.rows.index]
-    )
+    mart, model = cohort.history.admissions, cohort.specification
+    if not model.at_landmarks:
+        reasons = ineligible_reasons(model.rows[0], mart)
+        cohort = cohort.without_reasons(reasons.loc[cohort.rows.index])
+    scored_at = mart["admitted_at" if model.at_landmarks else model.rows[0].time_column]
     is_open = mart["ended_at"].isna()
     cohort = cohort.without(
         too_recent(cohort.rows["date"], is_open.loc[cohort.rows.index], MAX_OPEN_SHARE),
@@ -91,7 +91,7 @@ def _followed_to_the_end(cohort: Cohort) -> Cohort:
     for reason, rows in {
         "still in hospital": is_open,
         "outcome unknown": ~mart["outcome"].isin(KNOWN_OUTCOMES),
-        "the last input came after the stay ended": mart[f"{cohort.model}_time"] > mart["ended_at"],
+        "the last input came after the stay ended": scored_at > mart["ended_at"],
     }.items():
         cohort = cohort.without(rows.loc[cohort.rows.index], reason)
     return cohort
@@ -115,14 +115,15 @@ def _landmarks(stays: Cohort) -> Cohort:
 
 def _followed_to_the_horizon(cohort: Cohort, horizon: float) -> Cohort:
     mart = cohort.history.landmarks
-    hours = numbers(mart, "hours_to_end")
-    fate = at_horizon(
-        mart["prediction_time"], hours, mart["outcome"], horizon, cohort.history.as_of
-    )
-    cohort = cohort.without(~fate.has_passed[cohort.rows.index], "the horizon had not passed")
-    cohort = cohort.without(~fate.is_known[cohort.rows.index], "outcome unknown")
+    events = mart[f"{cohort.model}_event"].to_numpy()
+    for event, reason in {
+        Event.PENDING: "the horizon had not passed",
+        Event.UNKNOWN: "outcome unknown",
+    }.items():
+        cohort = cohort.without(events[cohort.rows.index] == event, reason)
 
-    ended, died, hours = (each[cohort.rows.index] for each in (fate.ended, fate.died, hours))
+    events, hours = events[cohort.rows.index], numbers(mart, "hours_to_end")[cohort.rows.index]
+    ended, died = events != Event.CENSORED, events == Event.DEATH
     status = np.select([died, ended], [Status.DIED, Status.COMPETING], Status.CENSORED)
     rows = cohort.rows.assign(died=died, status=status, hours=np.where(ended, hours, horizon))
     return replace(cohort, rows=rows)
@@ -141,10 +142,10 @@ def unseen(cohort: Cohort, trainings: Sequence[Training]) -> Cohort:
             used &= stays["hospital"] != training.except_hospital
         seen |= used
     mart = cohort.history.admissions
-    if cohort.model == "dynamic_48h":
+    if cohort.specification.at_landmarks:
         seen &= mart["admission_id"].isin(cohort.history.landmarks["admission_id"])
     else:
-        seen &= mart[f"{cohort.model}_ineligible_reason"].isna()
+        seen &= ineligible_reasons(cohort.specification.rows[0], mart).isna()
     # Earlier stays remain: to drop a stay because another follows would drop survivors.
     first_seen = stays["admitted_at"].where(seen).groupby(stays["patient"]).transform("min")
     for reason, left_out in {

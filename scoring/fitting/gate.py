@@ -12,7 +12,6 @@ from scoring.release import Release
 DEVELOPMENT_SIZE, TEST_SIZE = "Development sample", "Test sample"
 MIN_DEATHS = 100
 MIN_HELD_OUT_DEATHS = 30
-MIN_AUROC = {"dynamic_48h": 0.75, "carm_n": 0.7, "carm_nb": 0.7, "day_4": 0.7}
 # Outside the first range a ratio fails if its interval excludes 1; outside the second, always.
 CALIBRATION_LIMITS, CALIBRATION_BOUNDS = (0.7, 1.4), (0.5, 2.0)
 MAX_LOSS = 0.01
@@ -58,7 +57,7 @@ def judge(release: Release, assessment: Assessment, development: Check | None) -
     checks = [development] if development else []
     checks.append(_at_least(TEST_SIZE, assessment.overall.deaths, needed, "deaths"))
     if measures := assessment.overall.measures:
-        least, auroc = MIN_AUROC[release.model], measures["auroc"]
+        least, auroc = release.specification.fitting.min_auroc, measures["auroc"]
         finding = f"AUROC {interval(auroc)}"
         checks.append(
             Check("Discrimination", auroc.value >= least, finding, f"at least {least:.2f}")
@@ -74,9 +73,10 @@ def judge(release: Release, assessment: Assessment, development: Check | None) -
         checks.append(Check("Discrimination", False, "too few survivors", "a larger test sample"))
     if rival := assessment.rivals.get(ACTIVE):
         checks += _no_worse(rival)
-    if release.horizon_hours not in (None, 48):
+    if release.horizon_hours != (shown := release.specification.horizon_hours):
         finding = f"{release.horizon_hours:g} hours"
-        checks.append(Check("Horizon", False, finding, "the 48 hours that the ward board shows"))
+        limit = f"the {shown} hours that the ward board shows"
+        checks.append(Check("Horizon", False, finding, limit))
     return checks
 
 

@@ -6,15 +6,15 @@ from datetime import date, datetime
 
 import pandas as pd
 
-from scoring.apply import ADMISSIONS, LANDMARKS, columns_needed
+from scoring.apply import columns_needed
 from scoring.faults import Fault
-from scoring.regression import COVID_COLUMNS
+from scoring.registry import MODELS
 from scoring.release import Release
+from scoring.specification import ADMISSIONS, LANDMARKS
 
-OUTCOME_COLUMNS = ("outcome", "hours_to_end")
 _DESCRIBING = (
-    "hospital admitted_at ended_at outcome age male ethnicity has_covid covid_confirmed"
-    " covid_vaccinated"
+    "admission_id patient_id hospital admitted_at ended_at outcome age male ethnicity has_covid"
+    " covid_confirmed covid_vaccinated"
 )
 
 
@@ -30,7 +30,10 @@ class Training:
 
 @dataclass(frozen=True)
 class History:
-    """`landmarks` has the rows of kind `landmark`, with `OUTCOME_COLUMNS` beside the features."""
+    """`landmarks` has the rows of kind `landmark`, with their `hours_to_end`.
+
+    For each model with a horizon it also has `<model>_event`: see `scoring.follow_up`.
+    """
 
     admissions: pd.DataFrame
     landmarks: pd.DataFrame
@@ -44,18 +47,15 @@ class History:
     unsampled_admissions: int = 0
 
 
-def mart_of(model: str) -> str:
-    return LANDMARKS if model == "dynamic_48h" else ADMISSIONS
-
-
 def columns_for(releases: Iterable[Release]) -> dict[str, list[str]]:
     """By mart, what it takes to apply these releases, describe their patients and compare them."""
     columns = {ADMISSIONS: _DESCRIBING.split()}
-    for score in ("news2", "isaric_4c"):
-        columns[ADMISSIONS] += columns_needed(score, None, ADMISSIONS)
     for release in releases:
-        model, mart = release.model, mart_of(release.model)
-        if mart not in columns:
-            columns[mart] = ["landmark_number", *columns_needed("news2", None, mart)]
-        columns[mart] += [*columns_needed(model, release, mart), COVID_COLUMNS[model]]
+        model = release.specification
+        mart = model.rows[0].mart
+        columns.setdefault(mart, ["landmark_number", "has_covid"])
+        columns[mart] += [*columns_needed(model.name, release, mart), model.covid_column]
+        for name in model.fitting.comparators:
+            shared = LANDMARKS if model.at_landmarks and MODELS[name].at_landmarks else ADMISSIONS
+            columns[shared] += columns_needed(name, None, shared)
     return {mart: list(dict.fromkeys(names)) for mart, names in columns.items()}

@@ -1,11 +1,34 @@
 """What a person may choose about a fit, a recalibration or a validation. Quick to import."""
 
+from collections.abc import Sequence
 from datetime import date
-from typing import Literal, Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-Variant = Literal["full", "no-labs", "crp", "age-frailty", "published-terms"]
+from scoring.registry import RISK_MODELS
+from scoring.specification import DEFAULT_VARIANT
+
+VARIANTS = list(dict.fromkeys(n for each in RISK_MODELS.values() for n in each.fitting.variants))
+
+
+class OptionError(ValueError):
+    """An option names something that this site or model does not have."""
+
+
+def _known_variant(name: str) -> str:
+    if name not in VARIANTS:
+        raise ValueError(f"should be one of {', '.join(VARIANTS)}")
+    return name
+
+
+def _models_taking(option: str) -> list[str]:
+    """Return the models that list the option. None does so for an option that all of them take."""
+    return [name for name, model in RISK_MODELS.items() if option in model.fitting.options]
+
+
+def _for_some_models(option: str, description: str) -> str:
+    return f"{', '.join(_models_taking(option))}: {description}"
 
 
 class Scope(BaseModel):
@@ -49,7 +72,7 @@ class Design(Scope):
         default=None,
         ge=1,
         le=100,
-        description="Repeats of dynamic_48h's five-fold cross-validation.",
+        description=_for_some_models("repeats", "repeats of the cross-validation."),
     )
     quick: bool = Field(
         default=False, description="Use few resamples. The release and report say so."
@@ -75,14 +98,33 @@ class FitOptions(Design):
     without: tuple[str, ...] = Field(
         default=(), description="Leave out this predictor. Repeatable."
     )
-    variant: Variant = Field(
-        default="full", description="dynamic_48h: select terms, or fit a fixed set."
+    variant: Annotated[str, AfterValidator(_known_variant)] = Field(
+        default=DEFAULT_VARIANT,
+        description=_for_some_models("variant", "select terms, or fit a fixed set."),
     )
-    horizon_hours: int = Field(default=48, ge=6, le=168, description="dynamic_48h: the horizon.")
+    horizon_hours: int = Field(
+        default=48, ge=6, le=168, description=_for_some_models("horizon_hours", "the horizon.")
+    )
     first_landmarks: int | None = Field(
-        default=None, ge=1, description="dynamic_48h: use only this many landmarks of each stay."
+        default=None,
+        ge=1,
+        description=_for_some_models("first_landmarks", "use only a stay's first few landmarks."),
     )
-    gamma: float = Field(default=2.7, gt=2, le=100, description="dynamic_48h: SCAD's concavity.")
+    gamma: float = Field(
+        default=2.7, gt=2, le=100, description=_for_some_models("gamma", "SCAD's concavity.")
+    )
 
+    def check_apply_to(self, models: Sequence[str]) -> None:
+        """Refuse an option, or a variant, that none of these models has."""
+        for option in self.model_dump(exclude_defaults=True):
+            if (takers := _models_taking(option)) and not set(takers) & set(models):
+                raise OptionError(f"Only {' or '.join(takers)} has the option {option}.")
+        if not any(self.variant in RISK_MODELS[name].fitting.variants for name in models):
+            raise OptionError(f"{' or '.join(models)} has no variant {self.variant}.")
 
-DYNAMIC_OPTIONS = ("variant", "horizon_hours", "first_landmarks", "gamma", "repeats")
+    def horizon_of(self, model: str) -> int | None:
+        is_chosen = model in _models_taking("horizon_hours")
+        return self.horizon_hours if is_chosen else RISK_MODELS[model].horizon_hours
+
+    def first_landmarks_of(self, model: str) -> int | None:
+        return self.first_landmarks if model in _models_taking("first_landmarks") else None

@@ -9,6 +9,7 @@ from scoring.estimators.errors import AliasingError
 from scoring.parameters import Parameters
 
 Result = TypeVar("Result")
+Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)

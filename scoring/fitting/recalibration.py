@@ -6,13 +6,13 @@ from scoring.estimators.design import Floats, Ints
 from scoring.estimators.errors import FitError
 from scoring.estimators.fine_gray import fit_fine_gray
 from scoring.estimators.logistic import fit_intercept, fit_logistic
-from scoring.fitting.admission import cut_offs
 from scoring.fitting.candidates import matrix_of
 from scoring.fitting.cohort import Cohort
-from scoring.fitting.dynamic import follow_up, with_baseline
+from scoring.fitting.methods.fine_gray import follow_up, with_baseline
+from scoring.fitting.methods.interaction_search import cut_offs
 from scoring.fitting.procedure import Developed, Procedure
-from scoring.parameters import CarmParameters, DynamicParameters, Parameters
-from scoring.regression import risk_from
+from scoring.parameters import Parameters
+from scoring.parameters.linear import CutOffParameters, FineGrayParameters, LogisticParameters
 from scoring.release import Release
 
 _NAMES = ["the release's linear predictor"]
@@ -20,12 +20,14 @@ _NAMES = ["the release's linear predictor"]
 
 def procedure(cohort: Cohort, parent: Release, predictor: Floats, with_slope: bool) -> Procedure:
     old, died = parent.parameters, cohort.died
-    news2 = matrix_of(cohort, ["news2"]) if isinstance(old, CarmParameters) else np.empty(0)
+    if not isinstance(old, FineGrayParameters | LogisticParameters):
+        raise FitError("Only a linear release can be recalibrated. Use `wardcast fit`.")
+    news2 = matrix_of(cohort, ["news2"]) if isinstance(old, CutOffParameters) else np.empty(0)
 
     def develop(rows: Ints) -> Developed:
         slope, shift, column = 1.0, 0.0, predictor[rows, None]
         new: Parameters
-        if isinstance(old, DynamicParameters):
+        if isinstance(old, FineGrayParameters):
             if with_slope:
                 fit = fit_fine_gray(column, *follow_up(cohort, rows), names=_NAMES)
                 slope = float(fit.coefficients[0])
@@ -35,7 +37,7 @@ def procedure(cohort: Cohort, parent: Release, predictor: Floats, with_slope: bo
                 slope = float(fit_logistic(column, died[rows], names=_NAMES).coefficients[0])
             shift = fit_intercept(slope * predictor[rows], died[rows]).intercept
             changes: dict[str, object] = {"intercept": shift + slope * old.intercept}
-            if isinstance(old, CarmParameters):
+            if isinstance(old, CutOffParameters):
                 changes["cut_offs"] = cut_offs(cohort, news2, rows)
             new = type(old)(**dict(old) | changes)
         if slope <= 0:
@@ -46,11 +48,11 @@ def procedure(cohort: Cohort, parent: Release, predictor: Floats, with_slope: bo
         return Developed(
             {name: slope * coefficient for name, coefficient in parent.terms.items()},
             new,
-            risk_from(new, shift + slope * predictor),
+            new.risk(shift + slope * predictor),
             dropped=parent.dropped_predictors,
             notes=[f"The coefficients are the parent's times {slope:.4f}."] * with_slope,
         )
 
-    level = "baseline hazard" if isinstance(old, DynamicParameters) else "intercept"
+    level = "baseline hazard" if isinstance(old, FineGrayParameters) else "intercept"
     method = f"a new {level}{' and slope' * with_slope} for {parent.release_id}"
     return Procedure(method, develop, develop)

@@ -16,7 +16,8 @@ from scoring.estimators.errors import FitError
 from scoring.evaluation.summary import headline_measures
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.options import Design
-from scoring.fitting.procedure import Develop, Developed
+from scoring.fitting.procedure import Develop, Developed, Say
+from scoring.specification import CrossValidation
 
 # NumPy lets threads work at once on large arrays. Each holds copies of the design matrix.
 _MAX_THREADS = 3
@@ -49,15 +50,15 @@ def eliminations(rows: int, design: Design) -> tuple[int, int]:
 
 
 def resample(
-    cohort: Cohort, develop: Develop, model: Developed, design: Design, say: Callable[[str], None]
+    cohort: Cohort, develop: Develop, model: Developed, design: Design, say: Say
 ) -> Resampled:
     """Resample as the model's paper did."""
     rows = len(cohort)
-    if cohort.model == "dynamic_48h":
+    if plan := cohort.specification.fitting.cross_validation:
         repeats = design.repeats or (1 if design.quick else _tapered(10, 2, rows, 10_000))
-        return _cross_validate(cohort, develop, 5, repeats, "median", design.seed, say)
-    if cohort.model == "day_4":
-        return _cross_validate(cohort, develop, 10, 1, "mean", design.seed, say)
+        return _cross_validate(
+            cohort, develop, plan, repeats if plan.is_repeated else 1, design.seed, say
+        )
     samples = design.resamples or (20 if design.quick else _tapered(200, 40, rows, 10_000))
     return _correct_optimism(cohort, develop, model, samples, design.seed, say)
 
@@ -71,15 +72,9 @@ def folds_by_patient(patients: Ints, folds: int, repeats: int, seed: int) -> Ite
 
 
 def _cross_validate(
-    cohort: Cohort,
-    develop: Develop,
-    folds: int,
-    repeats: int,
-    average: str,
-    seed: int,
-    say: Callable[[str], None],
+    cohort: Cohort, develop: Develop, plan: CrossValidation, repeats: int, seed: int, say: Say
 ) -> Resampled:
-    died = cohort.died
+    died, folds, average = cohort.died, plan.folds, plan.average
 
     def trial(is_test: np.ndarray) -> _Trial:
         model = develop(np.flatnonzero(~is_test))
@@ -87,19 +82,14 @@ def _cross_validate(
 
     tests = list(folds_by_patient(cohort.patients, folds, repeats, seed))
     trials = _run(trial, tests, "cross-validation, fold", say)
-    method = f"the {average} over {folds} folds by patient" + f", repeated {repeats} times" * (
-        repeats > 1
-    )
+    method = f"the {average} over {folds} folds by patient"
+    if repeats > 1:
+        method += f", repeated {repeats} times"
     return _summarise(method, trials, len(tests), average)
 
 
 def _correct_optimism(
-    cohort: Cohort,
-    develop: Develop,
-    model: Developed,
-    samples: int,
-    seed: int,
-    say: Callable[[str], None],
+    cohort: Cohort, develop: Develop, model: Developed, samples: int, seed: int, say: Say
 ) -> Resampled:
     died, everyone = cohort.died, np.arange(len(cohort))
     apparent = pd.Series(headline_measures(died, model.risk))
@@ -118,10 +108,7 @@ def _correct_optimism(
 
 
 def _run(
-    trial: Callable[[np.ndarray], _Trial],
-    draws: Sequence[np.ndarray],
-    name: str,
-    say: Callable[[str], None],
+    trial: Callable[[np.ndarray], _Trial], draws: Sequence[np.ndarray], name: str, say: Say
 ) -> list[_Trial]:
     """The results of the trials that could be fitted, in order."""
 

@@ -4,8 +4,9 @@ The release is the model of the development rows. It is never refitted with the 
 the evidence reported is that of the very figures released.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from scoring.disclosure import SMALLEST_CELL, counted, unless_small
 from scoring.estimators.errors import FitError, NoEventsError, TooFewRowsError
 from scoring.evaluation.summary import headline_measures
-from scoring.fitting import admission, day_4, dynamic, gate, recalibration
+from scoring.fitting import gate, methods, recalibration
 from scoring.fitting.assessment import assess
 from scoring.fitting.benchmark import Benchmark
 from scoring.fitting.candidates import Candidates, find_candidates, values_by_variable
@@ -23,25 +24,18 @@ from scoring.fitting.eligibility import eligible, split, unseen
 from scoring.fitting.findings import Findings, Kind
 from scoring.fitting.history import History, Training
 from scoring.fitting.options import Design, FitOptions, RecalibrationOptions, Scope
-from scoring.fitting.procedure import Procedure
+from scoring.fitting.procedure import Procedure, Say
 from scoring.fitting.resampling import resample
 from scoring.fitting.samples import Flow, describe
 from scoring.release import FORMAT_VERSION, Release
 
-Say = Callable[[str], None]
 _COVID_SHARE = 0.9
-_PAPERS = {
-    "dynamic_48h": "Wiegand et al., BMJ Open 2022;12:e060026",
-    "carm_n": "CARMc19_N (Faisal et al., BMJ Open 2022)",
-    "carm_nb": "CARMc19_NB (Faisal et al., BMJ Open 2022)",
-    "day_4": "Heber et al., Front Cell Infect Microbiol 2022;11:795026",
-}
 
 
 def fit(history: History, model: str, options: FitOptions, say: Say) -> Findings:
     """Run the model's published method on the development rows, and test it on the rest."""
-    horizon = options.horizon_hours if model == "dynamic_48h" else None
-    cohort = eligible(history, model, options, horizon, options.first_landmarks)
+    horizon, first_landmarks = options.horizon_of(model), options.first_landmarks_of(model)
+    cohort = eligible(history, model, options, horizon, first_landmarks)
     findings = _begin("fit", cohort, options)
     development, test = split(cohort, options)
     findings.development, findings.test = describe(development, {}), describe(test, {})
@@ -66,12 +60,9 @@ def fit(history: History, model: str, options: FitOptions, say: Say) -> Findings
 def procedure_for(
     candidates: Candidates, options: FitOptions, is_too_small: bool, say: Say
 ) -> Procedure:
-    """A sample that can never pass the gate may depart from the paper, to give some model."""
-    if candidates.cohort.model == "dynamic_48h":
-        return dynamic.procedure(candidates, options, is_too_small, say)
-    if candidates.cohort.model == "day_4":
-        return day_4.procedure(candidates, options, is_too_small)
-    return admission.procedure(candidates)
+    variant = candidates.cohort.specification.fitting.variant(options.variant)
+    method = import_module(f"{methods.__name__}.{variant.method}")
+    return method.procedure(candidates, options, is_too_small, say)
 
 
 def recalibrate(
@@ -123,15 +114,17 @@ def _begin(kind: Kind, cohort: Cohort, options: Scope) -> Findings:
 
 
 def _judge_size(findings: Findings, candidates: Candidates) -> gate.Check:
-    cohort, is_logistic = candidates.cohort, findings.model != "dynamic_48h"
+    cohort = candidates.cohort
+    # Riley's minimum takes rows as independent, which a stay's landmarks are not.
+    is_by_admission = not cohort.specification.at_landmarks
     size = gate.enough_deaths(cohort.deaths)
     if 0 < (mortality := cohort.died.sum() / max(len(cohort), 1)) < 1:
         findings.sample_size = gate.riley(len(candidates.terms), mortality)
-        if is_logistic:
+        if is_by_admission:
             size = gate.enough_admissions(len(cohort), findings.sample_size)
     findings.checks = [size]
     # A logistic model with more coefficients than deaths can only separate them.
-    _require_deaths(cohort, len(candidates.terms) + 1 if is_logistic else 2)
+    _require_deaths(cohort, len(candidates.terms) + 1 if is_by_admission else 2)
     return size
 
 
@@ -166,7 +159,9 @@ def _develop(
     data = "synthetic data" if is_synthetic else "a site's own history"
     # A model that has seen few patients without COVID-19 knows nothing of them.
     only_covid = cohort.rows["has_covid"].mean() > _COVID_SHARE
-    made = "Recalibrated on" if parent else f"The design of {_PAPERS[cohort.model]}, refitted to"
+    paper = cohort.specification.paper
+    fitted = f"The design of {paper.reference}, refitted to" if paper else "Fitted to"
+    made = "Recalibrated on" if parent else fitted
     findings.cautions = [model.departure] if model.departure else []
     findings.cautions += ["It was made with fewer resamples than usual, for speed."] * design.quick
     document = {

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from scoring import documents
-from scoring.parameters import Number, Positive, Section
+from scoring.documents import Number, Positive, Section
 from scoring.release import TrainingWindow
 
 HORIZONS = (24, 48)

@@ -158,8 +158,6 @@ _TERMS = (
     *(linear(treatment) for treatment in _TREATMENTS),
 )
 
-SF_VARIABLES = frozenset(variable.name for variable in (*_summaries(_SF_RATIO), _trend(_SF_RATIO)))
-
 _BUNDLED = Path(__file__).parents[1] / "bundled" / "dynamic_48h.json"
 _PUBLISHED = tuple(json.loads(_BUNDLED.read_bytes())["terms"])
 _AGE_FRAILTY = tuple(name for name in _PUBLISHED if name.startswith(("age_", "frailty")))

@@ -33,8 +33,6 @@ _VARIABLES = (
     measure("crp", "isaric_crp"),
 )
 
-BANDS = {"low": 0, "intermediate": 4, "high": 9, "very high": 15}
-
 MODEL = PointsScore(
     name="isaric_4c",
     display_name="4C",

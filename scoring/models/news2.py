@@ -41,7 +41,6 @@ ITEMS = (
 )
 
 NO_INDEX_SET = "no complete set of vital signs within 24 hours of admission"
-NO_RECENT_SET = "no complete set of vital signs in the last 12 hours"
 
 # Each band's lowest total.
 BANDS = {"low": 0, "medium": 5, "high": 7}
@@ -55,7 +54,7 @@ MODEL = PointsScore(
         AtLandmarks(
             # A set counts for 12 hours, and its items may be charted an hour apart.
             window_hours=13,
-            when_incomplete=NO_RECENT_SET,
+            when_incomplete="no complete set of vital signs in the last 12 hours",
             # An alarming item matters no less when there is no complete set to show it beside.
             alerts={"news2_later_alert": "charted later and would score 3: "},
         ),

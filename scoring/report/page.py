@@ -6,8 +6,8 @@ from markupsafe import Markup, escape
 
 from scoring import disclosure
 from scoring.fitting.findings import Findings
+from scoring.registry import RISK_MODELS
 from scoring.report import people, plots, results, verdict
-from scoring.report.papers import PAPERS
 from scoring.report.templates import html_templates
 
 
@@ -18,7 +18,7 @@ def render(findings: Findings, *, as_of: str, made_at: str) -> str:
     return environment.get_template("page.html.jinja").render(
         vars(findings),
         findings=findings,
-        paper=PAPERS[findings.model],
+        specification=RISK_MODELS[findings.model],
         as_of=as_of,
         made_at=made_at,
         chosen=findings.options.model_dump(mode="json", exclude_defaults=True, exclude={"seed"}),

@@ -6,6 +6,7 @@ from scoring.disclosure import counted, counted_together, is_small
 from scoring.fitting.cohort import Exclusion
 from scoring.fitting.findings import Findings
 from scoring.fitting.samples import Flow, Sample, Spread
+from scoring.registry import MODELS
 from scoring.report.table import Row, Table, heading
 from scoring.terms import Variable
 
@@ -23,7 +24,7 @@ def flow(findings: Findings) -> Table:
     ]
     steps = [step for stage in stages for step in _steps(*stage)]
     columns = []
-    for unit in ("admissions", "rows")[: 2 if findings.model == "dynamic_48h" else 1]:
+    for unit in ("admissions", "rows")[: 2 if MODELS[findings.model].at_landmarks else 1]:
         counts = [getattr(step, unit) for step, _ in steps]
         # The samples' own sizes are shown elsewhere too, so only the rest can be rounded.
         columns.append(
@@ -70,7 +71,7 @@ def patients(findings: Findings) -> Table:
             if set(shares) != {"0"}:
                 rows.append(Row([name, *shares], "inner"))
     if variables := columns[0].inputs:
-        first = " at the first landmark" * (findings.model == "dynamic_48h")
+        first = " at the first landmark" * (MODELS[findings.model].at_landmarks)
         rows.append(heading(f"The release's inputs{first}: median (quartiles), or number"))
         for variable in variables:
             label = variable.label + f", {variable.unit}" * bool(variable.unit)

@@ -5,12 +5,12 @@ import numpy as np
 from scoring.fitting.assessment import LOW_RISKS, Assessment
 from scoring.fitting.benchmark import Effect
 from scoring.report.charts import Axis, Chart, Series, chart
+from scoring.specification import Fitting
 
 _PERCENT = ".0%"
-_NET_BENEFIT_UP_TO = {"dynamic_48h": 0.2}
 
 
-def performance_charts(model: str, assessment: Assessment) -> list[Chart]:
+def performance_charts(fitting: Fitting, assessment: Assessment) -> list[Chart]:
     charts = []
     if curves := assessment.curves:
         for title, top, bins in (
@@ -29,7 +29,7 @@ def performance_charts(model: str, assessment: Assessment) -> list[Chart]:
         charts.append(
             chart(
                 "Net benefit",
-                Axis("Risk threshold", 0, _NET_BENEFIT_UP_TO.get(model, 0.5), _PERCENT),
+                Axis("Risk threshold", 0, fitting.net_benefit_up_to, _PERCENT),
                 Axis("Net deaths flagged per 100", -top / 8, top),
                 [
                     Series("flag none", "guide", (0, 1), (0, 0)),

@@ -5,18 +5,17 @@ from math import isfinite
 
 from markupsafe import Markup
 
-from scoring.catalogue import TERMS
 from scoring.disclosure import counted, counted_together
 from scoring.evaluation.intervals import Estimate, wald
 from scoring.evaluation.summary import MEASURES
 from scoring.fitting.assessment import ACTIVE, FOREST, Assessment
 from scoring.fitting.findings import Findings
 from scoring.fitting.gate import interval
-from scoring.parameters import CarmParameters, Day4Parameters, DynamicParameters
+from scoring.registry import MODELS
 from scoring.release import Release
 from scoring.report.charts import Axis, interval_bar
-from scoring.report.papers import PAPERS
 from scoring.report.table import Row, Table, heading
+from scoring.specification import Paper
 
 _TOO_FEW = "too few to show"
 _FORMS = {"brier": ".4f", "calibration_intercept": ".2f", "calibration_slope": ".2f"}
@@ -48,26 +47,20 @@ def _filled(headers: list[str], rows: list[list[str]]) -> Table:
 def coefficients(findings: Findings, release: Release) -> Table:
     selection = findings.resampled.selection if findings.resampled else {}
     is_selected = findings.kind == "fit" and any(share < 1 for share in selection.values())
-    rows = []
+    rows = [
+        [label, figure if isinstance(figure, str) else _number(figure), "", ""]
+        for label, figure in release.parameters.figures().items()
+    ]
     for name, value in release.terms.items():
         limits = wald(value, findings.standard_errors.get(name, float("nan")) ** 2)
         rows.append(
             [
-                Markup("{} <code>{}</code>").format(TERMS[release.model][name].label, name),
+                Markup("{} <code>{}</code>").format(release.specification.terms[name].label, name),
                 _number(value),
                 f"{_number(limits.low)} to {_number(limits.high)}" * isfinite(limits.low),
                 f"{selection.get(name, 0):.0%}" * is_selected,
             ]
         )
-    parameters = release.parameters
-    if not isinstance(parameters, DynamicParameters):
-        rows.insert(0, ["intercept", _number(parameters.intercept), "", ""])
-    elif parameters.baseline_hazard:
-        label = f"baseline hazard at {parameters.horizon_hours:g} hours, H₀"
-        rows.append([label, _number(parameters.baseline_hazard), "", ""])
-    if isinstance(parameters, CarmParameters):
-        risks = ", ".join(f"{risk:.1%}" for risk in parameters.cut_offs)
-        rows.append(["cut-offs for NEWS2 of 4, 5 and 6", risks, "", ""])
     return _filled(["Term", "Coefficient", "95% interval", "Kept in resamples"], rows)
 
 
@@ -81,9 +74,7 @@ def dropped(release: Release) -> dict[str, list[str]]:
 
 
 def mixed_models(release: Release) -> Table:
-    models = (
-        release.parameters.mixed_models if isinstance(release.parameters, Day4Parameters) else {}
-    )
+    models = getattr(release.parameters, "mixed_models", {})
     rows = [
         [test, *map(_number, (*each.beta, each.G[0][0], each.G[1][1], each.G[0][1], each.sigma2))]
         for test, each in models.items()
@@ -118,12 +109,11 @@ def thresholds(assessment: Assessment) -> Table:
 
 
 def rivals(findings: Findings, assessment: Assessment) -> Table:
-    labels = {
-        "news2": "NEWS2 at " + ("the landmark" if findings.model == "dynamic_48h" else "admission"),
-        "isaric_4c": "4C at admission",
-        ACTIVE: "The release in use",
-        FOREST: "Random forest",
-    }
+    labels = {ACTIVE: "The release in use", FOREST: "Random forest"}
+    for name, model in MODELS.items():
+        both_at_landmarks = model.at_landmarks and MODELS[findings.model].at_landmarks
+        moment = "the landmark" if both_at_landmarks else "admission"
+        labels[name] = f"{model.display_name} at {moment}"
     rows = []
     for name, rival in assessment.rivals.items():
         cells = [labels[name], counted(rival.admissions), counted(rival.deaths)]
@@ -168,7 +158,7 @@ def explained(findings: Findings) -> Table:
     return _filled(["Input, alone", "Explained variation", "Necessity", "Sufficiency"], rows)
 
 
-def beside_the_paper(findings: Findings) -> Table:
+def beside_the_paper(findings: Findings, paper: Paper) -> Table:
     columns = []
     resampled = findings.resampled.measures if findings.resampled else {}
     tested = findings.assessment.overall.measures if findings.assessment else {}
@@ -190,7 +180,7 @@ def beside_the_paper(findings: Findings) -> Table:
             columns[1].get(name, ""),
             other,
         ]
-        for name, (own, other) in PAPERS[findings.model].figures.items()
+        for name, (own, other) in paper.figures.items()
     ]
     headers = ["Here, resampled", "Paper, development", "Here, test", "Paper, validation"]
     return _filled(["", *headers], rows)

@@ -1,7 +1,8 @@
 """Reading one published state of the marts into memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from pydantic import TypeAdapter
 
 from orchestration.core.errors import NothingYetError, WardcastError
 from orchestration.core.site import Site
+from orchestration.ledger.events import event_within
 from orchestration.ledger.releases import active_release, refuse_changed_nature
 from orchestration.ledger.runs import last_publication, marts_are_published
 from orchestration.ledger.schema import migrate
@@ -20,21 +22,12 @@ from orchestration.steps.quality.exposures import read_exposures
 from orchestration.steps.quality.history import read_findings
 from orchestration.steps.scores.batches import plan_batches
 from orchestration.warehouse import Warehouse
-from scoring.apply import ADMISSIONS, LANDMARKS, TRAJECTORIES
 from scoring.blup import TRAJECTORY_COLUMNS
 from scoring.faults import Fault
-from scoring.fitting.history import OUTCOME_COLUMNS, History, columns_for
+from scoring.fitting.history import History, columns_for
 from scoring.fitting.options import Scope
 from scoring.release import Release
-
-_LANDMARKS_WITH_OUTCOMES = (
-    "(select features.*, "
-    + ", ".join(f"outcomes.{column}" for column in OUTCOME_COLUMNS)
-    + " from {marts}.landmark_features as features inner join {marts}.landmark_outcomes as outcomes"
-    " on features.admission_id = outcomes.admission_id"
-    " and features.prediction_time = outcomes.prediction_time"
-    " where features.kind = 'landmark') as landmarks"
-)
+from scoring.specification import ADMISSIONS, LANDMARKS, TRAJECTORIES
 
 
 @contextmanager
@@ -68,10 +61,9 @@ def read_history(
     columns = columns_for([*wanted, *active.values()])
     stays = warehouse.read("select admission_id, patient_id from {marts}.admission_features")
     chosen = _sample(stays, scope)
-    warehouse.execute("create temp table sampled_stays (admission_id text, patient_id text)")
-    warehouse.append("sampled_stays", chosen)
-    batches = plan_batches(warehouse, "select * from sampled_stays")
-    warehouse.execute("drop table sampled_stays")
+    with warehouse.temporary_table("sampled_stays", "(admission_id text, patient_id text)"):
+        warehouse.append("sampled_stays", chosen)
+        batches = plan_batches(warehouse, "select * from sampled_stays")
 
     def read(table: str, names: Sequence[str], *order: str) -> pd.DataFrame:
         parts = [warehouse.read(f"select {', '.join(names)} from {table} where false")]
@@ -86,14 +78,17 @@ def read_history(
         pa.default_memory_pool().release_unused()
         return frame
 
-    landmarks = trajectories = pd.DataFrame()
-    if LANDMARKS in columns:
-        names = [*columns[LANDMARKS], *OUTCOME_COLUMNS]
-        landmarks = read(_LANDMARKS_WITH_OUTCOMES, names, "prediction_time")
-    if "day_4" in models:
-        trajectories = read("{marts}." + TRAJECTORIES, TRAJECTORY_COLUMNS, "concept", "day")
     published, settings = last_publication(warehouse), site.settings
     assert published
+    landmarks = trajectories = pd.DataFrame()
+    if LANDMARKS in columns:
+        horizons = {
+            f"{each.model}_event": each.horizon_hours for each in wanted if each.horizon_hours
+        }
+        names = [*columns[LANDMARKS], "hours_to_end", *horizons]
+        landmarks = read(_followed_landmarks(horizons, published.as_of), names, "prediction_time")
+    if any(release.specification.reads_trajectories for release in wanted):
+        trajectories = read("{marts}." + TRAJECTORIES, TRAJECTORY_COLUMNS, "concept", "day")
     return History(
         admissions=read("{marts}." + ADMISSIONS, columns[ADMISSIONS]),
         landmarks=landmarks,
@@ -110,6 +105,25 @@ def read_history(
         active=active,
         unsampled_admissions=len(stays) - len(chosen),
     )
+
+
+def _followed_landmarks(horizons: Mapping[str, float], as_of: datetime) -> str:
+    """Return SQL for the landmarks, with a column for the event within each horizon."""
+    stay = "stays.spell_ended_at", "stays.outcome", f"timestamp '{as_of:%Y-%m-%d %H:%M:%S.%f}'"
+    events = "".join(
+        f", {event_within(hours, 'features.prediction_time', *stay)} as {column}"
+        for column, hours in horizons.items()
+    )
+    return f"""(
+        select features.*, outcomes.hours_to_end{events}
+        from {{marts}}.landmark_features as features
+        inner join {{marts}}.landmark_outcomes as outcomes
+            on features.admission_id = outcomes.admission_id
+            and features.prediction_time = outcomes.prediction_time
+        inner join {{marts}}.admission_features as stays
+            on features.admission_id = stays.admission_id
+        where features.kind = 'landmark'
+    ) as landmarks"""
 
 
 def _sample(stays: pa.Table, scope: Scope) -> pa.Table:

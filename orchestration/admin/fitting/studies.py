@@ -19,16 +19,15 @@ from orchestration.ledger import assessments, releases
 from orchestration.steps.access import writing
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
-from scoring.catalogue import TERMS
 from scoring.documents import quoted
 from scoring.fitting import study
-from scoring.fitting.candidates import check_left_out, placeholder, wanted_terms
-from scoring.fitting.eligibility import OptionError
+from scoring.fitting.candidates import check_left_out, placeholder
 from scoring.fitting.findings import Findings
 from scoring.fitting.gate import DEVELOPMENT_SIZE, Check
 from scoring.fitting.history import Training
-from scoring.fitting.options import DYNAMIC_OPTIONS, FitOptions, RecalibrationOptions, Scope
-from scoring.fitting.study import Say
+from scoring.fitting.options import FitOptions, OptionError, RecalibrationOptions, Scope
+from scoring.fitting.procedure import Say
+from scoring.registry import RISK_MODELS
 from scoring.release import Release
 from scoring.report.page import render
 
@@ -46,17 +45,15 @@ class Recorded:
 
 def fit(site: Site, model: str, options: FitOptions, say: Say) -> Iterator[Recorded]:
     """Fit one model, or "all", from one reading of the marts. Each is recorded as it ends."""
-    models = list(TERMS) if model == "all" else [_known(model)]
-    changed = options.model_dump(include=set(DYNAMIC_OPTIONS), exclude_defaults=True)
-    if changed and "dynamic_48h" not in models:
-        raise ConfigurationError(f"Only dynamic_48h has the option {' or '.join(changed)}.")
+    models = list(RISK_MODELS) if model == "all" else [_known(model)]
     with _explained("fit"):
+        options.check_apply_to(models)
         check_left_out(models, options.without)
         with settled_marts(site) as warehouse:
-            wanted = [placeholder(name, wanted_terms(name, options)) for name in models]
-            history = read_history(site, warehouse, wanted, options, _paced(say))
+            wanted = [placeholder(name, options) for name in models]
+            history = read_history(site, warehouse, wanted, options, _throttled(say))
         for name in models:
-            yield _record(site, study.fit(history, name, options, _paced(say, name)), say)
+            yield _record(site, study.fit(history, name, options, _throttled(say, name)), say)
 
 
 def recalibrate(site: Site, model: str, options: RecalibrationOptions, say: Say) -> Recorded:
@@ -64,8 +61,8 @@ def recalibrate(site: Site, model: str, options: RecalibrationOptions, say: Say)
         with settled_marts(site) as warehouse:
             parent = _parent(site, warehouse, _known(model), options.release)
             trainings = _trainings(assessments.developments(warehouse, parent), parent)
-            history = read_history(site, warehouse, [parent], options, _paced(say))
-        findings = study.recalibrate(history, parent, trainings, options, _paced(say, model))
+            history = read_history(site, warehouse, [parent], options, _throttled(say))
+        findings = study.recalibrate(history, parent, trainings, options, _throttled(say, model))
         return _record(site, findings, say)
 
 
@@ -74,8 +71,8 @@ def validate(site: Site, name: str, scope: Scope, say: Say) -> Recorded:
         with settled_marts(site) as warehouse:
             release = releases.named(warehouse, name)
             past = assessments.developments(warehouse, release)
-            history = read_history(site, warehouse, [release], scope, _paced(say))
-        size, progress = _size_check(past, release), _paced(say, release.model)
+            history = read_history(site, warehouse, [release], scope, _throttled(say))
+        size, progress = _size_check(past, release), _throttled(say, release.model)
         findings = study.validate(
             history, release, _trainings(past, release), size, scope, progress
         )
@@ -83,8 +80,9 @@ def validate(site: Site, name: str, scope: Scope, say: Say) -> Recorded:
 
 
 def _known(model: str) -> str:
-    if model not in TERMS:
-        raise ConfigurationError(f"There is no model {quoted(model)}. Use {', '.join(TERMS)}.")
+    if model not in RISK_MODELS:
+        known = ", ".join(RISK_MODELS)
+        raise ConfigurationError(f"There is no model {quoted(model)}. Use {known}.")
     return model
 
 
@@ -126,22 +124,22 @@ def _explained(step: str) -> Iterator[None]:
         raise explained(error, step) from None
 
 
-def _paced(say: Say, model: str | None = None) -> Callable[[str], None]:
-    """Says each new stage at once, and a stage's running count every few seconds."""
+def _throttled(say: Say, model: str | None = None) -> Callable[[str], None]:
+    """Report each new stage at once, and a stage's running count every few seconds."""
     stage, said_at = "", 0.0
 
-    def paced(text: str) -> None:
+    def throttled(text: str) -> None:
         nonlocal stage, said_at
         words = "".join(filter(str.isalpha, text))
         if words != stage or time.monotonic() - said_at >= _SECONDS_BETWEEN_COUNTS:
             stage, said_at = words, time.monotonic()
             say(f"{model}: {text}" if model else text)
 
-    return paced
+    return throttled
 
 
 def _record(site: Site, findings: Findings, say: Say) -> Recorded:
-    zone, waiting = site.settings.zone, _paced(say)
+    zone, waiting = site.settings.zone, _throttled(say)
     page = render(findings, as_of=shown(findings.as_of, zone), made_at=shown(now(), zone))
     subject = findings.release.release_id if findings.release else findings.model
     deadline = time.monotonic() + _WAIT_TO_RECORD_SECONDS

@@ -7,12 +7,15 @@ from orchestration.core.site import Site
 from orchestration.core.times import now
 from orchestration.ingest.seeds import seed_rows
 from orchestration.warehouse import Warehouse
-from scoring.catalogue import ITEMS, MODELS, TERMS, terms_named, variables_of
 from scoring.design import optional_variables
 from scoring.feeds.absence import Span, absent_feeds
 from scoring.feeds.names import TABLE_FEEDS
+from scoring.registry import MODELS
 from scoring.release import bundled_releases
-from scoring.terms import Variable
+from scoring.specification import Model, RiskModel
+from scoring.terms import Variable, variables_of
+
+_COVID_FEEDS = ("sars_cov_2", "diagnoses")
 
 
 @dataclass(frozen=True)
@@ -29,14 +32,13 @@ def readiness(site: Site, warehouse: Warehouse) -> list[Readiness]:
     spans = {feed: Span(now(), now()) if feed in present else None for feed in feeds}
     absent = {feed for feed, fault in absent_feeds(spans).items() if not fault.until}
     found = []
-    for model in MODELS:
-        essential, candidates = _variables(model)
-        needs = sorted(_feeds(essential) & absent)
-        if model == "isaric_4c" and {"comorbidity_count", "diagnoses"} <= absent:
-            needs.append("comorbidity_count or diagnoses")
-        if _is_for_covid(site, warehouse, model) and {"sars_cov_2", "diagnoses"} <= absent:
-            needs.append("sars_cov_2 or diagnoses")
-        found.append(Readiness(model, needs, sorted(_feeds(candidates) & absent - set(needs))))
+    for name, model in MODELS.items():
+        needs = sorted(_feeds(_essential(model)) & absent)
+        population = site.settings.population if model.population == "site" else model.population
+        alternatives = [*model.alternative_feeds, *[_COVID_FEEDS] * (population == "covid")]
+        needs += [" or ".join(feeds) for feeds in alternatives if set(feeds) <= absent]
+        could_use = _feeds(model.inputs.values()) & absent - set(needs)
+        found.append(Readiness(name, needs, sorted(could_use)))
     return found
 
 
@@ -52,25 +54,15 @@ def _present(warehouse: Warehouse) -> set[str]:
     return set(warehouse.read(" union ".join(queries))[0].to_pylist())
 
 
-def _variables(model: str) -> tuple[list[Variable], list[Variable]]:
-    """Those that the model needs, as published where it is bundled, and all that a fit may use."""
-    if model in ITEMS:
-        items = [item.variable for item in ITEMS[model]]
-        return items, items
-    terms = list(TERMS[model].values())
-    candidates = variables_of(terms)
-    for release in bundled_releases():
-        if release.model == model:
-            terms = terms_named(model, release.terms)
-    optional = optional_variables(terms)
-    return [each for each in variables_of(terms) if each not in optional], candidates
+def _essential(model: Model) -> Iterable[Variable]:
+    """Return the variables that the model cannot do without, as published if that is bundled."""
+    if not isinstance(model, RiskModel):
+        return model.inputs.values()
+    published = (each.terms_used for each in bundled_releases() if each.model == model.name)
+    terms = list(next(published, model.candidates))
+    return set(variables_of(terms)) - optional_variables(terms)
 
 
 def _feeds(variables: Iterable[Variable]) -> set[str]:
     personal = {"age": "age", "male": "sex"}
     return {feed for each in variables for feed in (*each.feeds, personal.get(each.name)) if feed}
-
-
-def _is_for_covid(site: Site, warehouse: Warehouse, model: str) -> bool:
-    follows_site = model in ("dynamic_48h", "day_4")
-    return model == "isaric_4c" or (follows_site and site.settings.population == "covid")

@@ -4,15 +4,22 @@ select
     outcomes.outcome,
     case
         when outcomes.admission_id is null or outcomes.ended_at < scores.prediction_time then null
-        -- An early death is known sooner than survival, so neither shows until the horizon passes.
-        when
-            scores.kind in ('landmark', 'current')
-            and shown.as_of < scores.prediction_time + interval '48' hour
-            then null
-        when
-            scores.kind in ('landmark', 'current')
-            and coalesce(outcomes.spell_ended_at > scores.prediction_time + interval '48' hour, true)
-            then 0
+{% for model in models.values() %}
+{% for rows in model.rows if rows.horizon_hours %}
+        when scores.model = '{{ model.name }}' and scores.kind in ('{{ rows.kinds | join("', '") }}')
+            then case {{ event_within(
+                rows.horizon_hours, 'scores.prediction_time',
+                'outcomes.spell_ended_at', 'outcomes.outcome', 'shown.as_of'
+            ) }}
+                when 'death' then 1
+                when 'pending' then null
+                when 'unknown' then null
+                else 0
+            end
+{% endfor %}
+{% endfor %}
+        -- The scores of a model that has been removed had a horizon that is no longer known.
+        when scores.model not in ('{{ models | join("', '") }}') then null
         when outcomes.outcome = 'died' then 1
         when outcomes.outcome in ('alive', 'ecmo_transfer') then 0
     end as died,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from orchestration.core.site import Site
 from orchestration.core.times import to_utc
+from orchestration.ledger.events import event_within
 from orchestration.steps.scores.discredited import FAULTY_REVISIONS
 from orchestration.steps.scores.revisions import LIVE_WITHIN
 from orchestration.steps.scores.scores import REVISIONS_PER_RUN
@@ -39,7 +40,7 @@ def local(column: str) -> str:
 
 
 def first_run_near(warehouse: Warehouse, since: datetime) -> int:
-    """No earlier run holds a live score from after `since`. Naming it spares a scan of history."""
+    """Return the first run that can hold a live score from after `since`, to bound a scan."""
     return 1 + warehouse.value(
         "select coalesce(max(run_id), 0) from {ledger}.run_ends"
         " where status = 'published' and as_of < :time",
@@ -48,21 +49,24 @@ def first_run_near(warehouse: Warehouse, since: datetime) -> int:
 
 
 def read_scores(
-    site: Site, warehouse: Warehouse, release: Release, start: date, end: date
+    site: Site, warehouse: Warehouse, release: Release, start: date, end: date, as_of: datetime
 ) -> pd.DataFrame:
-    """Those made from one local date to before another, each with its stay as now known."""
+    """Return the scores made from one local date to before another, with their stays' outcomes."""
+    stay = "stays.spell_ended_at", "stays.outcome", ":as_of"
+    event = event_within(release.horizon_hours or 0, "scores.prediction_time", *stay)
     scores = warehouse.read(
         f"""
         select
             scores.admission_id, stays.patient_id, scores.prediction_time, scores.risk,
             scores.linear_predictor, date_trunc('day', {local("scores.prediction_time")}) as date,
-            stays.spell_ended_at as ended_at, stays.outcome,
+            stays.spell_ended_at as ended_at, stays.outcome, {event} as event,
             stays.hospital, stays.age, stays.male, stays.ethnicity,
             stays.has_covid, stays.covid_confirmed, stays.covid_vaccinated
         {_FROM}
         order by scores.revision_id
         """,
         zone=site.settings.timezone,
+        as_of=as_of,
         **_parameters(site, warehouse, release, start, end),
     )
     return scores.to_pandas()
@@ -71,7 +75,7 @@ def read_scores(
 def read_inputs(
     site: Site, warehouse: Warehouse, release: Release, start: date, end: date
 ) -> pd.DataFrame:
-    """A row for each term of those scores. An admission counts once, however long it stays."""
+    """Summarise each input of the same scores. An admission counts once, however long it stays."""
     inputs = warehouse.read(
         f"""
         select

@@ -49,7 +49,7 @@ def _last_monitored(warehouse: Warehouse) -> tuple[int, datetime | None]:
 def _months_with_new_outcomes(
     site: Site, warehouse: Warehouse, run_id: int, as_of: datetime
 ) -> set[date]:
-    """Those whose scores the clock may have matured since that run, or whose data has changed."""
+    """Return the months with outcomes that may have become known, or changed, since that run."""
     since = as_of - SHORTEST_WAIT.to_pytimedelta()
     return _months(
         site,
@@ -89,7 +89,7 @@ def _record_month(
     end = (start + timedelta(days=31)).replace(day=1)
     warehouse.insert("{ledger}.monitored_periods", run_id=run_id, period_start=start)
     for release in _releases_near(warehouse, start):
-        scores = read_scores(site, warehouse, release, start, end)
+        scores = read_scores(site, warehouse, release, start, end, as_of)
         if not len(scores):
             continue
         key = {"model": release.model, "release_id": release.release_id, "period_start": start}
@@ -102,7 +102,7 @@ def _record_month(
 
 
 def _releases_near(warehouse: Warehouse, month: date) -> list[Release]:
-    """Those in use at some time since just before the month began."""
+    """Return the releases that have been in use since just before the month began."""
     rows = warehouse.execute(
         "select distinct release_id from {ledger}.promotions as promotions"
         " where release_id is not null and not exists ("

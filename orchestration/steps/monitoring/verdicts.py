@@ -11,12 +11,12 @@ from orchestration.ledger.releases import active_release
 from orchestration.ledger.rows import append_rows, stored_part
 from orchestration.steps.monitoring.live_scores import read_scores
 from orchestration.warehouse import Warehouse
-from scoring.catalogue import TERMS
 from scoring.evaluation.intervals import Estimate
 from scoring.monitoring.alarm import judge, no_risks
 from scoring.monitoring.discrimination import Month, judge_discrimination, no_release
 from scoring.monitoring.outcomes import with_outcomes
 from scoring.monitoring.weeks import LOOKS_BACK, Verdict
+from scoring.registry import RISK_MODELS
 from scoring.release import Release
 
 VERDICT_TABLES = _CALIBRATION, _DISCRIMINATION = ("calibration_rows", "discrimination_rows")
@@ -24,11 +24,11 @@ VERDICT_TABLES = _CALIBRATION, _DISCRIMINATION = ("calibration_rows", "discrimin
 
 def record_verdicts(site: Site, warehouse: Warehouse, run_id: int, as_of: datetime) -> None:
     today = to_local(as_of, site.settings.zone).date()
-    for model in TERMS:
+    for model in RISK_MODELS:
         calibration, discrimination = no_risks(model), no_release(model)
         if release := active_release(site, warehouse, model):
             scores = read_scores(
-                site, warehouse, release, today - LOOKS_BACK, today + timedelta(days=1)
+                site, warehouse, release, today - LOOKS_BACK, today + timedelta(days=1), as_of
             )
             scores = with_outcomes(scores, release, as_of)
             if release.gives_risks:
@@ -47,7 +47,7 @@ def record_verdicts(site: Site, warehouse: Warehouse, run_id: int, as_of: dateti
 
 def record_no_verdicts(warehouse: Warehouse, run_id: int, reason: str) -> None:
     for table in VERDICT_TABLES:
-        for model in TERMS:
+        for model in RISK_MODELS:
             _record(warehouse, table, run_id, model, None, Verdict("failed", reason))
 
 

@@ -8,7 +8,8 @@ import pyarrow as pa
 from orchestration.steps.scores.applying import Applied
 from orchestration.steps.scores.batches import Batch
 from orchestration.warehouse import Warehouse
-from scoring.apply import Scores, main_drivers
+from scoring.apply import Scores
+from scoring.drivers import main_drivers
 
 _TABLE = "{staging}.board_scores"
 _KEY = dict.fromkeys(["admission_id", "model", "kind"], "text")

@@ -20,9 +20,10 @@ from orchestration.steps.scores.board_scores import clear_board_scores, keep_boa
 from orchestration.steps.scores.discredited import mark_faulty_scores
 from orchestration.steps.scores.revisions import SHOWN_COLUMNS, changes
 from orchestration.warehouse import Warehouse
-from scoring.apply import ADMISSIONS, Scores, columns_needed, score
+from scoring.apply import Scores, columns_needed, score
 from scoring.catalogue import MODELS
 from scoring.faults import Fault
+from scoring.specification import ADMISSIONS
 
 _BATCH_TABLES = ("score_revisions", "admission_outcomes", "faulty_scores")
 _RUN_TABLES = (*_BATCH_TABLES, "board_rows")

@@ -16,11 +16,11 @@ from orchestration.core.errors import BlockedError, ConfigurationError
 from orchestration.defs.definitions import site_definitions
 from orchestration.steps.access import lock_site, writing
 from orchestration.synthetic import Hospital, write_codes, write_extract
-from scoring.catalogue import TERMS
-from scoring.fitting.candidates import find_candidates, main_effects, placeholder
+from scoring.fitting.candidates import find_candidates, placeholder
 from scoring.fitting.eligibility import eligible, split
 from scoring.fitting.options import FitOptions, Scope
 from scoring.fitting.study import procedure_for
+from scoring.registry import RISK_MODELS
 from scoring.release import Release
 from tests.sites import SiteUnderTest
 from tests.unit.scoring import invented_releases
@@ -51,7 +51,7 @@ def release_of(site, name):
 
 def history_of(site, scope=QUICK):
     with settled_marts(site.site) as warehouse:
-        wanted = [placeholder(model, main_effects(model)) for model in TERMS]
+        wanted = [placeholder(model, FitOptions()) for model in RISK_MODELS]
         return read_history(site.site, warehouse, wanted, scope, quiet)
 
 
@@ -61,7 +61,7 @@ def embedded(tmp_path_factory):
     site.run("latest")
     site.outcome = site.cli("fit", "all", "--quick")
     assert site.outcome.status == 0, site.outcome.out + site.outcome.err
-    site.fitted = dict(zip(TERMS, site.outcome.out.split()[-4:], strict=True))
+    site.fitted = dict(zip(RISK_MODELS, site.outcome.out.split()[-4:], strict=True))
     return site
 
 
@@ -96,7 +96,7 @@ def test_fit_all_shows_progress_and_leaves_candidates_reports_and_figures(embedd
         assert row["report_file"] in embedded.cli("releases", "show", row["release_id"]).out
 
 
-@pytest.mark.parametrize("model", TERMS)
+@pytest.mark.parametrize("model", RISK_MODELS)
 def test_the_daily_jobs_risks_equal_the_fits_own_predictions(embedded, served, model):
     history, is_dynamic = history_of(embedded), model == "dynamic_48h"
     development, _ = split(eligible(history, model, QUICK, 48 if is_dynamic else None), QUICK)

@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from scoring.catalogue import TERMS
+from scoring.registry import RISK_MODELS
 from tests.sites import SiteUnderTest, command_line
 
 
@@ -24,7 +24,7 @@ def test_sound_fits_at_an_ordinary_hospital_pass_the_gate(demo):
         "select promotions.model, passed, overridden from promotions"
         " inner join assessments using (assessment_id) order by promotion_id"
     )
-    assert rows == [{"model": model, "passed": True, "overridden": None} for model in TERMS]
+    assert rows == [{"model": model, "passed": True, "overridden": None} for model in RISK_MODELS]
 
 
 def test_the_demo_says_what_it_is_and_its_board_has_every_risk(demo):
@@ -32,7 +32,7 @@ def test_the_demo_says_what_it_is_and_its_board_has_every_risk(demo):
     assert Path(demo.outcome.out.split()[-1]).is_file()
     assert demo.rows("select distinct origin from releases where is_active") == [{"origin": "demo"}]
     assert demo.value("select count(*) from runs where status = 'published'") == 2
-    for model in TERMS:
+    for model in RISK_MODELS:
         assert demo.value(f"select count({model}_risk) from ward_board") > 10
     assert demo.value("select count(*) from discharge_review") > 0
     reports = [path.read_text() for path in (demo.folder / "reports").glob("*-fit-*")]

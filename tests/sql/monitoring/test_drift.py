@@ -181,9 +181,11 @@ def test_months_kept_from_earlier_runs_equal_a_fresh_calculation(site):
 
 
 def test_stays_from_the_training_window_are_left_out(site):
-    release, period = site.releases[0], (FITTED.date(), END.date())
+    release, period = site.releases[0], (FITTED.date(), END.date(), END.replace(tzinfo=None))
     longer = {"start": release.training_window.start, "end": date(2025, 12, 31)}
-    refitted = mock.Mock(release_id=release.release_id, training_window=mock.Mock(**longer))
+    refitted = mock.Mock(
+        release_id=release.release_id, horizon_hours=48, training_window=mock.Mock(**longer)
+    )
     with connect(site.site) as warehouse:
         every, unseen = (
             read_scores(site.site, warehouse, each, *period) for each in (release, refitted)

@@ -8,8 +8,10 @@ import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
-from scoring.apply import columns_needed, main_drivers, score
-from scoring.catalogue import TERMS, input_named
+from scoring.apply import columns_needed, score
+from scoring.blup import TRAJECTORY_COLUMNS
+from scoring.drivers import main_drivers
+from scoring.registry import MODELS, RISK_MODELS
 from scoring.release import bundled_releases
 from tests.unit.scoring import invented_releases as invented
 from tests.unit.scoring.patients import admission, frame, isaric, landmark, news2_set, trajectory
@@ -131,14 +133,14 @@ def test_contributions_add_up_and_have_labels(model, features, release):
     assert set(result.scores.status) == {"scored"}
     assert_allclose(result.inputs.groupby("row").contribution.sum(), total)
     assert not result.inputs.duplicated(["row", "term"]).any()
-    assert all(input_named(model, term).label for term in result.inputs.term)
+    assert all(MODELS[model].inputs[term].label for term in result.inputs.term)
 
 
 @every_model
 def test_the_columns_needed_are_enough_under_any_index(model, features, release):
     mart = "landmark_features" if features is LANDMARKS else "admission_features"
     narrow = features[columns_needed(model, release, mart)].set_axis([7, 7, 2])
-    trajectories = TRAJECTORIES[columns_needed("day_4", None, "lab_trajectories")]
+    trajectories = TRAJECTORIES[list(TRAJECTORY_COLUMNS)]
     assert len(narrow.columns) < len(features.columns)
     assert_frame_equal(
         score(model, narrow, release, trajectories=trajectories).scores,
@@ -183,7 +185,7 @@ def test_results_are_bit_identical_in_any_batch(model, features, release):
 
 
 def test_a_release_may_use_every_dynamic_candidate():
-    terms = dict.fromkeys(TERMS["dynamic_48h"], 0.001)
+    terms = dict.fromkeys(RISK_MODELS["dynamic_48h"].terms, 0.001)
     release = invented.invented("dynamic_48h", terms, {"horizon_hours": 48})
     row = dict.fromkeys(columns_needed("dynamic_48h", release, "landmark_features"), 1)
     row |= {"prediction_time": None, "ineligible_reason": None, "fio2_unknown": 0}

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from scoring.blup import blup, with_blups
-from scoring.parameters import MixedModel
+from scoring.blup import MixedModel, blup, with_blups
 from tests.unit.scoring.invented_releases import CRP_MODEL
 from tests.unit.scoring.patients import frame, trajectory
 

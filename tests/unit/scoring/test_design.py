@@ -2,27 +2,27 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from scoring.catalogue import TERMS, input_named
 from scoring.design import design_matrix
+from scoring.registry import MODELS, RISK_MODELS
 from tests.unit.scoring.patients import admission, frame
 
 
 def main_effects(model):
-    return [name for name in TERMS[model] if ":" not in name]
+    return [name for name in RISK_MODELS[model].terms if ":" not in name]
 
 
 def test_the_catalogue_has_every_candidate():
     assert len(main_effects("carm_n")) == 18
     assert len(main_effects("carm_nb")) == 28
     # Every pair, less those within alertness (10) and within AKI stage (3).
-    assert len(TERMS["carm_nb"]) == 28 + 28 * 27 // 2 - 10 - 3
-    assert len(TERMS["day_4"]) == 12
+    assert len(RISK_MODELS["carm_nb"].terms) == 28 + 28 * 27 // 2 - 10 - 3
+    assert len(RISK_MODELS["day_4"].terms) == 12
     # Age, sex, ethnicity, BMI, frailty, comorbidities, signs, GCS, tests, ratios, sodium and
     # pH, test trends, treatments.
     values = 11 + 1 + 3 + 2 + 1 + 12 + 6 * 4 + 2 + 29 + 2 + 4 + 7 + 5
     # Ethnicity, BMI, frailty, P/F, sign trends, tests, ratios, sodium and pH, test trends.
     indicators = 1 + 1 + 1 + 3 + 6 + 29 + 2 + 4 + 7
-    assert len(TERMS["dynamic_48h"]) == values + indicators
+    assert len(RISK_MODELS["dynamic_48h"].terms) == values + indicators
 
 
 @pytest.mark.parametrize(
@@ -112,4 +112,4 @@ def test_zero_under_a_logarithm_or_root_is_missing():
     ],
 )
 def test_inputs_read_in_clinical_words(model, name, value, expected):
-    assert input_named(model, name).describe(value) == expected
+    assert MODELS[model].inputs[name].describe(value) == expected

@@ -1,4 +1,5 @@
-from scoring.apply import main_drivers, score
+from scoring.apply import score
+from scoring.drivers import main_drivers
 from scoring.release import bundled_releases
 from tests.unit.scoring import invented_releases as invented
 from tests.unit.scoring.patients import admission, frame, landmark

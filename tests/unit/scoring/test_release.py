@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from scoring.catalogue import TERMS
+from scoring.registry import RISK_MODELS
 from scoring.release import MAX_DOCUMENT_BYTES, Release, ReleaseError, bundled_releases
 from tests.unit.scoring import invented_releases as invented
 
@@ -52,9 +52,15 @@ def test_round_trips(release):
     assert re.fullmatch(rf"{release.model}-[0-9a-f]{{12}}", release.release_id)
 
 
-def test_the_bundled_release_keeps_its_id():
+def test_stored_releases_keep_their_ids():
     # Warehouses store ids, so a change to the canonical form would orphan their history.
-    assert [release.release_id for release in bundled_releases()] == ["dynamic_48h-0bd1dbc98176"]
+    assert [each.release_id for each in (*bundled_releases(), *invented.all_releases())] == [
+        "dynamic_48h-0bd1dbc98176",
+        "dynamic_48h-01315b0c6dec",
+        "carm_n-ff054b4ac942",
+        "carm_nb-18f7bddb9dd5",
+        "day_4-6e69fdabd69b",
+    ]
 
 
 def test_id_ignores_layout_key_order_and_the_spelling_of_numbers():
@@ -135,6 +141,7 @@ def test_cannot_be_changed():
         ("carm_n", "parameters.cut_offs", [9, 11, 14], "should be less than 1"),
         ("carm_n", "parameters.baseline_hazard", 1, "baseline_hazard is an unknown field"),
         ("carm_n", "parameters", [], "parameters should be an object"),
+        ("carm_n", "parameters.kind", "forest", "parameters is of the unknown kind 'forest'"),
         ("carm_n", "notes", "one note", "notes should be a list"),
         ("carm_n", "evidence", {"c": [float("nan")]}, "evidence holds NaN or infinity"),
         ("carm_n", "evidence", {"c": "\ud800"}, "evidence holds the unprintable"),
@@ -176,7 +183,7 @@ def test_a_release_too_large_to_read_back_cannot_be_made():
         Release(**fields)
 
 
-@pytest.mark.parametrize("model", TERMS)
+@pytest.mark.parametrize("model", RISK_MODELS)
 def test_a_template_imports_only_once_filled_in(model):
     template = TEMPLATES[model]
     assert "source is null and must be filled in" in refusal(template)
@@ -190,18 +197,16 @@ def test_a_template_imports_only_once_filled_in(model):
     assert Release.from_json(with_source.replace("null", "0.5")).model == model
 
 
-@pytest.mark.parametrize("model", TERMS)
+@pytest.mark.parametrize("model", RISK_MODELS)
 def test_the_manual_names_every_term(model):
-    for name in TERMS[model]:
+    for name in RISK_MODELS[model].terms:
         if ":" not in name and not name.startswith("age_under_"):
             stem = re.sub("(_latest|_mean|_min|_max|_trend)?(_not_recorded)?$", "", name)
             assert f"`{name}`" in MANUAL or f"`{stem}`" in MANUAL or f"`{stem}_trend`" in MANUAL
 
 
-def test_releases_and_labels_load_without_numpy_or_pandas():
-    code = (
-        "import sys, scoring.catalogue, scoring.faults, scoring.release;"
-        "scoring.release.bundled_releases();"
-        "print(sorted({'numpy', 'pandas'} & set(sys.modules)))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "[]\n"
+def test_the_registry_loads_without_numpy_or_pydantic_and_releases_without_pandas():
+    show = "print(sorted({'numpy', 'pandas', 'pydantic'} & set(sys.modules)))"
+    code = f"import sys, scoring.registry; {show}; import scoring.release; {show}"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
+    assert loaded.splitlines() == ["[]", "['numpy', 'pydantic']"]

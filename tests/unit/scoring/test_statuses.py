@@ -5,9 +5,10 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
-from scoring.apply import Fault, score
+from scoring.apply import score
+from scoring.faults import Fault
 from scoring.release import bundled_releases
-from scoring.withholding import EXPOSURE_COLUMNS, withhold
+from scoring.withholding import EXPOSURE_COLUMNS
 from tests.unit.scoring import invented_releases as invented
 from tests.unit.scoring.patients import NO_SET, NOON, admission, frame, isaric, landmark, trajectory
 
@@ -25,9 +26,9 @@ def scored(model, row, release="invented", tests=None, **faults):
         (row["admission_id"], feed, False, FAULTY, NOON - timedelta(days=9), NOON)
         for feed in faults.keys() - absent.keys()
     ]
-    result = score(model, frame(row), release, trajectories=trajectories, withheld=absent)
-    result = withhold(
-        result, model, frame(row), release, pd.DataFrame(wrong, columns=EXPOSURE_COLUMNS)
+    exposures = pd.DataFrame(wrong, columns=EXPOSURE_COLUMNS)
+    result = score(
+        model, frame(row), release, trajectories=trajectories, absent=absent, exposures=exposures
     )
     [outcome] = result.scores.astype(object).where(result.scores.notna(), None).itertuples()
     if outcome.status != "scored":
@@ -160,6 +161,10 @@ def test_a_fault_withholds_only_what_needs_the_feed(model, row, feed, fault, is_
     assert (outcome.status, outcome.reason) == expected
 
 
+def test_an_absent_feed_is_the_only_reason_given_when_another_is_faulty_too():
+    assert scored("news2", landmark(), oxygen=ABSENT, heart_rate=FAULTY).reason == ABSENT
+
+
 def test_a_site_without_il6_still_gets_the_published_ranking():
     outcome = scored("dynamic_48h", landmark("A"), bundled_releases()[0], il6=ABSENT)
     assert outcome.linear_predictor == pytest.approx(-3.922035)
@@ -167,7 +172,7 @@ def test_a_site_without_il6_still_gets_the_published_ranking():
 
 def test_a_feed_that_began_later_withholds_only_the_scores_before_it():
     features = frame(*(landmark(prediction_time=NOON + timedelta(hours=h)) for h in (-1, 0, 1)))
-    result = score("news2", features, None, withheld={"oxygen": Fault(ABSENT, until=NOON)})
+    result = score("news2", features, None, absent={"oxygen": Fault(ABSENT, until=NOON)})
     assert list(result.scores.status) == ["withheld", "scored", "scored"]
     assert set(result.inputs.row) == {1, 2}
 

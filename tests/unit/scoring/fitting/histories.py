@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from scoring.catalogue import TERMS
-from scoring.fitting.candidates import main_effects, placeholder
+from scoring.fitting.candidates import placeholder
 from scoring.fitting.history import History, columns_for
+from scoring.fitting.options import FitOptions
+from scoring.registry import RISK_MODELS
 
 AS_OF = datetime(2025, 3, 1)
-COLUMNS = columns_for(placeholder(model, main_effects(model)) for model in TERMS)
+COLUMNS = columns_for(placeholder(model, FitOptions()) for model in RISK_MODELS)
 ADMISSION_TRUTH = {"age": 0.04, "news2": 0.3, "covid_19": -1.0, "age:covid_19": 0.03}
 DYNAMIC_TRUTH = {"respiratory_rate_min": 0.15, "sf_ratio_min": -0.008, "urea_latest": 0.12}
 DYNAMIC_BASELINE = 0.03
@@ -114,6 +115,7 @@ def dynamic_history(count, seed=0, landmarks=4):
     left = ~died & (random.random(size) < 0.1)
     rows["outcome"] = np.where(died, "died", "alive")
     rows["hours_to_end"] = np.select([died, left], [hours, random.uniform(1, 48, size)], 500)
+    rows["dynamic_48h_event"] = np.select([died, left], ["death", "discharge"], "censored")
     ended = died | left
     rows = rows[ended.groupby(stay).cumsum() == ended].reset_index(drop=True)
     stays["outcome"] = rows.groupby("admission_id")["outcome"].last().to_numpy()

@@ -8,9 +8,9 @@ import pytest
 from scoring.estimators.errors import FitError
 from scoring.faults import Fault
 from scoring.fitting.candidates import find_candidates
-from scoring.fitting.eligibility import OptionError, eligible, split, unseen
+from scoring.fitting.eligibility import eligible, split, unseen
 from scoring.fitting.history import Training
-from scoring.fitting.options import FitOptions
+from scoring.fitting.options import FitOptions, OptionError
 from scoring.fitting.resampling import folds_by_patient
 from scoring.follow_up import too_recent
 from tests.unit.scoring.fitting.histories import admission_history, dynamic_history, edited
@@ -74,24 +74,20 @@ def test_dates_are_the_sites_own(history):
     assert len(eligible(replace(history, timezone="Asia/Shanghai"), "carm_n", until, None)) == 0
 
 
-def test_a_landmark_needs_its_whole_horizon_even_if_the_patient_died():
+def test_a_landmark_counts_once_its_event_is_known():
     history = dynamic_history(5, landmarks=1)
     rows = history.landmarks.assign(
-        prediction_time=history.as_of - pd.to_timedelta([47, 48, 100, 100, 100], "h"),
         hours_to_end=[5, 48, 60, 30, 10],
-        outcome=["died", "died", "died", "ecmo_transfer", "unknown"],
+        dynamic_48h_event=["pending", "death", "censored", "ecmo_transfer", "unknown"],
     )
-    history = edited(replace(history, landmarks=rows), slice(None), outcome=rows["outcome"])
-    cohort = eligible(history, "dynamic_48h", DEFAULTS, 48)
+    cohort = eligible(replace(history, landmarks=rows), "dynamic_48h", DEFAULTS, 48)
     assert reasons(cohort) == {"the horizon had not passed": 1, "outcome unknown": 1}
     assert cohort.rows[["hours", "status"]].to_numpy().tolist() == [[48, 1], [48, 0], [30, 2]]
-    longer = eligible(history, "dynamic_48h", DEFAULTS, 72)
-    assert longer.rows[["hours", "status"]].to_numpy().tolist() == [[60, 1], [30, 2]]
 
 
 def test_deaths_are_counted_once_and_late_landmarks_can_be_left_out():
     history = dynamic_history(30)
-    rows = history.landmarks.assign(hours_to_end=20.0, outcome="died")
+    rows = history.landmarks.assign(hours_to_end=20.0, dynamic_48h_event="death")
     history = edited(replace(history, landmarks=rows), slice(None), outcome="died")
     cohort = eligible(history, "dynamic_48h", DEFAULTS, 48, first_landmarks=2)
     assert cohort.deaths == 30 < cohort.died.sum() == (rows["landmark_number"] < 2).sum()

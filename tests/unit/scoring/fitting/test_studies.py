@@ -8,14 +8,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from scoring.apply import score
-from scoring.catalogue import terms_named
 from scoring.fitting import study
 from scoring.fitting.candidates import find_candidates
-from scoring.fitting.dynamic import scad_groups
 from scoring.fitting.eligibility import eligible
+from scoring.fitting.methods.fine_gray import scad_groups
 from scoring.fitting.options import FitOptions, RecalibrationOptions, Scope
 from scoring.fitting.procedure import Developed
 from scoring.fitting.resampling import eliminations, resample
+from scoring.registry import RISK_MODELS
 from scoring.release import Release, bundled_releases
 from tests.unit.scoring.fitting import histories
 from tests.unit.scoring.fitting.histories import edited, quiet
@@ -181,7 +181,7 @@ def test_groups_pair_each_value_with_its_indicator():
         *("age_under_45", "age_under_50", "frailty", "frailty_not_recorded", "gcs_under_9"),
         *("gcs_under_12", "crp_latest", "crp_latest_not_recorded", "icu"),
     ]
-    groups = scad_groups(terms_named("dynamic_48h", names))
+    groups = scad_groups(RISK_MODELS["dynamic_48h"].terms_named(names))
     assert groups == [[0], [1], [2, 3], [4, 5], [6, 7], [7], [8]]
 
 

@@ -58,26 +58,12 @@ def test_deaths_that_are_known_sooner_do_not_inflate_the_ratio():
     assert everyone(rows, carm_n())["observed_over_expected"] == pytest.approx(1, abs=0.07)
 
 
-def test_a_48_hour_score_waits_for_its_horizon_even_after_a_death():
-    cases = [  # hours since the score, hours from it to the end, outcome: judged, died
-        (47, 1, "died", False, False),
-        (48, 48, "died", True, True),
-        (60, 49, "died", True, False),
-        (60, np.nan, None, True, False),
-        (60, 10, "ecmo_transfer", True, False),
-        (60, 10, "unknown", False, False),
-        (60, 55, "unknown", True, False),
-    ]
-    rows = pd.DataFrame(cases, columns=["ago", "to_end", "outcome", "judged", "dead"])
-    made_at = NOW - pd.to_timedelta(rows["ago"], "h")
-    rows = rows.assign(
-        prediction_time=made_at,
-        ended_at=made_at + pd.to_timedelta(rows["to_end"], "h"),
-        linear_predictor=0.0,
-    )
+def test_a_48_hour_score_is_judged_by_its_event_and_not_by_the_stays_outcome():
+    events = ["pending", "death", "censored", "discharge", "ecmo_transfer", "unknown"]
+    rows = scores(days=1, per_day=6).assign(event=events, outcome="died")
     found = with_outcomes(rows, dynamic_48h(), NOW)
-    assert list(found["is_judged"]) == list(rows["judged"])
-    assert list(found["died"]) == list(rows["dead"])
+    assert list(found["is_judged"]) == [False, True, True, True, True, False]
+    assert list(found["died"]) == [False, True, False, False, False, False]
 
 
 def test_a_subgroups_measures_are_those_of_its_own_rows():

@@ -1,6 +1,6 @@
 """The Fine-Gray landmark supermodel of Wiegand et al., BMJ Open 2022;12:e060026."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -13,9 +13,8 @@ from scoring.estimators.scad import ScadSettings, fit_scad_path
 from scoring.fitting.candidates import Candidates, matrix_of
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.options import FitOptions
-from scoring.fitting.procedure import Developed, Procedure, without_aliased
-from scoring.parameters import DynamicParameters
-from scoring.regression import risk_from
+from scoring.fitting.procedure import Developed, Procedure, Say, without_aliased
+from scoring.parameters.linear import FineGrayParameters
 from scoring.terms import Form, Term
 
 
@@ -23,9 +22,11 @@ def follow_up(cohort: Cohort, rows: Ints) -> tuple[Floats, Ints]:
     return cohort.rows["hours"].to_numpy()[rows], cohort.rows["status"].to_numpy()[rows]
 
 
-def with_baseline(cohort: Cohort, predictor: Floats, rows: Ints, hours: float) -> DynamicParameters:
+def with_baseline(
+    cohort: Cohort, predictor: Floats, rows: Ints, hours: float
+) -> FineGrayParameters:
     hazard = baseline_hazard(predictor[rows], *follow_up(cohort, rows)).at(hours)
-    return DynamicParameters(horizon_hours=hours, baseline_hazard=hazard)
+    return FineGrayParameters(horizon_hours=hours, baseline_hazard=hazard)
 
 
 def scad_groups(terms: Sequence[Term]) -> list[list[int]]:
@@ -49,10 +50,10 @@ def scad_groups(terms: Sequence[Term]) -> list[list[int]]:
 
 
 def procedure(
-    candidates: Candidates, options: FitOptions, is_too_small: bool, say: Callable[[str], None]
+    candidates: Candidates, options: FitOptions, is_too_small: bool, say: Say
 ) -> Procedure:
     model = _Supermodel(candidates, options, is_too_small)
-    if options.variant != "full":
+    if candidates.cohort.specification.fitting.variant(options.variant).terms:
         method = f"an unpenalised Fine-Gray landmark model of the {options.variant} variant"
         return Procedure(method, model.fit, model.fit)
     method = f"a Fine-Gray landmark model, selected by group SCAD (γ = {options.gamma:g}) and BIC"
@@ -88,7 +89,7 @@ class _Supermodel:
         errors = {self.names[j]: float(se) for j, se in zip(kept, fit.standard_errors, strict=True)}
         return self._complete(coefficients, rows, standard_errors=errors, dropped=dropped)
 
-    def select(self, rows: Ints, say: Callable[[str], None] = lambda text: None) -> Developed:
+    def select(self, rows: Ints, say: Say = lambda text: None) -> Developed:
         x, dropped = self.x[rows], []
         while True:
             try:
@@ -139,4 +140,4 @@ class _Supermodel:
         }
         predictor = self.x @ coefficients
         parameters = with_baseline(self.cohort, predictor, rows, self.options.horizon_hours)
-        return Developed(terms, parameters, risk_from(parameters, predictor), **details)
+        return Developed(terms, parameters, parameters.risk(predictor), **details)

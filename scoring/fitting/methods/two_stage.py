@@ -12,15 +12,17 @@ from scoring.estimators.errors import SeparationError
 from scoring.estimators.mixed import fit_mixed_model
 from scoring.fitting.candidates import Candidates
 from scoring.fitting.options import FitOptions
-from scoring.fitting.procedure import Developed, Procedure, without_aliased
+from scoring.fitting.procedure import Developed, Procedure, Say, without_aliased
 from scoring.fitting.resampling import eliminations
-from scoring.parameters import Day4Parameters
+from scoring.parameters.linear import TwoStageParameters
 
 # The paper's final terms, in the order in which a sample too small for them all keeps them.
 _PRIORITY = "age ldh_level crp_level creatinine_level ldh_slope crp_slope platelets_slope fever"
 
 
-def procedure(candidates: Candidates, options: FitOptions, is_too_small: bool) -> Procedure:
+def procedure(
+    candidates: Candidates, options: FitOptions, is_too_small: bool, say: Say
+) -> Procedure:
     model = _TwoStages(candidates, options.seed, is_too_small)
     samples, in_folds = eliminations(len(candidates.cohort), options)
     method = (
@@ -49,7 +51,7 @@ class _TwoStages:
         lines = {}
         for test, model in models.items():
             lines[f"{test}_level"], lines[f"{test}_slope"] = blup(self.daily[test], model)
-        x = design_matrix("day_4", self.features.assign(**lines), self.names)
+        x = design_matrix(self.cohort.model, self.features.assign(**lines), self.names)
 
         def select(columns: list[int]) -> ShrunkSelection:
             return select_and_shrink(
@@ -81,7 +83,7 @@ class _TwoStages:
         )
         return Developed(
             {term.name: coefficient for term, coefficient in chosen.items()},
-            Day4Parameters(
+            TwoStageParameters(
                 intercept=found.model.intercept,
                 mixed_models={test: model for test, model in models.items() if test in tests},
             ),

@@ -10,8 +10,9 @@ from scoring.estimators.interactions import InteractionSearch, search_interactio
 from scoring.estimators.logistic import fit_logistic
 from scoring.fitting.candidates import Candidates, matrix_of
 from scoring.fitting.cohort import Cohort
-from scoring.fitting.procedure import Developed, Procedure, without_aliased
-from scoring.parameters import CarmParameters
+from scoring.fitting.options import FitOptions
+from scoring.fitting.procedure import Developed, Procedure, Say, without_aliased
+from scoring.parameters.linear import CutOffParameters
 from scoring.terms import Form
 
 # Levels that may share a coefficient, gravest first. To drop a rare one instead would score an
@@ -36,7 +37,9 @@ def cut_offs(cohort: Cohort, news2: Floats, rows: Ints) -> tuple[float, float, f
     return low, middle, high
 
 
-def procedure(candidates: Candidates) -> Procedure:
+def procedure(
+    candidates: Candidates, options: FitOptions, is_too_small: bool, say: Say
+) -> Procedure:
     develop = _AdmissionModel(candidates).develop
     method = "logistic regression, with a forward search for interactions at p < 0.001"
     return Procedure(method, develop, develop)
@@ -73,7 +76,7 @@ class _AdmissionModel:
 
         return Developed(
             by_term(found.fit.coefficients),
-            CarmParameters(
+            CutOffParameters(
                 intercept=found.fit.intercept, cut_offs=cut_offs(self.cohort, self.news2, rows)
             ),
             found.risk(x[:, kept]),
