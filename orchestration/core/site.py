@@ -57,7 +57,7 @@ class Site:
 
     @property
     def unpurged_mark(self) -> Path:
-        """Exists while an erasure's deleted rows are still on the warehouse's disk."""
+        """Exists while an erasure's deleted rows are on disk. Holds that erasure's time."""
         return self.state_folder / "unpurged"
 
     @property

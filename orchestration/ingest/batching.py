@@ -14,27 +14,27 @@ Batch = TypeVar("Batch")
 
 
 @contextmanager
-def ahead(batches: Iterator[Batch]) -> Iterator[Iterator[Batch]]:
-    """Another thread makes the next batch while the caller works on this one."""
+def prefetched(batches: Iterator[Batch]) -> Iterator[Iterator[Batch]]:
+    """Make the next batch in another thread while the caller works on this one."""
 
-    def fetched() -> Iterator[Batch]:
+    def results() -> Iterator[Batch]:
         coming = thread.submit(next, batches, None)
         while (batch := coming.result()) is not None:
             coming = thread.submit(next, batches, None)
             yield batch
 
     with ThreadPoolExecutor(1) as thread:
-        yield fetched()
+        yield results()
 
 
-def gathered(batches: Iterator[pa.Table], may_cut: bool) -> Iterator[pa.Table]:
-    """Enough rows at a time to write several row groups at once, and whole ones if `may_cut`."""
+def rebatched(batches: Iterator[pa.Table], may_split: bool) -> Iterator[pa.Table]:
+    """Join batches until they fill several row groups, and exactly so if `may_split`."""
     waiting: list[pa.Table] = []
     for batch in batches:
         waiting.append(batch)
         if sum(map(len, waiting)) >= _WRITE_ROWS:
             rows = pa.concat_tables(waiting)
-            size = len(rows) // GROUP_ROWS * GROUP_ROWS if may_cut else len(rows)
+            size = len(rows) // GROUP_ROWS * GROUP_ROWS if may_split else len(rows)
             waiting = [rows[size:]] if size < len(rows) else []
             yield rows[:size].combine_chunks()
     if waiting:

@@ -1,4 +1,4 @@
-"""The hashes by which rows are compared, as SQL for the DuckDB workbench.
+"""The hashes by which rows are compared, as SQL for the job's local DuckDB.
 
 They use DuckDB's own function, which is over ten times quicker than MD5 but may change with its
 version. So hashes are compared only across loads that hashed alike.
@@ -19,7 +19,7 @@ def row_hash(table: InputTable) -> str:
 
 
 def key_hash(table: InputTable) -> str:
-    """Codes match as loosely as staging takes them. A line that was not split is its own key."""
+    """Hash the key, with codes normalised as in staging. An unsplit line is its own key."""
     parts = [
         f"nullif(\"{column}\", '')"
         if column in table.ids + table.times
@@ -31,11 +31,10 @@ def key_hash(table: InputTable) -> str:
 
 
 def first_comparable_load(
-    warehouse: Warehouse, bench: duckdb.DuckDBPyConnection, load_id: int
+    warehouse: Warehouse, local: duckdb.DuckDBPyConnection, load_id: int
 ) -> int:
-    """The load since which the hash function has been today's. Older rows are stored afresh."""
-    warehouse.execute("create table if not exists {raw}.hashers (load_id integer, probe bigint)")
-    probe = bench.sql(f"select {_hash(PROBE)}").fetchall()[0][0]
+    """Return the first load that used today's hash function. Older rows are stored afresh."""
+    probe = local.sql(f"select {_hash(PROBE)}").fetchall()[0][0]
     last = warehouse.execute("select * from {raw}.hashers order by load_id desc limit 1")
     if last and last[0]["probe"] == probe:
         return int(last[0]["load_id"])

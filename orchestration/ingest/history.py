@@ -3,45 +3,21 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from functools import cache, partial
 from itertools import count
 
 import pyarrow as pa
 
 from orchestration.core.site import Site
+from orchestration.core.times import now
 from orchestration.ingest.file_names import stem_and_suffix
 from orchestration.ingest.input_file import InputFile
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.reading import opening, read_file
 from orchestration.ingest.reading.text import unpacked_hash
 from orchestration.ingest.recognition import Recogniser, Sighting
-from orchestration.ingest.store import IS_LIVE
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
-
-LIVE_FILES = "select * from {raw}.files where " + IS_LIVE.removeprefix("_")
-_DEFINITIONS = (
-    """create table if not exists {raw}.files (
-        file_id integer not null, load_id integer not null, table_name text not null,
-        path text not null, content_hash text not null, size bigint not null,
-        rows_read bigint not null, rows_stored bigint not null, rows_withdrawn bigint not null,
-        loaded_at timestamp not null, rows_forgotten bigint)""",
-    """create table if not exists {raw}.sightings (
-        load_id integer not null, table_name text not null, path text not null,
-        content_hash text not null, size bigint not null,
-        mtime_ns bigint not null, ctime_ns bigint not null, is_delivery boolean)""",
-    """create table if not exists {raw}.withdrawals (
-        file_id integer not null, reason text not null, withdrawn_by text not null,
-        withdrawn_at timestamp not null)""",
-    """create table if not exists {raw}.repeats (
-        file_id integer not null, of_file_id integer not null,
-        first_line bigint not null, last_line bigint not null)""",
-)
-_ADDED_COLUMNS = (
-    ("{raw}.files", "rows_forgotten", "bigint default 0"),
-    ("{raw}.sightings", "is_delivery", "boolean"),
-)
 
 
 @dataclass
@@ -58,16 +34,12 @@ class NewFile:
     rows_stored: int = 0
     rows_withdrawn: int = 0
     rows_forgotten: int = 0
-    """Those of the rows read that were kept out, or have since been erased."""
+    """The rows read that were a forgotten patient's."""
 
-
-def create_history_tables(warehouse: Warehouse) -> None:
-    """They come with the first load and not with the ledger, so they are kept up to date here."""
-    for statement in _DEFINITIONS:
-        warehouse.execute(statement)
-    for table, column, kind in _ADDED_COLUMNS:
-        if column not in warehouse.read(f"select * from {table} limit 0").column_names:
-            warehouse.execute(f"alter table {table} add column {column} {kind}")
+    @property
+    def counts(self) -> dict[str, int]:
+        """Its counts, by their columns in `raw.files`."""
+        return {name: value for name, value in vars(self).items() if name.startswith("rows_")}
 
 
 def withdrawn_files(warehouse: Warehouse) -> list[int]:
@@ -85,11 +57,10 @@ class History:
         self._site = site
         self._warehouse = warehouse
         self._present = {file.name: file for file in listed}
-        self._fresh: list[Row] = []
+        self._new_sightings: list[Row] = []
         self._hash = cache(_content_hash)
         self.withdrawn_names: list[str] = []
         """The files that were passed over in this load because they have been withdrawn."""
-        create_history_tables(warehouse)
         self._file_ids = count(next_file_id(warehouse))
         self._rehash_packed_files()
         self._known = Recogniser(
@@ -106,8 +77,8 @@ class History:
     def next_file_id(self) -> int:
         return next(self._file_ids)
 
-    def found_again(self, loaded: Row) -> NewFile | None:
-        """A row of `files` as a file to read once more, if its content is still in the folder."""
+    def find_in_folder(self, loaded: Row) -> NewFile | None:
+        """Return the file that holds the content of this row of `files`, if it is still there."""
         content = loaded["table_name"], loaded["content_hash"]
         seen_as = [seen.path for seen in self._known.sightings[content]]
         # It may have been moved or packed since the last load.
@@ -121,7 +92,7 @@ class History:
         return any(name == table.name for name, _ in self._known.last_file_id)
 
     def touched_files(self) -> list[InputFile]:
-        """The files that may hold something other than they did when last seen."""
+        """Return the files that are new, or whose size or times differ from when last seen."""
         return [
             file
             for file in self._present.values()
@@ -145,11 +116,11 @@ class History:
             elif known.is_withdrawn(seen):
                 self.withdrawn_names.append(file.name)
             known.note_seen(seen, is_delivery)
-            self._fresh.append(asdict(seen) | {"is_delivery": is_delivery})
+            self._new_sightings.append(asdict(seen) | {"is_delivery": is_delivery})
         return new
 
     def record(self, load_id: int, loaded: list[NewFile]) -> None:
-        now = datetime.now(UTC).replace(tzinfo=None)
+        loaded_at = now()
         files = [
             {
                 "file_id": new.file_id,
@@ -157,15 +128,12 @@ class History:
                 "path": new.name,
                 "content_hash": new.content_hash,
                 "size": new.size,
-                "rows_read": new.rows_read,
-                "rows_stored": new.rows_stored,
-                "rows_withdrawn": new.rows_withdrawn,
-                "rows_forgotten": new.rows_forgotten,
-                "loaded_at": now,
+                "loaded_at": loaded_at,
+                **new.counts,
             }
             for new in loaded
         ]
-        for name, rows in (("files", files), ("sightings", self._fresh)):
+        for name, rows in (("files", files), ("sightings", self._new_sightings)):
             if rows:
                 tagged = pa.Table.from_pylist([{"load_id": load_id, **row} for row in rows])
                 self._warehouse.append("{raw}." + name, tagged)

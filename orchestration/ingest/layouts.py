@@ -4,16 +4,17 @@ import json
 from collections.abc import Callable
 from itertools import groupby
 
-from orchestration.ingest.history import LIVE_FILES, History, NewFile
+from orchestration.ingest.history import History, NewFile
 from orchestration.ingest.input_table import InputTable
-from orchestration.ingest.store import create_raw_table, index_raw_table, raw_relation
+from orchestration.ingest.store import index_raw_table, raw_relation
+from orchestration.ledger.raw_tables import LIVE_FILES, declare_raw_table
 from orchestration.warehouse import Warehouse
 
 Store = Callable[[int, int, list[NewFile]], None]
 
 
 def layout_of(table: InputTable) -> str:
-    """All that decides what is stored of a file."""
+    """Return, as JSON, every setting of the table that decides what is stored of a file."""
     roles = (table.columns, table.key, table.owners, table.times, table.clocks, table.numbers)
     return json.dumps([*map(sorted, (*roles, table.keeps_na)), table.holds_observations])
 
@@ -26,14 +27,10 @@ def adopt_layout(
     store: Store,
     progress: Callable[[str], None],
 ) -> int:
-    """Returns the load since which all stored rows have today's layout.
+    """Bring the raw table up to date. Return the first load whose rows all have this layout.
 
     `store` takes a load, the earliest load to compare it with, and its files.
     """
-    warehouse.execute(
-        "create table if not exists {raw}.layouts"
-        " (raw_name text, load_id integer, since integer, layout text)"
-    )
     layout = layout_of(table)
     last = warehouse.execute(
         "select since, layout from {raw}.layouts where raw_name = :name"
@@ -42,12 +39,9 @@ def adopt_layout(
     )
     if last and last[0]["layout"] == layout:
         return int(last[0]["since"])
-    create_raw_table(warehouse, table)
-    since = 0
+    raw, since = raw_relation(table), 0
+    declare_raw_table(warehouse, raw, table.stored_columns)
     if last:
-        raw = raw_relation(table)
-        for column in table.stored_columns:
-            warehouse.execute(f'alter table {raw} add column if not exists "{column}" text')
         since = _read_again(warehouse, history, table, store, progress) or load_id
         for column in table.owners:
             warehouse.execute(f"update {raw} set {column} = '' where {column} is null")
@@ -65,13 +59,13 @@ def _read_again(
     store: Store,
     progress: Callable[[str], None],
 ) -> int | None:
-    """Store anew each load whose files are still there. It keeps its number, and so its rank."""
+    """Reload each load whose files are still there, under its old number to keep its order."""
     loaded = warehouse.read(
         f"{LIVE_FILES} and table_name = :name order by file_id", name=table.name
     ).to_pylist()
     since, lost = None, 0
     for load_id, rows in groupby(loaded, key=lambda row: row["load_id"]):
-        found = [history.found_again(row) for row in rows]
+        found = [history.find_in_folder(row) for row in rows]
         files = [file for file in found if file]
         if len(files) < len(found):
             since, lost = None, lost + 1
@@ -80,15 +74,8 @@ def _read_again(
         warehouse.execute(f"delete from {raw_relation(table)} where _load_id = {load_id}")
         store(load_id, since, files)
         for file in files:
-            warehouse.execute(
-                "update {raw}.files set rows_read = :read, rows_stored = :stored,"
-                " rows_withdrawn = :withdrawn, rows_forgotten = :forgotten where file_id = :id",
-                read=file.rows_read,
-                stored=file.rows_stored,
-                withdrawn=file.rows_withdrawn,
-                forgotten=file.rows_forgotten,
-                id=file.file_id,
-            )
+            counts = ", ".join(f"{name} = {count}" for name, count in file.counts.items())
+            warehouse.execute(f"update {{raw}}.files set {counts} where file_id = {file.file_id}")
     if lost:
         progress(
             f"{lost} earlier loads of {table.name} cannot be read again, so their rows lack any "

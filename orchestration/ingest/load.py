@@ -10,9 +10,9 @@ import duckdb
 
 from orchestration.core.errors import InputError
 from orchestration.core.site import Site
-from orchestration.ingest.batching import ahead, gathered
-from orchestration.ingest.erasure.keeping_out import ErasureFilter
-from orchestration.ingest.exported_ids import should_mend_ids, with_mended_ids
+from orchestration.ingest.batching import prefetched, rebatched
+from orchestration.ingest.erasure.load_filter import ErasureFilter
+from orchestration.ingest.exported_ids import mend_ids, should_mend_ids
 from orchestration.ingest.files import list_input, unmatched_names
 from orchestration.ingest.hashes import first_comparable_load
 from orchestration.ingest.history import History, NewFile
@@ -21,7 +21,7 @@ from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.layouts import adopt_layout
 from orchestration.ingest.snapshots import check_snapshot_names, withdraw_absent
 from orchestration.ingest.sources import source_of
-from orchestration.ingest.store import Delivery, index_raw_table, raw_relation
+from orchestration.ingest.store import IncomingRows, index_raw_table, raw_relation
 from orchestration.ingest.tables import tables_of
 from orchestration.warehouse import Warehouse
 
@@ -36,7 +36,7 @@ class LoadSummary:
     rows_read: int
     rows_stored: int
     rows_withdrawn: int
-    """Cancelled copies of rows that a snapshot no longer holds, besides those stored."""
+    """Cancelled copies of rows that a snapshot no longer holds, not counted in `rows_stored`."""
     absent_tables: tuple[str, ...]
     """Tables that must exist, and have no file in the folder now."""
     unmatched_files: tuple[str, ...] = ()
@@ -44,7 +44,7 @@ class LoadSummary:
     """Files that this load looked at and passed over, as they have been withdrawn."""
 
     def notes(self) -> list[str]:
-        """Sentences that name the files which were not read."""
+        """Return sentences that name the files which were not read."""
         causes = {
             "they match no table": self.unmatched_files,
             "they have been withdrawn": self.withdrawn_files,
@@ -65,37 +65,32 @@ def load_input(
     is_database = site.settings.input.is_database
     listed = [] if is_database else list_input(site)
     absent = [] if is_database else [t for t in tables if t not in {file.table for file in listed}]
-    with warehouse.local_duckdb() as bench, warehouse.transaction():
-        warehouse.execute("create schema if not exists {raw}")
+    with warehouse.local_duckdb() as local, warehouse.transaction():
         history = History(site, warehouse, listed)
         _refuse_unseen(site, [table for table in absent if not history.has_loaded(table)])
-        hashed_since = first_comparable_load(warehouse, bench, load_id)
-        sieve = ErasureFilter(site, warehouse, tables)
+        hashed_since = first_comparable_load(warehouse, local, load_id)
+        erasures = ErasureFilter(site, warehouse, tables)
         mends_ids = should_mend_ids(site, warehouse, tables)
-
-        def store(load_id: int, since: int, files: list[NewFile]) -> None:
-            for file in files if mends_ids else ():
-                file.read = partial(with_mended_ids, file.table, file.read)
-            _store(site, warehouse, bench, sieve, load_id, since, files, progress)
-
+        store = _Loader(site, warehouse, local, erasures, mends_ids, progress).store
         laid_out_since = {
             table: adopt_layout(warehouse, history, table, load_id, store, progress)
             for table in tables
         }
         if is_database:
+            # SQLAlchemy is slow to import.
             from orchestration.ingest.database.readings import new_readings
 
             arrivals = new_readings(site, warehouse, history, load_id)
         else:
             arrivals = _new_files(site, history)
         with arrivals as new:
-            # Admissions come first, so that the sieve knows of any that are a forgotten patient's.
+            # Admissions come first, so that the filter knows which are a forgotten patient's.
             for table in sorted(tables, key=lambda table: not table.lists_admissions):
                 if files := [each for each in new if each.table == table]:
                     store(load_id, max(hashed_since, laid_out_since[table]), files)
                     index_raw_table(warehouse, table)
         history.record(load_id, new)
-        sieve.erase_stored()
+        erasures.erase_stored()
     return LoadSummary(
         new_files=len(new),
         rows_read=sum(each.rows_read for each in new),
@@ -124,51 +119,48 @@ def _new_files(site: Site, history: History) -> Iterator[list[NewFile]]:
     _refuse_changed(touched)
 
 
-def _store(
-    site: Site,
-    warehouse: Warehouse,
-    bench: duckdb.DuckDBPyConnection,
-    sieve: ErasureFilter,
-    load_id: int,
-    since: int,
-    files: list[NewFile],
-    progress: Callable[[str], None],
-) -> None:
-    table = files[0].table
-    is_snapshot = table.name in site.settings.input.snapshots
-    has_earlier_rows = warehouse.value(
-        f"select 1 from {raw_relation(table)} where _load_id between {since} and {load_id} limit 1"
-    )
-    compare = bool(is_snapshot or has_earlier_rows or len(files) > 1)
-    # Each snapshot is compared with the one before it, as if it had a run of its own.
-    for group in [[file] for file in files] if is_snapshot else [files]:
-        delivery = Delivery(warehouse, bench, table, load_id, since, compare)
-        for new in group:
-            _read_into(delivery, sieve, new, progress)
-        stored = delivery.store_changes()
-        for new in group:
-            new.rows_stored = stored.get(new.file_id, 0)
-            if is_snapshot:
-                is_newest = new is files[-1]
-                new.rows_withdrawn = withdraw_absent(
-                    site, warehouse, bench, load_id, new, is_newest
-                )
-        delivery.close()
-    sieve.learn_admissions()
+@dataclass(frozen=True)
+class _Loader:
+    site: Site
+    warehouse: Warehouse
+    local: duckdb.DuckDBPyConnection
+    erasures: ErasureFilter
+    mends_ids: bool
+    progress: Callable[[str], None]
 
+    def store(self, load_id: int, since: int, files: list[NewFile]) -> None:
+        """Store what one table's files change, compared with the loads from `since` on."""
+        table = files[0].table
+        is_snapshot = table.name in self.site.settings.input.snapshots
+        earlier = f"{raw_relation(table)} where _load_id between {since} and {load_id}"
+        has_earlier_rows = self.warehouse.value(f"select 1 from {earlier} limit 1")
+        compare = bool(is_snapshot or has_earlier_rows or len(files) > 1)
+        # Each snapshot is compared with the one before it, as if it had a run of its own.
+        for group in [[file] for file in files] if is_snapshot else [files]:
+            incoming = IncomingRows(self.warehouse, self.local, table, load_id, since, compare)
+            for new in group:
+                self._read_into(incoming, new)
+            stored = incoming.store_changes()
+            for new in group:
+                new.rows_stored = stored.get(new.file_id, 0)
+                if is_snapshot:
+                    new.rows_withdrawn = withdraw_absent(
+                        self.site, self.warehouse, self.local, load_id, new, new is files[-1]
+                    )
+            incoming.close()
+        self.erasures.learn_admissions()
 
-def _read_into(
-    delivery: Delivery, sieve: ErasureFilter, new: NewFile, progress: Callable[[str], None]
-) -> None:
-    progress(f"Reading {new.name}")
-    # The rows that a reader makes of one line stay together, to be counted once.
-    with ahead(gathered(new.read(), may_cut=not new.table.has_parts)) as batches:
-        for batch in batches:
-            kept, forgotten = sieve.sift(new, batch)
-            new.rows_forgotten += forgotten
-            new.rows_read += delivery.add(new.file_id, kept) + forgotten
-            if new.rows_read % _PROGRESS_ROWS < len(batch) < new.rows_read:
-                progress(f"Reading {new.name}: {new.rows_read:,} rows")
+    def _read_into(self, incoming: IncomingRows, new: NewFile) -> None:
+        self.progress(f"Reading {new.name}")
+        read = map(partial(mend_ids, new.table), new.read()) if self.mends_ids else new.read()
+        # The rows that a reader makes of one line stay together, to be counted once.
+        with prefetched(rebatched(read, may_split=not new.table.has_parts)) as batches:
+            for batch in batches:
+                kept, forgotten = self.erasures.filter(new, batch)
+                new.rows_forgotten += forgotten
+                new.rows_read += incoming.add(new.file_id, kept) + forgotten
+                if new.rows_read % _PROGRESS_ROWS < len(batch) < new.rows_read:
+                    self.progress(f"Reading {new.name}: {new.rows_read:,} rows")
 
 
 def _wait_for_quiet(site: Site, files: list[InputFile]) -> None:

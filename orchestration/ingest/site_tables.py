@@ -38,9 +38,5 @@ def site_rows(
 
 
 def store_rows(warehouse: Warehouse, name: str, rows: pa.Table) -> None:
-    columns = ", ".join(f"{column} text" for column in rows.column_names)
-    warehouse.execute(f"create table if not exists {{raw}}.{name} ({columns})")
-    for column in rows.column_names:
-        warehouse.execute(f"alter table {{raw}}.{name} add column if not exists {column} text")
     warehouse.execute(f"delete from {{raw}}.{name}")
     warehouse.append(f"{{raw}}.{name}", rows)

@@ -8,7 +8,8 @@ from orchestration.ingest import limits
 from orchestration.ingest.hashes import key_hash, row_hash
 from orchestration.ingest.history import NewFile
 from orchestration.ingest.input_table import InputTable
-from orchestration.ingest.store import IS_LIVE, raw_relation
+from orchestration.ingest.store import key_table, raw_relation
+from orchestration.ledger.raw_tables import is_live
 from orchestration.warehouse import Warehouse
 
 
@@ -24,30 +25,27 @@ def check_snapshot_names(names: tuple[str, ...], tables: tuple[InputTable, ...])
 def withdraw_absent(
     site: Site,
     warehouse: Warehouse,
-    bench: duckdb.DuckDBPyConnection,
+    local: duckdb.DuckDBPyConnection,
     load_id: int,
     file: NewFile,
     is_newest: bool,
 ) -> int:
     """Add a cancelled copy of each live row whose key the file lacks, and count them.
 
-    The copies have negative line numbers. The file's rows must be in the workbench's `incoming`
+    The copies have negative line numbers. The file's rows must be in the local `incoming`
     table, and already stored. A file that lacks too many is refused, unless a newer one has
     followed it, and then it withdraws nothing.
     """
     table = file.table
     raw = raw_relation(table)
     in_file = f"from incoming where _file_id = {file.file_id}"
-    warehouse.execute("create temp table present_keys (_key_hash bigint)")
-    warehouse.append_query("present_keys", bench, f"select distinct _key_hash {in_file}")
-    warehouse.analyze("present_keys")
-    unmatched = warehouse.read(f"""
-        select * from {raw} as stored
-        where _fault is null and _load_id <= {load_id} and {IS_LIVE} and not exists (
-            select 1 from present_keys where present_keys._key_hash = stored._key_hash)""")
-    present = warehouse.value("select count(*) from present_keys")
-    warehouse.execute("drop table present_keys")
-    bench.register("unmatched", unmatched)
+    with key_table(warehouse, local, f"_file_id = {file.file_id}"):
+        unmatched = warehouse.read(f"""
+            select * from {raw} as stored
+            where _fault is null and _load_id <= {load_id} and {is_live()} and not exists (
+                select 1 from incoming_keys where incoming_keys._key_hash = stored._key_hash)""")
+        present = warehouse.value("select count(*) from incoming_keys")
+    local.register("unmatched", unmatched)
     # Keys are hashed again, as older rows' hashes may be another function's. A line that could not
     # be split may be the very row that seems to be missing.
     copies = f"""
@@ -64,13 +62,13 @@ def withdraw_absent(
         where lower(coalesce({table.absence}, '')) not in ('cancelled', 'canceled')
         and not exists (
             select 1 {in_file} and _text is not null and contains(_text, absent.{table.owner}))"""
-    rows, keys = bench.sql(
+    rows, keys = local.sql(
         f"select count(*), count(distinct _key_hash) from ({copies})"
     ).fetchall()[0]
     share = site.settings.input.snapshot_loss_share
     allowed = max(limits.SNAPSHOT_FREE_KEYS, share * (present + keys))
     if keys > (allowed if present else 0):
-        bench.unregister("unmatched")
+        local.unregister("unmatched")
         if not is_newest:
             return 0
         raise InputError(
@@ -81,10 +79,10 @@ def withdraw_absent(
         )
     warehouse.append_query(
         raw,
-        bench,
+        local,
         f"""select * exclude (_text), {load_id} as _load_id, {file.file_id} as _file_id,
             -row_number() over (order by _key_hash) as _line, {row_hash(table)} as _row_hash
             from ({copies})""",
     )
-    bench.unregister("unmatched")
+    local.unregister("unmatched")
     return int(rows)

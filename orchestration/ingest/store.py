@@ -1,5 +1,8 @@
 """Storing what changed. Rows arrive as Arrow batches of text, from whatever source."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import duckdb
@@ -7,13 +10,12 @@ import pyarrow as pa
 
 from orchestration.ingest.hashes import key_hash, row_hash
 from orchestration.ingest.input_table import InputTable
+from orchestration.ledger.raw_tables import column_definitions, is_live
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.embedded.writer import streamed
 
 # The comparison takes about this many incoming rows at a time, which bounds its memory.
 SLICE_ROWS = 2_000_000
-# Rows of a withdrawn load stay in raw, and nothing reads them.
-IS_LIVE = "_file_id not in (select file_id from {raw}.withdrawals)"
 
 
 def raw_relation(table: InputTable) -> str:
@@ -21,12 +23,8 @@ def raw_relation(table: InputTable) -> str:
 
 
 def row_count(table: InputTable) -> str:
-    """A line counts once, however many rows the reader has made of it."""
+    """Return SQL that counts each line once, however many rows the reader made of it."""
     return "count(distinct _line)" if table.has_parts else "count(*)"
-
-
-def create_raw_table(warehouse: Warehouse, table: InputTable) -> None:
-    warehouse.execute(f"create table if not exists {raw_relation(table)} ({_raw_columns(table)})")
 
 
 def index_raw_table(warehouse: Warehouse, table: InputTable) -> None:
@@ -35,42 +33,42 @@ def index_raw_table(warehouse: Warehouse, table: InputTable) -> None:
     warehouse.analyze(raw_relation(table))
 
 
-def _raw_columns(table: InputTable) -> str:
-    return "".join(f'"{column}" text, ' for column in table.stored_columns) + (
-        "_load_id integer, _file_id integer, _line bigint, _fault text,"
-        " _key_hash bigint, _row_hash bigint"
-    )
+@contextmanager
+def key_table(
+    warehouse: Warehouse, local: duckdb.DuckDBPyConnection, condition: str
+) -> Iterator[None]:
+    """Copy the keys of the incoming rows that meet `condition` to the table `incoming_keys`."""
+    with warehouse.temporary_table("incoming_keys", "(_key_hash bigint)"):
+        keys = f"select distinct _key_hash from incoming where {condition}"
+        warehouse.append_query("incoming_keys", local, keys)
+        warehouse.analyze("incoming_keys")
+        yield
 
 
-class Delivery:
-    """One load's rows for one table: `add` them all, then `store_changes`."""
+@dataclass
+class IncomingRows:
+    """One load's rows for one table: `add` them all, then `store_changes`, then `close`."""
 
-    def __init__(
-        self,
-        warehouse: Warehouse,
-        bench: duckdb.DuckDBPyConnection,
-        table: InputTable,
-        load_id: int,
-        since: int,
-        compare: bool,
-    ) -> None:
-        """Rows are compared with those of the loads from `since` on.
+    _warehouse: Warehouse
+    _local: duckdb.DuckDBPyConnection
+    _table: InputTable
+    _load_id: int
+    _since: int
+    """Rows are compared with those of the loads from this one on."""
+    _compare: bool
+    """If false, every row is known to be new, and goes straight to the raw table."""
+    _added: dict[int, int] = field(default_factory=dict)
 
-        Without `compare` every row is known to be new, and goes straight to the raw table.
-        """
-        self._warehouse = warehouse
-        self._bench = bench
-        self._table = table
-        self._load_id = load_id
-        self._compare = compare
-        self._since = since
-        self._added: dict[int, int] = {}
-        bench.execute(f"create temp table incoming ({_raw_columns(table)}, _text text)")
-        bench.execute("create temp table changed (key bigint, file_id integer)")
-        bench.execute("create temp table repeated (file_id int, of_file_id int, line bigint)")
+    def __post_init__(self) -> None:
+        columns = column_definitions(self._table.stored_columns)
+        self._local.execute(
+            f"create temp table incoming ({columns}, _text text);"
+            " create temp table changed (key bigint, file_id integer);"
+            " create temp table repeated (file_id integer, of_file_id integer, line bigint)"
+        )
 
     def add(self, file_id: int, batch: pa.Table) -> int:
-        """Returns the number of rows read."""
+        """Return the number of rows read."""
         for column in set(self._table.stored_columns) - set(self._table.columns):
             batch = batch.append_column(column, pa.nulls(len(batch), pa.string()))
         owners = ", ".join(f"coalesce({name}, '') as {name}" for name in self._table.owners)
@@ -79,18 +77,18 @@ class Delivery:
                 {self._load_id} as _load_id, {file_id} as _file_id,
                 {key_hash(self._table)} as _key_hash, {row_hash(self._table)} as _row_hash
             from batch"""
-        self._bench.register("batch", streamed(batch))
+        self._local.register("batch", streamed(batch))
         if self._compare:
-            self._bench.execute(f"insert into incoming by name {rows}")
+            self._local.execute(f"insert into incoming by name {rows}")
         else:
             self._append(f"({rows})")
-        self._bench.unregister("batch")
+        self._local.unregister("batch")
         read = len(batch["_line"].unique() if self._table.has_parts else batch)
         self._added[file_id] = self._added.get(file_id, 0) + read
         return read
 
     def store_changes(self) -> dict[int, int]:
-        """Store each key's rows where they differ from those of its last file. Counts them."""
+        """Store each key's rows where they differ from its last file's. Return counts by file."""
         if not self._compare:
             return self._added
         incoming = sum(self._added.values())
@@ -101,58 +99,50 @@ class Delivery:
         if not stored and self._is_all_new():
             self._append("incoming")
             return self._added
-        is_most = 2 * incoming > (stored or 0)
+        reads_all = 2 * incoming > (stored or 0)
         slices = incoming // SLICE_ROWS + 1
         for low, high in pairwise(2**63 * step // slices for step in range(slices + 1)):
-            self._find_changes(f"_key_hash between {low} and {high - 1}", is_most)
+            self._find_changes(f"_key_hash between {low} and {high - 1}", reads_all)
         changed_rows = """(
             from incoming semi join changed on key = _key_hash and file_id = _file_id)"""
         self._append(changed_rows)
         self._record_repeats()
         counts = f"select _file_id, {row_count(self._table)} from {changed_rows} group by all"
-        return dict(self._bench.execute(counts).fetchall())
+        return dict(self._local.execute(counts).fetchall())
 
     def close(self) -> None:
-        self._bench.execute("drop table incoming; drop table changed; drop table repeated")
+        self._local.execute("drop table incoming; drop table changed; drop table repeated")
 
     def _is_all_new(self) -> bool:
         """Whether these are the table's first rows and no key is in two files, as in a history."""
         shared = "select 1 from incoming group by _key_hash having min(_file_id) < max(_file_id)"
         return not (
             self._warehouse.value(f"select 1 from {raw_relation(self._table)} limit 1")
-            or self._bench.execute(f"{shared} limit 1").fetchall()
+            or self._local.execute(f"{shared} limit 1").fetchall()
         )
 
     def _append(self, rows: str) -> None:
         query = f"select * exclude (_text) from {rows}"
-        self._warehouse.append_query(raw_relation(self._table), self._bench, query)
+        self._warehouse.append_query(raw_relation(self._table), self._local, query)
 
-    def _stored_hashes(self, in_slice: str, is_most: bool) -> pa.Table:
-        """Those of the incoming keys. When most keys come again, it is quicker to take them all."""
+    def _stored_hashes(self, in_slice: str, reads_all: bool) -> pa.Table:
+        """Read the stored hashes of the incoming keys, or of all keys, where that is quicker."""
         query = (
             f"select _key_hash, _row_hash, _file_id, _line"
-            f" from {raw_relation(self._table)} where {in_slice} and {IS_LIVE}"
+            f" from {raw_relation(self._table)} where {in_slice} and {is_live()}"
             f" and _load_id between {self._since} and {self._load_id}"
         )
-        if is_most:
+        if reads_all:
             return self._warehouse.read(query)
-        self._warehouse.execute("create temp table incoming_keys (_key_hash bigint)")
-        self._warehouse.append_query(
-            "incoming_keys",
-            self._bench,
-            f"select distinct _key_hash from incoming where {in_slice}",
-        )
-        self._warehouse.analyze("incoming_keys")
-        stored = self._warehouse.read(
-            f"{query} and _key_hash in (select _key_hash from incoming_keys)"
-        )
-        self._warehouse.execute("drop table incoming_keys")
-        return stored
+        with key_table(self._warehouse, self._local, in_slice):
+            return self._warehouse.read(
+                f"{query} and _key_hash in (select _key_hash from incoming_keys)"
+            )
 
-    def _find_changes(self, in_slice: str, is_most: bool) -> None:
+    def _find_changes(self, in_slice: str, reads_all: bool) -> None:
         hashes = "_key_hash, _file_id, _row_hash"
-        self._bench.register("stored", self._stored_hashes(in_slice, is_most))
-        self._bench.execute(f"""
+        self._local.register("stored", self._stored_hashes(in_slice, reads_all))
+        self._local.execute(f"""
             insert into changed
             with distinct_rows as (
                 select {hashes}, false as is_incoming from stored
@@ -165,21 +155,21 @@ class Delivery:
             select _key_hash, _file_id from sets
             qualify is_incoming and digest is distinct from
                 lag(digest) over (partition by _key_hash order by _file_id)""")
-        self._bench.execute(f"""
+        self._local.execute(f"""
             insert into repeated
             select distinct firsts.file_id, stored._file_id, stored._line
             from stored join (
                 select _key_hash, min(_file_id) as file_id from incoming where {in_slice}
                 group by _key_hash
             ) as firsts using (_key_hash)""")
-        self._bench.unregister("stored")
+        self._local.unregister("stored")
 
     def _record_repeats(self) -> None:
         """Note which stored rows' keys came again, in case their own load is ever withdrawn.
 
         They are kept as ranges of lines. A full extract needs one range for each earlier file.
         """
-        self._bench.register(
+        self._local.register(
             "sizes",
             self._warehouse.read(
                 "select file_id as of_file_id, rows_stored + rows_withdrawn as size"
@@ -201,5 +191,5 @@ class Delivery:
             union all
             select file_id, of_file_id, min(line), max(line) from numbered
             group by file_id, of_file_id, run"""
-        self._warehouse.append_query("{raw}.repeats", self._bench, f"from ({ranges})")
-        self._bench.unregister("sizes")
+        self._warehouse.append_query("{raw}.repeats", self._local, f"from ({ranges})")
+        self._local.unregister("sizes")

@@ -1,16 +1,17 @@
 """Withdrawing a bad load, so that the site stands as if it had never come."""
 
 import getpass
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.core.times import now
-from orchestration.ingest.history import LIVE_FILES, create_history_tables
 from orchestration.ingest.input_table import InputTable
-from orchestration.ingest.store import IS_LIVE, raw_relation
+from orchestration.ingest.store import raw_relation
 from orchestration.ingest.tables import tables_of
+from orchestration.ledger.raw_tables import LIVE_FILES, is_live
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
 
@@ -19,13 +20,13 @@ from orchestration.warehouse.base import Row
 class Withdrawal:
     files: list[Row] = field(default_factory=list)
     kept_tables: list[str] = field(default_factory=list)
-    """Those whose very files were delivered again later."""
-    rows_kept: dict[int, int] = field(default_factory=dict)
+    """The tables that were not withdrawn, as the same files were delivered again later."""
+    rows_kept: Counter[int] = field(default_factory=Counter)
     """By load, the rows that it had delivered again unchanged, and that now count as its own."""
 
 
 def list_loads(warehouse: Warehouse) -> list[Row]:
-    """One row for each table of each load, newest first."""
+    """Return one row for each table of each load, newest first."""
     if not warehouse.has_table("{raw}", "withdrawals"):
         return []
     return warehouse.read("""
@@ -43,28 +44,27 @@ def withdraw_load(
     """Call inside a transaction. With no names, every table of the load is withdrawn."""
     if not reason.strip():
         raise ConfigurationError("Give a reason. It is kept with the withdrawal.")
-    standing = [
+    live = [
         row["table_name"]
         for row in list_loads(warehouse)
         if row["load_id"] == load_id and not row["reason"]
     ]
-    if not standing or set(table_names) - set(standing):
+    if not live or set(table_names) - set(live):
         raise ConfigurationError(
             f"The tables of load {load_id} that can be withdrawn are: "
-            f"{', '.join(standing) or 'none'}. `wardcast loads list` shows the loads."
+            f"{', '.join(live) or 'none'}. `wardcast loads list` shows the loads."
         )
-    create_history_tables(warehouse)
     done = Withdrawal()
-    for name in dict.fromkeys(table_names or standing):
+    for name in dict.fromkeys(table_names or live):
         files = warehouse.execute(
             f"{LIVE_FILES} and load_id = :load and table_name = :name", load=load_id, name=name
         )
-        if not table_names and all(_came_again(warehouse, file) for file in files):
+        if not table_names and all(_was_redelivered(warehouse, file) for file in files):
             done.kept_tables.append(name)
             continue
-        kept = withdraw_files(site, warehouse, files, reason.strip(), getpass.getuser(), now())
-        for load, count in kept.items():
-            done.rows_kept[load] = done.rows_kept.get(load, 0) + count
+        done.rows_kept.update(
+            withdraw_files(site, warehouse, files, reason.strip(), getpass.getuser(), now())
+        )
         done.files += files
     return done
 
@@ -72,10 +72,10 @@ def withdraw_load(
 def withdraw_files(
     site: Site, warehouse: Warehouse, files: list[Row], reason: str, user: str, time: datetime
 ) -> dict[int, int]:
-    """Withdraw all of one load's files of one table. Returns `Withdrawal.rows_kept`."""
+    """Withdraw all of one load's files of one table. Return `Withdrawal.rows_kept`."""
     tables = {table.name: table for table in tables_of(site)}
     table = tables.get(files[0]["table_name"])
-    kept = _hand_on(site, warehouse, table, files[0]["load_id"]) if table else {}
+    kept = _reassign_repeated_rows(site, warehouse, table, files[0]["load_id"]) if table else {}
     for file in files:
         warehouse.insert(
             "{raw}.withdrawals",
@@ -87,7 +87,7 @@ def withdraw_files(
     return kept
 
 
-def _came_again(warehouse: Warehouse, file: Row) -> bool:
+def _was_redelivered(warehouse: Warehouse, file: Row) -> bool:
     """Whether a later load passed over a fresh copy of the file, as one seen before."""
     return bool(
         warehouse.value(
@@ -104,7 +104,9 @@ def _came_again(warehouse: Warehouse, file: Row) -> bool:
     )
 
 
-def _hand_on(site: Site, warehouse: Warehouse, table: InputTable, load_id: int) -> dict[int, int]:
+def _reassign_repeated_rows(
+    site: Site, warehouse: Warehouse, table: InputTable, load_id: int
+) -> dict[int, int]:
     """Copy each of the load's rows to the first later file that was skipped for being equal to it.
 
     A key that came again before it was next stored must have come unchanged. So must a row's
@@ -113,8 +115,7 @@ def _hand_on(site: Site, warehouse: Warehouse, table: InputTable, load_id: int) 
     raw = raw_relation(table)
     columns = ", ".join(f'"{name}"' for name in (*table.stored_columns, "_fault", "_key_hash"))
     is_snapshot = table.name in site.settings.input.snapshots
-    warehouse.execute(f"""
-        create temp table handed_on as
+    query = f"""
         with ranked as (
             select *, rank() over (partition by _key_hash order by _file_id desc) as recency,
                 row_number() over (partition by _key_hash, _file_id, _row_hash
@@ -136,33 +137,36 @@ def _hand_on(site: Site, warehouse: Warehouse, table: InputTable, load_id: int) 
             union all
             select _key_hash, (select min(file_id) from later_files) from bad
             where {is_snapshot} and {table.is_absence}
-        ), heirs as (
-            select firsts._key_hash as heir_key, later_files.file_id, later_files.load_id
+        ), new_owners as (
+            select firsts._key_hash as repeated_key, later_files.file_id, later_files.load_id
             from (select _key_hash, min(file_id) as file_id from sightings group by 1) as firsts
             inner join later_files on firsts.file_id = later_files.file_id
             where not exists (
                 select 1 from versions
-                where versions._key_hash = firsts._key_hash and _load_id > {load_id} and {IS_LIVE}
+                where versions._key_hash = firsts._key_hash and _load_id > {load_id} and {is_live()}
                     and _file_id <= later_files.file_id)
         )
         select {columns}, _row_hash, file_id, load_id, {table.is_absence} as is_absence,
             dense_rank() over (partition by file_id order by _file_id, _line) as place
-        from bad inner join heirs on _key_hash = heir_key""")
-    kept: dict[int, int] = {}
-    for heir in warehouse.execute("""
-        select file_id, load_id, count(distinct place) filter (where is_absence) as absences,
-            count(distinct place) filter (where not is_absence) as stored
-        from handed_on group by file_id, load_id"""):
-        file_id, load = heir["file_id"], heir["load_id"]
-        lowest = warehouse.value(f"select least(0, min(_line)) from {raw} where _load_id = {load}")
-        warehouse.execute(f"""
-            insert into {raw} ({columns}, _row_hash, _file_id, _load_id, _line)
-            select {columns}, _row_hash, file_id, load_id, {lowest} - place
-            from handed_on where file_id = {file_id}""")
-        warehouse.execute(f"""
-            update {{raw}}.files set rows_stored = rows_stored + {heir["stored"]},
-                rows_withdrawn = rows_withdrawn + {heir["absences"]}
-            where file_id = {file_id}""")
-        kept[load] = kept.get(load, 0) + heir["stored"] + heir["absences"]
-    warehouse.execute("drop table handed_on")
+        from bad inner join new_owners on _key_hash = repeated_key"""
+    kept: Counter[int] = Counter()
+    with warehouse.temporary_table("reassigned", f"as {query}"):
+        for file in warehouse.execute("""
+            select file_id, load_id, count(distinct place) filter (where is_absence) as absences,
+                count(distinct place) filter (where not is_absence) as stored
+            from reassigned group by file_id, load_id"""):
+            load = file.pop("load_id")
+            lowest = warehouse.value(
+                f"select least(0, min(_line)) from {raw} where _load_id = {load}"
+            )
+            warehouse.execute(f"""
+                insert into {raw} ({columns}, _row_hash, _file_id, _load_id, _line)
+                select {columns}, _row_hash, file_id, load_id, {lowest} - place
+                from reassigned where file_id = {file["file_id"]}""")
+            warehouse.execute(
+                "update {raw}.files set rows_stored = rows_stored + :stored,"
+                " rows_withdrawn = rows_withdrawn + :absences where file_id = :file_id",
+                **file,
+            )
+            kept[load] += file["stored"] + file["absences"]
     return kept

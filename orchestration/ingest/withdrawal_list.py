@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from orchestration.core.errors import WardcastError
 from orchestration.core.files import write_durably
 from orchestration.core.site import Site
-from orchestration.ingest.history import create_history_tables, next_file_id
+from orchestration.ingest.history import next_file_id
 from orchestration.ingest.withdrawal import withdraw_files
 from orchestration.warehouse import Warehouse
 
@@ -111,7 +111,6 @@ def apply_withdrawals(site: Site, warehouse: Warehouse) -> int:
     if not listed:
         return 0
     with warehouse.transaction():
-        create_history_tables(warehouse)
         files = "select * from {raw}.files left join {raw}.withdrawals using (file_id)"
         stored = {
             (row["loaded_at"], row["table_name"], row["path"]): row

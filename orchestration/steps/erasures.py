@@ -1,4 +1,4 @@
-"""Carrying out what the register asks. Every step can be stopped, and is taken up again."""
+"""Carrying out the erasures in the register. If it is stopped, the next writer resumes it."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -17,7 +17,6 @@ from orchestration.ingest.erasure.register import (
     open_register,
 )
 from orchestration.ingest.erasure.rows import erase
-from orchestration.ingest.history import create_history_tables
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.pages.reports.morning import write_morning_report
 from orchestration.warehouse import Warehouse
@@ -29,10 +28,12 @@ def finish_erasures(
     say: Callable[[str], None] = lambda text: None,
     *,
     must_purge: bool = False,
+    only_new: bool = False,
 ) -> bool:
-    """Call with the site's lock, after `migrate`. Returns whether there was anything to do.
+    """Call with the site's lock, after `migrate`. Return whether there was anything to do.
 
-    Bytes that cannot be purged yet are no reason to stop scoring, unless `must_purge`.
+    A purge that fails only warns, unless `must_purge`. With `only_new`, one that has failed is not
+    tried again unless more rows have been erased since.
     """
     register = open_register(site, warehouse)
     if register is None:
@@ -42,7 +43,6 @@ def finish_erasures(
         waiting[entry.request].append(entry)
     for request, entries in sorted(waiting.items()):
         say("Erasing a forgotten patient's rows")
-        create_history_tables(warehouse)
         with warehouse.transaction():
             entries += add_merged_ids(site, warehouse, register, entries, request)
             traces = find_traces(site, warehouse, register, entries)
@@ -50,11 +50,16 @@ def finish_erasures(
             erase(site, warehouse, traces, request, entries)
     if register != Register.read(site.erasures_file):
         register.save(site.erasures_file)
-    if not warehouse.execute("select 1 from {ledger}.erasures where not is_purged"):
+    newest = warehouse.value("select max(erased_at) from {ledger}.erasures where not is_purged")
+    mark = site.unpurged_mark
+    if not newest or (only_new and mark.exists() and mark.read_text("utf-8") == str(newest)):
         return False
-    site.unpurged_mark.touch()
-    # What people read comes first, since the rest may be slow or held up.
-    _renew_readers_files(site, warehouse, say)
+    mark.touch()
+    # What people read comes first, since the purge may be slow or blocked.
+    say("Writing the readers' files and the morning report anew")
+    refresh_reader_file(site, warehouse, afresh=True)
+    write_morning_report(site)
+    mark.write_text(str(newest), "utf-8")
     try:
         say("Rewriting the warehouse without the erased rows")
         warehouse.purge(say)
@@ -65,11 +70,5 @@ def finish_erasures(
         return True
     remove_scratch(site)
     warehouse.execute("update {ledger}.erasures set is_purged = true where not is_purged")
-    site.unpurged_mark.unlink(missing_ok=True)
+    mark.unlink(missing_ok=True)
     return True
-
-
-def _renew_readers_files(site: Site, warehouse: Warehouse, say: Callable[[str], None]) -> None:
-    say("Writing the readers' files and the morning report anew")
-    refresh_reader_file(site, warehouse, afresh=True)
-    write_morning_report(site)

@@ -13,6 +13,7 @@ from orchestration.core.times import now
 from orchestration.ingest.codes import read_codes, store_codes
 from orchestration.ingest.load import load_input
 from orchestration.ingest.words import read_words, store_words
+from orchestration.ledger.schema import migrate
 from orchestration.transform.dbt import DbtProject
 from orchestration.warehouse import Warehouse, connect
 
@@ -38,6 +39,7 @@ def staged(site: Site, say: Callable[[str], None]) -> Iterator[Warehouse]:
         trial = _TrialSite(site.folder, settings, Path(scratch))
         with connect(trial) as warehouse:
             try:
+                migrate(trial, warehouse)
                 load_input(site, warehouse, 1, say)
                 store_codes(warehouse, read_codes(site))
                 store_words(warehouse, read_words(site))

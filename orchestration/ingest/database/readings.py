@@ -111,9 +111,6 @@ def _changed_rows(
     basis = json.dumps(
         [settings.path, str(relation), wanted, change.width, layout_of(table), withdrawn]
     )
-    warehouse.execute(
-        "create table if not exists {raw}.tallies (table_name text, basis text, tally text)"
-    )
     last = warehouse.value(
         "select tally from {raw}.tallies where table_name = :name and basis = :basis",
         name=table.name,

@@ -1,4 +1,4 @@
-"""The tables that a warehouse holds, by its own catalogue, and lists of ids to join them to."""
+"""The raw tables that a warehouse holds, the ids in them, and tables of ids to join them to."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from orchestration.warehouse import Warehouse
 
 
 def stored_tables(site: Site, warehouse: Warehouse) -> list[InputTable]:
-    """Every raw table of input rows, also from an earlier source or mapping, as it is stored."""
+    """Describe every raw table of input rows as stored, also those of an earlier mapping."""
     fixed = [table for source in SOURCES.values() for table in source.tables]
     known = {table.raw_name: table for table in (*fixed, *tables_of(site))}
     stored = []
@@ -39,9 +39,7 @@ def stored_ids(site: Site, warehouse: Warehouse, kind: IdKind) -> set[str]:
         for table in stored_tables(site, warehouse)
         for column in table.naming(kind)
     ]
-    # A trial load has no ledger.
-    if warehouse.has_table("{ledger}", "admission_details"):
-        queries.append(f"select distinct {kind}_id from {{ledger}}.admission_details")
+    queries.append(f"select distinct {kind}_id from {{ledger}}.admission_details")
     return {each for query in queries for each in warehouse.read(query)[0].to_pylist() if each}
 
 
@@ -55,14 +53,10 @@ def refuse_hidden_patients(tables: tuple[InputTable, ...]) -> None:
 
 
 @contextmanager
-def listed(warehouse: Warehouse, name: str, ids: dict[str, int]) -> Iterator[None]:
-    """A temporary table of `id` and `file_id`, which keeps ids out of statements and their logs.
-
-    Use it inside a transaction, whose failure drops the table.
-    """
-    warehouse.execute(f"create temp table {name} (id text, file_id integer)")
-    if ids:
-        warehouse.append(name, pa.table({"id": list(ids), "file_id": list(ids.values())}))
-        warehouse.analyze(name)
-    yield
-    warehouse.execute(f"drop table {name}")
+def id_table(warehouse: Warehouse, name: str, ids: dict[str, int]) -> Iterator[None]:
+    """Hold ids in a temporary table, which keeps them out of statements and their logs."""
+    with warehouse.temporary_table(name, "(id text, file_id integer)"):
+        if ids:
+            warehouse.append(name, pa.table({"id": list(ids), "file_id": list(ids.values())}))
+            warehouse.analyze(name)
+        yield

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from orchestration.core.site import Site
-from orchestration.ingest.erasure.catalogue import listed, stored_ids, stored_tables
+from orchestration.ingest.erasure.catalogue import id_table, stored_ids, stored_tables
 from orchestration.ingest.erasure.merges import staged_merges
 from orchestration.ingest.erasure.register import Entry, Register
 from orchestration.ingest.input_table import ID_KINDS, IdKind, InputTable
-from orchestration.ingest.store import IS_LIVE, raw_relation
+from orchestration.ingest.store import raw_relation
+from orchestration.ledger.raw_tables import is_live
 from orchestration.warehouse import Warehouse
 
 # Between the columns of an id that has several.
@@ -25,7 +26,7 @@ class Traces:
 
 
 def names_one_of(table: InputTable, *kinds: IdKind) -> str:
-    """SQL that is true of a raw row with an id in `erased_patients` or `erased_admissions`."""
+    """Return SQL that is true of a raw row with an id in `erased_patients` or `erased_admissions`."""
     tests = [
         f'"{column}" in (select id from erased_{kind}s)'
         for kind in kinds
@@ -35,7 +36,7 @@ def names_one_of(table: InputTable, *kinds: IdKind) -> str:
 
 
 def movable_id(table: InputTable) -> str:
-    """Null if any part is missing."""
+    """Return SQL that joins the columns of a result's id. It is null if any part is missing."""
     parts = [f'"{column}"' for column in table.movable_id if column in table.columns]
     return f" || chr({ord(SEPARATOR)}) || ".join(parts) or "cast(null as varchar)"
 
@@ -43,25 +44,23 @@ def movable_id(table: InputTable) -> str:
 def find_traces(
     site: Site, warehouse: Warehouse, register: Register, entries: list[Entry]
 ) -> Traces:
-    """All that is stored of those whose hashes these are. Call inside a transaction."""
+    """Find the stored ids of the patients in `entries`. Call inside a transaction."""
     patients, admissions = (
         register.among(kind, stored_ids(site, warehouse, kind), entries) for kind in ID_KINDS
     )
     # A merge that was only inferred erases the old id's rows, but does not keep that id out.
     patients |= {old for old, new in staged_merges(warehouse, declared=False) if new in patients}
     traces = Traces(patients, admissions)
-    with listed(warehouse, "erased_patients", dict.fromkeys(patients, 0)):
-        # The ledger knows those whose ids the site's own SQL has made.
-        claims: LastFiles = {}
-        if warehouse.has_table("{ledger}", "admission_details"):
-            claims = _last_files(
-                warehouse,
-                "select admission_id, 0 as file_id from {ledger}.admission_details"
-                " where patient_id in (select id from erased_patients)",
-            )
+    with id_table(warehouse, "erased_patients", dict.fromkeys(patients, 0)):
+        # Only the ledger knows the admission ids that the site's own SQL has made.
+        claims = _last_files(
+            warehouse,
+            "select admission_id, 0 as file_id from {ledger}.admission_details"
+            " where patient_id in (select id from erased_patients)",
+        )
         for table in stored_tables(site, warehouse):
             theirs = f"from {raw_relation(table)} where {names_one_of(table, 'patient')}"
-            last_file = f"max(case when {IS_LIVE} then _file_id else 0 end)"
+            last_file = f"max(case when {is_live()} then _file_id else 0 end)"
             if table.lists_admissions:
                 for column in table.naming("admission"):
                     query = f'select "{column}", {last_file} {theirs} group by 1'
@@ -74,9 +73,9 @@ def find_traces(
 
 
 def undisputed(site: Site, warehouse: Warehouse, register: Register, claims: LastFiles) -> set[str]:
-    """The admissions that the same file or a later one does not give to another patient."""
+    """Return the admissions that neither the same file nor a later one gives to someone else."""
     disputed = set()
-    with listed(warehouse, "claims", claims):
+    with id_table(warehouse, "claims", claims):
         for table in stored_tables(site, warehouse):
             for admission in table.naming("admission") if table.lists_admissions else ():
                 for patient in table.naming("patient"):
@@ -84,7 +83,7 @@ def undisputed(site: Site, warehouse: Warehouse, register: Register, claims: Las
                         select distinct claims.id, stored."{patient}" as patient
                         from {raw_relation(table)} as stored inner join claims
                             on stored."{admission}" = claims.id and _file_id >= claims.file_id
-                        where stored."{patient}" != '' and {IS_LIVE}""")
+                        where stored."{patient}" != '' and {is_live()}""")
                     forgotten = register.among("patient", [row["patient"] for row in rows])
                     disputed |= {row["id"] for row in rows if row["patient"] not in forgotten}
     return claims.keys() - disputed

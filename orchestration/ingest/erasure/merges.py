@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from orchestration.core.site import Site
 from orchestration.ingest.erasure.catalogue import stored_ids, stored_tables
 from orchestration.ingest.erasure.register import Entry, Register, Request
-from orchestration.ingest.store import IS_LIVE, raw_relation
+from orchestration.ingest.store import raw_relation
+from orchestration.ledger.raw_tables import is_live
 from orchestration.warehouse import Warehouse
 
 Merge = tuple[str, str]
@@ -58,7 +59,7 @@ def _stored_merges(site: Site, warehouse: Warehouse) -> Iterable[Merge]:
                     select old_id, new_id from (
                         select "{old}" as old_id, "{new}" as new_id, {table.is_absence} as is_gone,
                             rank() over (partition by {key} order by _file_id desc) as recency
-                        from {raw_relation(table)} where {IS_LIVE} and _fault is null
+                        from {raw_relation(table)} where {is_live()} and _fault is null
                     ) as versions
                     where recency = 1 and not is_gone and '' not in (old_id, new_id)
                         and new_id != old_id""")

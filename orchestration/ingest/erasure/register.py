@@ -117,16 +117,10 @@ def open_register(site: Site, warehouse: Warehouse) -> Register | None:
 
 
 def applied_entries(warehouse: Warehouse) -> list[Entry]:
-    if not warehouse.has_table("{raw}", "forgotten"):
-        return []
     return [Entry(**row) for row in warehouse.read("select * from {raw}.forgotten").to_pylist()]
 
 
 def mark_applied(warehouse: Warehouse, entries: list[Entry]) -> None:
     """Call in the transaction that erases their rows."""
-    warehouse.execute(
-        "create table if not exists {raw}.forgotten"
-        " (kind text, digest text, made_at timestamp, made_by text)"
-    )
     if new := missing_from(applied_entries(warehouse), entries):
         warehouse.append("{raw}.forgotten", pa.Table.from_pylist([dict(each) for each in new]))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from orchestration.core.site import Site
 from orchestration.core.times import now
-from orchestration.ingest.erasure.catalogue import listed, stored_tables
+from orchestration.ingest.erasure.catalogue import id_table, stored_tables
 from orchestration.ingest.erasure.files import remove_reports
 from orchestration.ingest.erasure.finding import LastFiles, Traces, movable_id, names_one_of
 from orchestration.ingest.erasure.register import Entry, Request, mark_applied
@@ -31,16 +31,15 @@ def erase(
 ) -> None:
     """Call inside a transaction. The record that it leaves makes the next run rebuild everyone."""
     with (
-        listed(warehouse, "erased_patients", dict.fromkeys(traces.patients, 0)),
-        listed(warehouse, "erased_admissions", dict.fromkeys(traces.admissions, 0)),
+        id_table(warehouse, "erased_patients", dict.fromkeys(traces.patients, 0)),
+        id_table(warehouse, "erased_admissions", dict.fromkeys(traces.admissions, 0)),
     ):
         input_rows = sum(
             _erase_input(warehouse, table, traces) for table in stored_tables(site, warehouse)
         )
         _erase_undone_merges(site, warehouse)
         patients = sum(entry.kind == "patient" for entry in entries)
-        # A trial load has no ledger, and nothing derived.
-        if (patients or input_rows) and warehouse.has_table("{ledger}", "erasures"):
+        if patients or input_rows:
             _remove_reports(site, warehouse)
             _erase_staging(warehouse)
             warehouse.insert(
@@ -71,29 +70,28 @@ def _erase_input(warehouse: Warehouse, table: InputTable, traces: Traces) -> int
         )
     if not found:
         return 0
-    with listed(warehouse, "erased_results", results):
-        warehouse.execute(
-            "create temp table erased_lines as"
-            f" select distinct * from ({' union all '.join(found)}) as found"
+    query = f"as select distinct * from ({' union all '.join(found)}) as found"
+    with (
+        id_table(warehouse, "erased_results", results),
+        warehouse.temporary_table("erased_lines", query),
+    ):
+        counts = warehouse.execute(
+            "select _file_id as file, count(*) filter (where not is_absence) as stored,"
+            " count(*) filter (where is_absence) as absent from erased_lines group by _file_id"
         )
-    counts = warehouse.execute(
-        "select _file_id as file, count(*) filter (where not is_absence) as stored,"
-        " count(*) filter (where is_absence) as absent from erased_lines group by _file_id"
-    )
-    for count in counts:
-        warehouse.execute(
-            "update {raw}.files set rows_stored = rows_stored - :stored,"
-            " rows_forgotten = rows_forgotten + :stored, rows_withdrawn = rows_withdrawn - :absent"
-            " where file_id = :file",
-            **count,
-        )
-    if counts:
-        warehouse.analyze("erased_lines")
-        warehouse.execute(
-            f"delete from {raw} where (_file_id, _line) in"
-            " (select _file_id, _line from erased_lines)"
-        )
-    warehouse.execute("drop table erased_lines")
+        for count in counts:
+            warehouse.execute(
+                "update {raw}.files set rows_stored = rows_stored - :stored,"
+                " rows_forgotten = rows_forgotten + :stored,"
+                " rows_withdrawn = rows_withdrawn - :absent where file_id = :file",
+                **count,
+            )
+        if counts:
+            warehouse.analyze("erased_lines")
+            warehouse.execute(
+                f"delete from {raw} where (_file_id, _line) in"
+                " (select _file_id, _line from erased_lines)"
+            )
     return sum(count["stored"] + count["absent"] for count in counts)
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from orchestration.core.errors import InputError
 from orchestration.core.settings.input import InputSettings
 from orchestration.ingest import limits
-from orchestration.ingest.batching import ahead
+from orchestration.ingest.batching import prefetched
 from orchestration.ingest.input_file import IncompleteFileError, InputFile, check_ending
 from orchestration.ingest.reading import delimited, ndjson, parquet, workbook
 from orchestration.ingest.reading.cells import Cells
@@ -32,7 +32,7 @@ def read_file(file: InputFile, settings: InputSettings) -> Iterator[pa.Table]:
         return _FORMATS[file.format].read_cells(file, settings)
 
     cleaner = Cleaner(file.name, file.table, Conventions(file.name, file.table, settings, cells))
-    with opening(file), ahead(cells()) as parsed:
+    with opening(file), prefetched(cells()) as parsed:
         yield from map(cleaner.clean, parsed)
 
 

@@ -7,8 +7,10 @@ import pandas as pd
 
 from orchestration.core.site import Site
 from orchestration.core.times import hours_between
-from orchestration.ingest.history import LIVE_FILES
 from orchestration.ingest.tables import tables_of
+from orchestration.ledger.raw_tables import (
+    LIVE_FILES,
+)
 from orchestration.ledger.runs import Publication
 from orchestration.steps.quality.accounts import account_changes, unaccounted_rows
 from orchestration.steps.quality.reversals import Reversals, find_reversals

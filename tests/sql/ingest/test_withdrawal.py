@@ -4,8 +4,8 @@ import random
 import pytest
 
 from orchestration.core.errors import ConfigurationError
-from orchestration.ingest.store import IS_LIVE
 from orchestration.ingest.withdrawal import list_loads, withdraw_load
+from orchestration.ledger.raw_tables import is_live
 from tests.sql.ingest.folders import NOON, put
 
 HEADERS = {
@@ -23,7 +23,7 @@ def standing(hospital, table):
     """Each key's newest value among the rows that are not withdrawn."""
     key, value = HEADERS[table].split(",")[:2]
     rows = hospital.warehouse.execute(
-        f"select * from {{raw}}.{table} where {IS_LIVE} order by _file_id"
+        f"select * from {{raw}}.{table} where {is_live()} order by _file_id"
     )
     newest = {row[key]: row for row in rows}
     return {name: row[value] for name, row in newest.items() if not row["status"]}

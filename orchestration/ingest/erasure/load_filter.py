@@ -41,8 +41,8 @@ class ErasureFilter:
             refuse_hidden_patients(tables)
             self._request = Request.made_now()
 
-    def sift(self, file: NewFile, batch: pa.Table) -> tuple[pa.Table, int]:
-        """The rows to store, and the number of the file's rows that are kept out."""
+    def filter(self, file: NewFile, batch: pa.Table) -> tuple[pa.Table, int]:
+        """Return the rows to store, and the number of lines that are kept out."""
         if not self._register:
             return batch, 0
         table = file.table
