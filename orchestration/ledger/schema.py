@@ -1,5 +1,8 @@
 """Bringing a warehouse to the format that this version writes."""
 
+import re
+from pathlib import Path
+
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.ledger.format import MIGRATIONS, refuse_newer
@@ -24,6 +27,7 @@ _INDEXES = {
     "withdrawn_scores": ["admission_id"],
     "faulty_scores": ["admission_id"],
 }
+_INDEX = re.compile(r"^create index on (\S+) \((.+)\);$", re.MULTILINE)
 
 
 def migrate(site: Site, warehouse: Warehouse, adopts: bool = False) -> None:
@@ -38,6 +42,14 @@ def migrate(site: Site, warehouse: Warehouse, adopts: bool = False) -> None:
     _upgrade(site, warehouse, stored["version"], stored["views"])
     if (adopts or not has_home) and not site.is_embedded:
         adopt(site, warehouse)
+
+
+def apply_migration(warehouse: Warehouse, migration: Path) -> None:
+    """Its `create index on TABLE (COLUMNS);` lines go last, to the engines that need indexes."""
+    sql = migration.read_text(encoding="utf-8")
+    warehouse.execute(_INDEX.sub("", sql))
+    for table, columns in _INDEX.findall(sql):
+        warehouse.create_index(table, *columns.split(", "))
 
 
 def _stored_format(site: Site, warehouse: Warehouse) -> Row:
@@ -68,7 +80,7 @@ def _upgrade(site: Site, warehouse: Warehouse, version: int, views: str | None) 
                 "create table {ledger}.format (version integer, views text, site_id text)"
             )
         for migration in MIGRATIONS[version:]:
-            warehouse.execute(migration.read_text(encoding="utf-8"))
+            apply_migration(warehouse, migration)
         for table, columns in _INDEXES.items():
             for column in columns:
                 warehouse.create_index("{ledger}." + table, column)

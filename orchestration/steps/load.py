@@ -28,7 +28,7 @@ def load(site: Site, run_id: int, say: Say) -> list[str]:
         loaded = load_input(site, warehouse, run_id, say)
         save_withdrawals(site, warehouse)
         # A load can show that stored rows are a forgotten patient's.
-        finish_erasures(site, warehouse, say)
+        finish_erasures(site, warehouse, say, only_new=True)
         state.finish(
             Loaded(
                 files_loaded=loaded.new_files,

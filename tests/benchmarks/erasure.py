@@ -11,6 +11,7 @@ import duckdb
 
 from orchestration.admin.forgetting import forget
 from orchestration.ingest.load import load_input
+from orchestration.ledger.schema import migrate
 from orchestration.steps.access import holding
 from tests.sites import SiteUnderTest
 
@@ -29,6 +30,7 @@ def quiet(text):
 
 def load(site):
     with holding(site) as warehouse:
+        migrate(site, warehouse)
         load_input(site, warehouse, 1, quiet)
 
 

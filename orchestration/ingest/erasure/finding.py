@@ -26,7 +26,7 @@ class Traces:
 
 
 def names_one_of(table: InputTable, *kinds: IdKind) -> str:
-    """Return SQL that is true of a raw row with an id in `erased_patients` or `erased_admissions`."""
+    """Return SQL that tests a raw row for an id in `erased_patients` or `erased_admissions`."""
     tests = [
         f'"{column}" in (select id from erased_{kind}s)'
         for kind in kinds

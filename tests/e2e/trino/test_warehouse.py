@@ -11,6 +11,7 @@ import pytest
 from orchestration.core.errors import ConfigurationError, TransientError
 from orchestration.ingest.load import load_input
 from orchestration.ingest.withdrawal import withdraw_load
+from orchestration.ledger.schema import migrate
 from orchestration.warehouse import connect
 from tests.e2e.job.wards import admission, rounds
 from tests.postgres_server import free_port
@@ -115,6 +116,7 @@ def test_snapshots_and_a_withdrawn_load_store_what_they_do_on_duckdb(cluster, tm
         for load_id, names in enumerate(days, start=1):
             site.deliver(admissions=list(map(admission, names)), observations=rounds(0, 0, names))
             with connect(site.site) as warehouse:
+                migrate(site.site, warehouse)
                 load_input(site.site, warehouse, load_id, lambda text: None)
         with connect(site.site) as warehouse:
             with warehouse.transaction():

@@ -1,24 +1,18 @@
 import sqlite3
-import struct
-from decimal import Decimal
-from types import SimpleNamespace
 
 import psycopg
 import pytest
 import sqlalchemy as sa
-from sqlalchemy.dialects import mssql
-from sqlalchemy.dialects.mssql import pyodbc
 
 from orchestration.core.errors import ConfigurationError, InputError, TransientError
 from orchestration.ingest.database import engines
-from orchestration.ingest.database.changes import ChangeColumn
 from orchestration.ingest.database.connection import PASSWORD_VARIABLE, reading_connection
 from orchestration.ingest.load import load_input
-from orchestration.ingest.reading.times import timestamp_text
 from orchestration.ingest.withdrawal import withdraw_load
 from orchestration.warehouse import connect
 from tests.sites import command_line
-from tests.sql.ingest.folders import NOON, new_site
+from tests.sql.ingest.hospitals import empty_site
+from tests.unit.ingest.folders import NOON, new_site
 
 TABLES = [
     'create table "Admissions" ("Admission ID" bigint, patient_id text, admitted_at timestamp)',
@@ -28,8 +22,8 @@ TABLES = [
 
 
 class Source:
-    def __init__(self, folder, url, connection):
-        self.folder, self.url, self.connection = folder, url, connection
+    def __init__(self, sites, url, connection):
+        self.site, self.url, self.connection = empty_site(sites), url, connection
         self.loads = 0
         for statement in TABLES:
             connection.execute(statement)
@@ -41,7 +35,9 @@ class Source:
         )
 
     def load(self, **settings):
-        site = self.site = new_site(self.folder, path=self.url, **settings)
+        site = self.site = new_site(
+            self.site.folder, {"schema_prefix": "trust_"}, path=self.url, **settings
+        )
         self.loads += 1
         with connect(site) as warehouse:
             summary = load_input(site, warehouse, self.loads, lambda text: None)
@@ -55,7 +51,7 @@ class Source:
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def source(request, tmp_path, monkeypatch):
+def source(request, tmp_path, duckdb_sites, monkeypatch):
     monkeypatch.setattr(engines, "BATCH_ROWS", 2)
     if request.param == "sqlite":
         url = f"sqlite:///{tmp_path}/the ehr#1.db"
@@ -63,7 +59,7 @@ def source(request, tmp_path, monkeypatch):
     else:
         url = request.getfixturevalue("postgres").new_database()
         connection = psycopg.connect(url, autocommit=True)
-    yield Source(tmp_path, url, connection)
+    yield Source(duckdb_sites, url, connection)
     connection.close()
 
 
@@ -101,17 +97,17 @@ def test_a_date_as_change_column_misses_no_edit_made_later_that_day(source):
     assert source.values()[10:] == [("9", "7")]
 
 
-def test_a_change_column_of_another_type_is_named(postgres, tmp_path):
+def test_a_change_column_of_another_type_is_named(postgres, duckdb_sites):
     with psycopg.connect(url := postgres.new_database(), autocommit=True) as connection:
-        source = Source(tmp_path, url, connection)
+        source = Source(duckdb_sites, url, connection)
         with pytest.raises(InputError, match="name holds times, dates or whole numbers"):
             source.load(change_columns={"observations": "name"})
 
 
-def test_a_transaction_that_commits_after_a_run_is_read_by_the_next(postgres, tmp_path):
+def test_a_transaction_that_commits_after_a_run_is_read_by_the_next(postgres, duckdb_sites):
     url, settings = postgres.new_database(), {"change_columns": {"observations": "changed_at"}}
     with psycopg.connect(url, autocommit=True) as quick, psycopg.connect(url) as slow:
-        source = Source(tmp_path, url, quick)
+        source = Source(duckdb_sites, url, quick)
         source.insert(1, 5, day=1, connection=slow)
         source.insert(2, 6, day=9)
         source.load(**settings)
@@ -167,8 +163,8 @@ def test_a_missing_table_or_column_is_named(source):
         source.load()
 
 
-def test_tables_in_a_duckdb_warehouse(tmp_path):
-    site = new_site(tmp_path, path="warehouse:ehr")
+def test_tables_in_a_duckdb_warehouse(duckdb_sites):
+    site = empty_site(duckdb_sites, path="warehouse:ehr")
     with connect(site) as warehouse:
         warehouse.execute("create schema ehr")
         for statement in TABLES:
@@ -184,10 +180,10 @@ def test_tables_in_a_duckdb_warehouse(tmp_path):
     assert stored[0].to_pylist() == ["5", "6"]
 
 
-def test_no_error_quotes_a_password_or_a_row(postgres, tmp_path, monkeypatch):
+def test_no_error_quotes_a_password_or_a_row(postgres, duckdb_sites, monkeypatch):
     monkeypatch.setenv(PASSWORD_VARIABLE, "hunter2")
     with psycopg.connect(url := postgres.new_database(), autocommit=True) as connection:
-        source = Source(tmp_path, url, connection)
+        source = Source(duckdb_sites, url, connection)
         source.insert(1, 5, day=1)
         connection.execute(
             "create view ward_stays as"
@@ -217,45 +213,3 @@ def test_a_password_in_the_url_is_refused_before_it_is_written(tmp_path, url):
     assert (outcome.status, (tmp_path / "site").exists()) == (2, False)
     assert PASSWORD_VARIABLE in outcome.err
     assert "hunter2" not in outcome.err
-
-
-def test_sql_server_datetimeoffset_becomes_utc():
-    """From the bytes that ODBC gives, through the converter that SQLAlchemy installs."""
-    converters = {}
-    driver = SimpleNamespace(add_output_converter=converters.__setitem__)
-    pyodbc.dialect().on_connect()(driver)
-    sent = [(2025, 3, 2, 12, 0, 0, 123_456_700, 5, 30), (2025, 3, 2, 23, 0, 0, 0, -3, -30)]
-    values = [converters[-155](struct.pack("<6hI2h", *parts)) for parts in sent]
-    assert timestamp_text(engines.as_array([*values, None])).to_pylist() == [
-        "2025-03-02 06:30:00.123456Z",
-        "2025-03-03 02:30:00Z",
-        None,
-    ]
-
-
-def test_a_decimal_keeps_every_digit_and_drops_its_padding():
-    long_id = "1234567890123456789012345678901234567"
-    sent = [long_id, f"{long_id}.00", "100", "100.0", "7.350", "0.000", "1E+3"]
-    read = engines.as_array([Decimal(text) for text in sent]).to_pylist()
-    assert read == [long_id, long_id, "100", "100", "7.35", "0", "1000"]
-
-
-@pytest.mark.parametrize(
-    ("kind", "bucket"),
-    [
-        (mssql.TIMESTAMP(), "CAST(v AS BIGINT) - CAST(v AS BIGINT) % 1000"),
-        (mssql.ROWVERSION(), "CAST(v AS BIGINT) - CAST(v AS BIGINT) % 1000"),
-        (
-            mssql.DATETIMEOFFSET(),
-            "DATEPART(year, v) * 10000 + DATEPART(month, v) * 100 + DATEPART(day, v) * 1",
-        ),
-    ],
-)
-def test_sql_server_change_columns_compile_without_parameters(kind, bucket):
-    change = ChangeColumn(sa.column("v"), kind)
-    change.fit(2001, 500_000)
-    tally = change.tally_query().compile(dialect=pyodbc.dialect())
-    assert (str(tally).endswith(f"GROUP BY {bucket}"), tally.params) == (True, {})
-    before, now = {1000: "1 1", 2000: "1 1", 3000: "1 1"}, {1000: "2 9", 2000: "1 1", 3000: "1 1"}
-    condition = str(change.condition(before, now).compile(dialect=pyodbc.dialect()))
-    assert condition == f"{bucket} IN (1000, 3000) OR {bucket} IS NULL"

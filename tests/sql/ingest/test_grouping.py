@@ -15,8 +15,8 @@ from orchestration.warehouse import connect
 from tests.e2e.job.comparing import assert_same, contents
 from tests.e2e.job.wards import day, open_ward
 from tests.sites import SiteUnderTest
-from tests.sql.ingest.conftest import PREFIXES
-from tests.sql.ingest.folders import ADMISSIONS, OBSERVATIONS, new_site, put
+from tests.sql.ingest.hospitals import empty_site
+from tests.unit.ingest.folders import ADMISSIONS, OBSERVATIONS, put
 
 KEYS = ("a1", "a2", "a3")
 DAYS = 7
@@ -116,9 +116,7 @@ def play(folder, days, load, chance=None):
 
 
 @contextmanager
-def loader(folder, url, snapshots):
-    folder.mkdir()
-    site = new_site(folder, {"url": url, "schema_prefix": next(PREFIXES)}, snapshots=snapshots)
+def loader(site):
     put(site, "admissions.csv", ADMISSIONS)
     with connect(site) as warehouse:
         load_ids = itertools.count(1)
@@ -135,15 +133,17 @@ def stored(warehouse, table):
     return [tuple(row.values()) for row in rows]
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_the_raw_tables_depend_only_on_what_was_delivered(tmp_path, url, seed):
+@pytest.mark.parametrize(
+    "seed", [*range(5), *(pytest.param(n, marks=pytest.mark.slow) for n in range(5, 10))]
+)
+def test_the_raw_tables_depend_only_on_what_was_delivered(sites, seed):
     chance = random.Random(seed)
     days = deliveries(chance, NAMINGS[seed % len(NAMINGS)])
     snapshots = list(TABLES) if seed % 3 == 0 else []
     results = []
-    for name, disorder in (("daily", None), ("untidy", chance)):
-        with loader(tmp_path / name, url, snapshots) as (warehouse, load):
-            play(Folder(warehouse._site, chance), days, load, disorder)
+    for disorder in (None, chance):
+        with loader(site := empty_site(sites, snapshots=snapshots)) as (warehouse, load):
+            play(Folder(site, chance), days, load, disorder)
             results.append({table: stored(warehouse, table) for table in TABLES})
     assert results[1] == results[0]
     for table, rows in results[0].items():
@@ -162,7 +162,7 @@ def test_so_do_the_marts_and_scores_even_across_a_restore(tmp_path, new_warehous
     folder = Folder(plain.site, chance)
     for files in days:
         folder.deliver(files)
-    plain.run(day(1))
+    plain.run_steps(day(1))
     rates = plain.rows(
         "select admission_id, set_respiratory_rate as rate from marts.landmark_features"
         " where kind = 'current' and admission_id in ('a1', 'a2', 'a3')"
@@ -174,7 +174,7 @@ def test_so_do_the_marts_and_scores_even_across_a_restore(tmp_path, new_warehous
     folder = Folder(untidy.site, chance)
     for files in days[:3]:
         folder.deliver(files)
-    untidy.run(day(1))
+    untidy.run_steps(day(1))
     assert untidy.cli("backup", tmp_path / "backup").status == 0
     play(folder, days[3:], lambda: None)
     folder.tidy(all_are_loaded=False)
@@ -182,5 +182,5 @@ def test_so_do_the_marts_and_scores_even_across_a_restore(tmp_path, new_warehous
     options = ["--none-forgotten-since", *["--warehouse", url] * bool(url)]
     assert restored.cli("restore", tmp_path / "backup", *options).status == 0
     shutil.copytree(untidy.input, restored.input, copy_function=shutil.copyfile)
-    restored.run(day(1))
+    restored.run_steps(day(1))
     assert_same(contents(restored), contents(plain))

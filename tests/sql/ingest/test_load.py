@@ -6,13 +6,9 @@ import pytest
 from orchestration.core.errors import ConfigurationError, InputError
 from orchestration.ingest import hashes, load, store
 from orchestration.warehouse import connect
-from tests.sql.ingest.folders import NOON, OBSERVATIONS, Hospital, new_site, put
-
-STAYS = "admission_id,ward,started_at\n"
-
-
-def stays(*wards):
-    return STAYS + "".join(f"A{n},{ward},{NOON}\n" for n, ward in enumerate(wards) if ward)
+from tests.sql.ingest.hospitals import STAYS, Hospital, empty_site, stays
+from tests.unit.ingest.folders import NOON, OBSERVATIONS, put
+from tests.unit.ingest.test_other_readers import MAPPING
 
 
 def results(*rows):
@@ -123,8 +119,8 @@ def test_a_growing_file_loads_nothing(hospital):
     assert hospital.load().rows_stored == 2
 
 
-def test_a_file_just_written_is_watched_for_growth(tmp_path, monkeypatch):
-    site = new_site(tmp_path, settle_seconds=120)
+def test_a_file_just_written_is_watched_for_growth(duckdb_sites, monkeypatch):
+    site = empty_site(duckdb_sites, settle_seconds=120)
     with connect(site) as warehouse:
         hospital = Hospital(site, warehouse)
         monkeypatch.setattr("time.sleep", lambda _: put(site, "observations.csv", results((1, 5))))
@@ -182,3 +178,26 @@ class TestSnapshots:
 def test_a_table_without_a_status_cannot_be_a_snapshot(hospital):
     with pytest.raises(ConfigurationError, match=r"input.snapshots names patients"):
         hospital.load()
+
+
+def test_a_newly_mapped_column_is_read_from_the_files_that_remain(sites):
+    site = empty_site(sites, source="mapped")
+    (site.folder / "mapping.toml").write_text(MAPPING)
+    said = []
+    with connect(site) as warehouse:
+        for number, (count, crp) in enumerate([(4, 10), (5, 20), (4, 30), (4, 40)], start=1):
+            content = f"MRN,Day,Time,Neut #,CRP\n1,2025-03-14,8:05,{count},{crp}\n"
+            put(site, f"chart_{number}.csv", content)
+            load.load_input(site, warehouse, number, said.append)
+        (site.input_folder / "chart_2.csv").unlink()
+        (site.folder / "mapping.toml").write_text(MAPPING + 'wide.CRP = "crp"')
+        load.load_input(site, warehouse, 5, said.append)
+        rows = warehouse.execute("select _load_id, c_neutno, c_crp from {raw}.mapped_chart")
+        assert warehouse.value("select sum(rows_stored) from {raw}.files") == 4
+    assert sorted(tuple(row.values()) for row in rows) == [
+        (1, "4", "10"),
+        (2, "5", None),
+        (3, "4", "30"),
+        (4, "4", "40"),
+    ]
+    assert any("1 earlier loads of chart cannot be read again" in text for text in said)

@@ -6,9 +6,10 @@ import pytest
 from orchestration.ingest.contract import CONTRACT
 from orchestration.ingest.load import load_input
 from orchestration.ingest.sources.mimic_iv import MIMIC_IV
+from orchestration.ledger.schema import migrate
 from orchestration.transform.dbt import PROJECT_FOLDER, DbtProject
 from orchestration.warehouse import connect
-from tests.sql.ingest.folders import new_site, put
+from tests.unit.ingest.folders import new_site, put
 
 MODELS = Path("models/sources/mimic_iv")
 
@@ -20,6 +21,7 @@ def built(tmp_path_factory, new_warehouse):
     for table in MIMIC_IV.tables:
         put(site, f"{table.name}.csv", ",".join(table.required) + "\nbroken\n")
     with connect(site) as warehouse:
+        migrate(site, warehouse)
         load_input(site, warehouse, 1, lambda _: None)
         selection = ["--select", f"+path:{MODELS}", "--indirect-selection", "cautious"]
         yield warehouse, DbtProject(site).run(warehouse, ["build", *selection], {})

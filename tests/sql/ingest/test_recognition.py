@@ -6,15 +6,25 @@ import os
 
 import pytest
 
-from orchestration.ingest.file_names import in_load_order
 from orchestration.ingest.withdrawal import withdraw_load
 from orchestration.ingest.withdrawal_list import apply_withdrawals, save_withdrawals
-from tests.sql.ingest.folders import ADMISSIONS, NOON, OBSERVATIONS, put
-from tests.sql.ingest.test_load import stays
+from orchestration.ledger.format import MIGRATIONS
+from orchestration.ledger.schema import apply_migration
+from tests.sql.ingest.hospitals import stays
+from tests.unit.ingest.folders import ADMISSIONS, NOON, OBSERVATIONS, put
 
 
 def written(hospital, name, content, second):
     os.utime(put(hospital.site, name, content), (second, second))
+
+
+def upgrade_from(hospital, *statements):
+    """Give the raw tables an older shape, then apply the migration that took them over."""
+    for statement in statements:
+        hospital.warehouse.execute(statement)
+    (migration,) = (each for each in MIGRATIONS if each.name.startswith("014"))
+    with hospital.warehouse.transaction():
+        apply_migration(hospital.warehouse, migration)
 
 
 def test_an_archive_of_yesterdays_file_brings_nothing_back(hospital):
@@ -43,10 +53,7 @@ def test_a_withdrawn_file_is_not_brought_back_by_a_copy(hospital):
     hospital.load(ward_stays_2=stays("B"))
     written(hospital, "archive/ward_stays_2.csv", stays("B"), 1)
     hospital.load()
-    assert (
-        withdraw_load(hospital.warehouse._site, hospital.warehouse, 2, (), "wrong").kept_tables
-        == []
-    )
+    assert withdraw_load(hospital.site, hospital.warehouse, 2, (), "wrong").kept_tables == []
     written(hospital, "archive/ward_stays_2.csv", stays("B"), 2)
     written(hospital, "ward_stays_2.csv.gz", gzip.compress(stays("B").encode()), 3)
     summary = hospital.load()
@@ -60,11 +67,11 @@ def test_a_withdrawn_file_is_not_brought_back_by_a_copy(hospital):
 def test_a_warehouse_put_back_by_other_means_is_withdrawn_from_again(hospital):
     hospital.load(ward_stays_1=stays("A"))
     hospital.load(ward_stays_2=stays("B"))
-    withdraw_load(hospital.warehouse._site, hospital.warehouse, 2, (), "wrong")
-    save_withdrawals(hospital.warehouse._site, hospital.warehouse)
+    withdraw_load(hospital.site, hospital.warehouse, 2, (), "wrong")
+    save_withdrawals(hospital.site, hospital.warehouse)
     before = hospital.warehouse.execute("select * from {raw}.withdrawals")
     hospital.warehouse.execute("delete from {raw}.withdrawals")
-    assert [apply_withdrawals(hospital.warehouse._site, hospital.warehouse) for _ in range(2)] == [
+    assert [apply_withdrawals(hospital.site, hospital.warehouse) for _ in range(2)] == [
         1,
         0,
     ]
@@ -81,31 +88,18 @@ def test_files_that_were_hashed_as_packed_do_not_load_again(hospital, unpacked_b
             f"update {{raw}}.{table} set content_hash = :old where path like '%.gz'",
             old=hashlib.sha256(packed).hexdigest(),
         )
-    warehouse.execute("alter table {raw}.sightings drop column is_delivery")
+    upgrade_from(
+        hospital,
+        "alter table {raw}.sightings drop column is_delivery",
+        "alter table {raw}.files drop column rows_forgotten",
+    )
+    assert warehouse.value("select count(*) from {raw}.files where rows_forgotten = 0") == 4
     if not unpacked_before_the_upgrade:
         assert hospital.load().new_files == 0
     (hospital.site.input_folder / "ward_stays_1.csv.gz").unlink()
     written(hospital, "ward_stays_1.csv", text, 5 if unpacked_before_the_upgrade else 6)
     assert hospital.load().new_files == 0
     assert hospital.wards() == "AB"
-
-
-@pytest.mark.parametrize(
-    ("names", "date_order"),
-    [
-        (["a_9.csv", "a_10.csv.gz", "a_fix.txt"], None),
-        (["2025-03-14/a_2.ndjson", "2025-03-15/a_1.ndjson"], None),
-        (["a_vitals_20250314.csv", "a_labs_202503150700.csv"], None),
-        (["a_31122024.csv", "a_01012025.csv"], None),
-        (["a_12-31-2024.csv", "a_1-1-2025.csv"], None),
-        (["a_02.01.2025.csv", "a_01.02.2025.csv"], "day_first"),
-        (["a_31Dec26.csv", "a_01Jan27.csv"], None),
-        (["archive/a.csv", "a.csv"], None),
-        (["a March 31 2025.xlsx", "a April 1 2025.xlsx"], None),
-    ],
-)
-def test_the_order_of_files(names, date_order):
-    assert in_load_order(reversed(names), date_order) == names
 
 
 @pytest.mark.parametrize("hospital", [{"snapshots": ["ward_stays"]}], indirect=True)
@@ -125,7 +119,7 @@ def test_tab_separated_files(hospital, name):
     assert hospital.wards() == "A"
 
 
-def test_ids_that_an_export_has_dressed_up(hospital):
+def test_ids_that_an_export_has_formatted(hospital):
     ids = ["456.0", '"=""00123"""', "1.05", "A.0"]
     hospital.load(observations=OBSERVATIONS + "".join(f"{each},crp,5,{NOON}\n" for each in ids))
     assert hospital.raw("observations", "patient_id") == [("456",), ("00123",), ("1.05",), ("A.0",)]
@@ -134,6 +128,13 @@ def test_ids_that_an_export_has_dressed_up(hospital):
 def test_such_ids_stay_where_an_earlier_version_stored_admissions_under_them(hospital):
     hospital.load(admissions=f"{ADMISSIONS}A1,456,{NOON}\n")
     hospital.warehouse.execute("update {raw}.admissions set patient_id = '456.0'")
-    hospital.warehouse.execute("drop table {raw}.id_rules")
+    upgrade_from(hospital, "drop table {raw}.id_rules")
+    hospital.load(observations=f"{OBSERVATIONS}456.0,crp,5,{NOON}\n")
+    assert hospital.raw("observations", "patient_id") == [("456.0",)]
+
+
+def test_an_upgrade_keeps_the_rule_for_ids_that_was_already_chosen(hospital):
+    hospital.load()
+    upgrade_from(hospital, "update {raw}.id_rules set mends_ids = false")
     hospital.load(observations=f"{OBSERVATIONS}456.0,crp,5,{NOON}\n")
     assert hospital.raw("observations", "patient_id") == [("456.0",)]

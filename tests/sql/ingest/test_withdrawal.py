@@ -6,7 +6,7 @@ import pytest
 from orchestration.core.errors import ConfigurationError
 from orchestration.ingest.withdrawal import list_loads, withdraw_load
 from orchestration.ledger.raw_tables import is_live
-from tests.sql.ingest.folders import NOON, put
+from tests.unit.ingest.folders import NOON, put
 
 HEADERS = {
     "ward_stays": "admission_id,ward,started_at",
@@ -30,7 +30,7 @@ def standing(hospital, table):
 
 
 def withdraw(hospital, load, *tables):
-    return withdraw_load(hospital.warehouse._site, hospital.warehouse, load, tables, "wrong unit")
+    return withdraw_load(hospital.site, hospital.warehouse, load, tables, "wrong unit")
 
 
 def play(hospital, table, seed, is_snapshot=False):

@@ -64,3 +64,12 @@ def test_a_server_has_one_writer_for_each_prefix(postgres, tmp_path):
     ):
         connect(site_on(url, tmp_path / "copy", "trust_"))
     connect(site_on(url, tmp_path / "copy", "trust_")).close()
+
+
+def test_columns_are_listed_in_order_with_their_descriptions(warehouse):
+    warehouse.execute("comment on column {raw}.things.label is 'A name'")
+    warehouse.execute('create view {raw}."Some" as select n from {raw}.things')
+    things = [("n", ""), ("label", "A name"), ("x", ""), ("t", "")]
+    listed = warehouse.columns_by_table("{raw}")
+    assert {name: list(columns.items()) for name, columns in listed.items()} == {"things": things}
+    assert warehouse.columns_by_table("{raw}", views=True)["Some"] == {"n": ""}

@@ -15,8 +15,8 @@ from orchestration.warehouse import connect
 from tests.e2e.job.wards import day, open_ward
 from tests.postgres_server import free_port
 from tests.sites import SiteUnderTest
-from tests.sql.ingest.folders import new_site
 from tests.sql.ingest.test_database import Source
+from tests.unit.ingest.folders import new_site
 
 PGBOUNCER = shutil.which("pgbouncer", path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
 pytestmark = pytest.mark.skipif(not PGBOUNCER, reason="PgBouncer is not installed")
@@ -86,12 +86,12 @@ def test_the_job_runs_through_a_pool_in_session_mode(postgres, tmp_path):
         assert site.value("select count(news2_points) from ward_board") == 30
 
 
-def test_an_input_is_read_in_transaction_mode_and_leaves_its_session_as_it_was(postgres, tmp_path):
+def test_an_input_is_read_in_transaction_mode_and_leaves_no_state(postgres, duckdb_sites):
     with (
         pooled(postgres, "transaction") as url,
         psycopg.connect(url, autocommit=True, prepare_threshold=None) as connection,
     ):
-        source = Source(tmp_path, url, connection)
+        source = Source(duckdb_sites, url, connection)
         for number in (1, 2):
             source.insert(number, 5, day=number)
             source.load(change_columns={"observations": "changed_at"})

@@ -7,7 +7,7 @@ import pytest
 from orchestration.core.errors import ConfigurationError
 from orchestration.ingest.contract import CONTRACT
 from orchestration.ingest.sources import SOURCES, source_of
-from tests.sql.ingest.folders import new_site
+from tests.unit.ingest.folders import new_site
 
 
 @pytest.mark.parametrize("folder", [s.dbt_folder for s in SOURCES.values() if s.dbt_folder])

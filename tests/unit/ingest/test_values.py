@@ -2,7 +2,7 @@ import duckdb
 import pytest
 
 from orchestration.core.errors import InputError
-from tests.sql.ingest.folders import read, read_column
+from tests.unit.ingest.folders import read, read_column
 
 TIMES = {
     "2025-03-14 08:05:09": "2025-03-14 08:05:09",

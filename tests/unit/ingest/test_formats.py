@@ -13,7 +13,7 @@ from orchestration.ingest import limits
 from orchestration.ingest.files import list_input
 from orchestration.ingest.input_file import IncompleteFileError, is_cut_short
 from orchestration.ingest.reading import text
-from tests.sql.ingest.folders import NOON, OBSERVATIONS, new_site, put, read
+from tests.unit.ingest.folders import NOON, OBSERVATIONS, new_site, put, read
 
 HEADINGS = ["patient_id", "code", "value", "observed_at"]
 ROWS = [["007", "crp", "37.5", "2025-03-14 00:00:00"], ["8", "µ", "12", NOON]]

@@ -3,7 +3,7 @@ import pytest
 from orchestration.core.errors import ConfigurationError
 from orchestration.ingest.codes import read_codes
 from orchestration.ingest.words import read_words
-from tests.sql.ingest.folders import new_site
+from tests.unit.ingest.folders import new_site
 
 
 def codes(folder, text):

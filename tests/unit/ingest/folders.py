@@ -2,10 +2,8 @@
 
 import csv
 import io
-import itertools
 
 from orchestration.core.site import Site, parse_settings
-from orchestration.ingest import load
 from orchestration.ingest.files import list_input
 from orchestration.ingest.reading import read_file
 
@@ -50,23 +48,3 @@ def read_column(folder, column, values, separator=",", **input_settings):
     writer.writeheader()
     writer.writerows({**base, column: value} for value in values)
     return [row[column] for row in read(folder, text.getvalue(), **input_settings)]
-
-
-class Hospital:
-    def __init__(self, site, warehouse):
-        self.site, self.warehouse = site, warehouse
-        self._load_ids = itertools.count(1)
-        put(site, "admissions.csv", ADMISSIONS)
-        put(site, "observations.csv", OBSERVATIONS)
-
-    def load(self, progress=lambda _: None, **files):
-        for name, content in files.items():
-            put(self.site, f"{name}.csv", content)
-        return load.load_input(self.site, self.warehouse, next(self._load_ids), progress)
-
-    def raw(self, table, columns):
-        query = f"select {columns} from {{raw}}.{table} order by _file_id, _line, 1"
-        return [tuple(row.values()) for row in self.warehouse.execute(query)]
-
-    def wards(self):
-        return "".join(ward for (ward,) in self.raw("ward_stays", "ward"))

@@ -2,7 +2,7 @@ import pytest
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.ingest.mapping.plan import read_plan
-from tests.sql.ingest.folders import new_site
+from tests.unit.ingest.folders import new_site
 
 MAPPING = """
 [[admissions]]

@@ -1,4 +1,4 @@
-"""Mapped, OMOP and FHIR files, as far as the raw tables."""
+"""Mapped, OMOP and FHIR files, as their readers give them."""
 
 import gzip
 import io
@@ -11,10 +11,8 @@ import pytest
 from orchestration.core.errors import ConfigurationError, InputError
 from orchestration.ingest.files import list_input
 from orchestration.ingest.input_file import IncompleteFileError
-from orchestration.ingest.load import load_input
 from orchestration.ingest.tables import tables_of
-from orchestration.warehouse import connect
-from tests.sql.ingest.folders import NOON, new_site, put, read
+from tests.unit.ingest.folders import NOON, new_site, put, read
 
 MAPPING = """
 [[admissions]]
@@ -99,29 +97,6 @@ def test_a_mapped_database_table_needs_a_key(tmp_path):
     (tmp_path / "mapping.toml").write_text(MAPPING)
     with pytest.raises(ConfigurationError, match=r"Give \[tables.chart\] a `key`"):
         tables_of(new_site(tmp_path, source="mapped", path="warehouse:ehr"))
-
-
-def test_a_newly_mapped_column_is_read_from_the_files_that_remain(tmp_path, new_warehouse):
-    (tmp_path / "mapping.toml").write_text(MAPPING)
-    site = new_site(tmp_path, {"url": new_warehouse()}, source="mapped")
-    said = []
-    with connect(site) as warehouse:
-        for load, (count, crp) in enumerate([(4, 10), (5, 20), (4, 30), (4, 40)], start=1):
-            content = f"MRN,Day,Time,Neut #,CRP\n1,2025-03-14,8:05,{count},{crp}\n"
-            put(site, f"chart_{load}.csv", content)
-            load_input(site, warehouse, load, said.append)
-        (site.input_folder / "chart_2.csv").unlink()
-        (tmp_path / "mapping.toml").write_text(MAPPING + 'wide.CRP = "crp"')
-        load_input(site, warehouse, 5, said.append)
-        rows = warehouse.execute("select _load_id, c_neutno, c_crp from {raw}.mapped_chart")
-        assert warehouse.value("select sum(rows_stored) from {raw}.files") == 4
-    assert sorted(tuple(row.values()) for row in rows) == [
-        (1, "4", "10"),
-        (2, "5", None),
-        (3, "4", "30"),
-        (4, "4", "40"),
-    ]
-    assert any("1 earlier loads of chart cannot be read again" in text for text in said)
 
 
 def test_omop_files_are_told_from_their_namesakes_and_read_as_saved(tmp_path):

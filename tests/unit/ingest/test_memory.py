@@ -11,13 +11,13 @@ import pyarrow.parquet
 import pytest
 
 from tests.postgres_server import ROOT
-from tests.sql.ingest.folders import NOON, read
+from tests.unit.ingest.folders import NOON, read
 
 ROW = {"patient_id": "P1", "code": "crp", "value": "5", "observed_at": NOON}
 READ_AND_MEASURE = """
 import pathlib, re, sys
 from orchestration.core.errors import InputError
-from tests.sql.ingest.folders import read
+from tests.unit.ingest.folders import read
 path = pathlib.Path(sys.argv[1])
 try:
     read(path.parent, path.read_bytes(), path.name)
