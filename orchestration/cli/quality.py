@@ -22,7 +22,8 @@ def list_findings() -> None:
         LAST_CHECKED_RUN,
         REVERSALS_OF_RUN,
     )
-    from orchestration.steps.quality.messages import describe
+    from orchestration.steps.quality.messages import describe, symptom
+    from scoring.feeds.causes import group_by_cause, name_of
     from scoring.feeds.findings import Finding, distinct_faults
 
     site = current_site()
@@ -36,12 +37,13 @@ def list_findings() -> None:
         accepted = reader.rows("select * from {reporting}.quality_acceptances order by 1")
     names = {row["finding"] for row in accepted}
     findings = distinct_faults([Finding.from_row(row) for row in rows])
-    lines = [
-        f"{finding.name} ({'going on' if finding.ended is None else 'ended'}): "
-        + describe(finding, zone)
-        for finding in findings
-        if finding.name not in names
-    ]
+    lines = []
+    for group in group_by_cause(findings):
+        if unaccepted := [finding for finding in group if finding.name not in names]:
+            state = "going on" if group[0].ended is None else "ended"
+            lines.append(f"{name_of(group)} ({state}): {describe(group, zone)}")
+            if len(group) > 1:
+                lines += [f"    {each.name}: {symptom(each, zone)}" for each in unaccepted]
     lines += [
         f"{row['finding']}: {row['message']}" for row in reversals if row["finding"] not in names
     ]
@@ -52,14 +54,14 @@ def list_findings() -> None:
         for row in accepted
     ]
     click.echo("\n".join(map(plain, lines)))
-    click.echo(f"Every check of that run: {site.folder / 'data_docs' / 'index.html'}")
+    click.echo(f"Every check of the latest run: {site.folder / 'data_docs' / 'index.html'}")
 
 
 @command.command("accept")
 @click.argument("names", metavar="FINDING...", nargs=-1, required=True)
 @click.option("--reason", required=True, help="Why the data is right as it is, for the record.")
 def accept(names: tuple[str, ...], reason: str) -> None:
-    """Accept findings as real changes. The next run gives back the scores that they withheld.
+    """Accept findings or groups as real changes. The next run gives back the withheld scores.
 
     Never accept a wrong unit or lost rows: the scores would be wrong. Deliver the rows again.
     """
@@ -71,6 +73,6 @@ def accept(names: tuple[str, ...], reason: str) -> None:
         raise ConfigurationError("The reason is empty. Say why the change is real.")
     with writing(current_site()) as warehouse:
         for name in dict.fromkeys(names):
-            history.accept(warehouse, name, reason.strip())
-            clear_marks(warehouse, history.read_acceptances(warehouse)[-1])
+            for acceptance in history.accept(warehouse, name, reason.strip()):
+                clear_marks(warehouse, acceptance)
     click.echo("Accepted. `wardcast run` gives back the scores that were withheld for it.")

@@ -21,6 +21,7 @@ from orchestration.core.errors import NothingYetError
 from orchestration.core.site import Site
 from orchestration.core.text import plain, table
 from orchestration.core.times import duration, hours_between, now, shown
+from orchestration.ledger.check_failures import failures_by_cause
 from orchestration.ledger.reading import reading
 from orchestration.warehouse.reader import Reader
 from scoring.catalogue import ITEMS, MODELS
@@ -147,15 +148,14 @@ def describe_publication(site: Site, reader: Reader, health: Health | None = Non
     run = runs[0]
     age = "shifted dates" if settings.input.shifted_dates else f"{duration(run['age_hours'])} old"
     checks = reader.rows(
-        "select passed, message from {reporting}.quality_results where run_id = :run",
-        run=run["run_id"],
+        "select * from {ledger}.quality_results where run_id = :run", run=run["run_id"]
     )
     lines = [
         f"Run {run['run_id']} was published {duration(hours_between(run['finished_at'], now()))} "
         f"ago, as of {shown(run['as_of'], settings.zone)} ({age})."
         + (" The data is synthetic." if settings.demo else ""),
         f"Checks: {sum(check['passed'] for check in checks)} of {len(checks)} passed.",
-        *(f"Warning: {plain(check['message'])}" for check in checks if not check["passed"]),
+        *(f"Warning: {plain(message)}" for message in failures_by_cause(checks)),
         *_conditions(health),
         f"Inpatients: {run['census']:,}",
         *_forecast(reader, run["run_id"]),

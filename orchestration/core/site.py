@@ -46,6 +46,11 @@ class Site:
         return self.folder / "words.csv"
 
     @property
+    def suites_folder(self) -> Path:
+        """Great Expectations suites: wardcast's and the site's own."""
+        return self.folder / "expectations"
+
+    @property
     def erasures_file(self) -> Path:
         """Who has been forgotten, as keyed hashes, and their key."""
         return self.folder / ERASURES_FILE

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import dagster as dg
@@ -15,12 +14,10 @@ from orchestration.ingest.tables import tables_of
 from orchestration.ledger.runs import Request
 from orchestration.ledger.views import VIEW_FILES
 from orchestration.steps import analyse, build, check, load, publish, score
-from orchestration.steps.quality.checks import CHECKS
 from orchestration.transform.dbt import DbtProject, NodeResult
 from orchestration.warehouse import connect
 
 _UNIQUE_ID = "dagster_dbt/unique_id"
-_CHECKED = ("marts", "run_profile")
 _SCORES = ("ledger", "scores")
 _FORECAST = ("ledger", "bed_forecast")
 _MONITORING = ("ledger", "model_performance")
@@ -150,12 +147,12 @@ def _checks(site: Site, names: Namespace) -> dg.AssetsDefinition:
         specs=[
             dg.AssetCheckSpec(
                 each.name,
-                asset=names.key(*_CHECKED),
+                asset=names.key("marts", each.mart),
                 additional_deps=profiles,
                 description=each.description,
-                blocking=each.severity == "block",
+                blocking=each.can_block,
             )
-            for each in CHECKS
+            for each in check.ASSET_CHECKS
         ],
         required_resource_keys={names.resource},
     )
@@ -166,25 +163,29 @@ def _checks(site: Site, names: Namespace) -> dg.AssetsDefinition:
                 check.check(session.site, run_id, session.say)
         except dg.Failure as failure:
             if failure.metadata["error_kind"].value == "BlockedError" and run_id:
-                yield from _check_events(session.site, run_id)
+                yield from _check_events(session.site, names, run_id)
             raise
-        yield from _check_events(session.site, run_id)
+        yield from _check_events(session.site, names, run_id)
 
     return checks
 
 
-def _check_events(site: Site, run_id: int) -> Iterator[dg.AssetCheckResult]:
+def _check_events(site: Site, names: Namespace, run_id: int) -> Iterator[dg.AssetCheckResult]:
     with connect(site) as warehouse:
-        results = check.stored_results(warehouse, run_id)
-    for name, group in groupby(results, lambda result: result.check_name):
-        own = list(group)
-        blocks = any(result.severity == "block" for result in own)
+        results = check.results_by_asset_check(warehouse, run_id)
+    for each, own in results.items():
+        failed = [result for result in own if not result.passed]
+        blocks = any(result.severity == "block" for result in failed)
         yield dg.AssetCheckResult(
-            check_name=name,
-            passed=all(result.passed for result in own),
-            description=" ".join(result.message for result in own),
+            asset_key=names.key("marts", each.mart),
+            check_name=each.name,
+            passed=not failed,
+            description=" ".join(dict.fromkeys(r.summary or r.message for r in failed)) or None,
             severity=dg.AssetCheckSeverity["ERROR" if blocks else "WARN"],
-            metadata={"category": own[0].category},
+            metadata={
+                "passed": len(own) - len(failed),
+                "failed": {f"{r.check_name} on {r.subject}": r.observed for r in failed},
+            },
         )
 
 

@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 from orchestration.core.errors import DbtError
 from orchestration.core.site import Site
-from orchestration.steps.check import record_verdict
+from orchestration.steps.check import import_checks_meanwhile
 from orchestration.steps.plan import plan_run
-from orchestration.steps.quality.checking import import_checks_meanwhile
-from orchestration.steps.quality.results import dbt_test_result
+from orchestration.steps.quality.results import dbt_test_result, record_verdict
 from orchestration.steps.state import Built, Say, retractions, step
 from orchestration.transform.dbt import DbtProject, NodeResult
 
@@ -39,7 +38,7 @@ def build(
             if result.status == "error":
                 raise DbtError(result.message)
         tests = [result for result in results if result.is_test and result.status != "skipped"]
-        record_verdict(warehouse, run_id, "dbt", [dbt_test_result(test) for test in tests])
+        record_verdict(warehouse, run_id, [dbt_test_result(test) for test in tests])
         state.finish(
             Built(rebuilds_everyone=plan.rebuilds_everyone, retractions=retractions(warehouse))
         )

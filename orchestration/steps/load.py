@@ -7,6 +7,7 @@ from orchestration.ledger import runs
 from orchestration.ledger.schema import migrate
 from orchestration.steps.erasures import finish_erasures
 from orchestration.steps.plan import run_timing
+from orchestration.steps.quality.data_docs import mark_outdated
 from orchestration.steps.state import Loaded, Say, step
 from orchestration.warehouse import connect
 
@@ -23,6 +24,7 @@ def start(site: Site, request: runs.Request, dagster_run_id: str | None = None) 
 def load(site: Site, run_id: int, say: Say) -> list[str]:
     """Returns notes on the files that were not read."""
     with step(site, run_id, "load") as (warehouse, state):
+        mark_outdated(site)
         finish_erasures(site, warehouse, say)
         apply_withdrawals(site, warehouse)
         loaded = load_input(site, warehouse, run_id, say)

@@ -8,6 +8,7 @@ from orchestration.core.site import Site
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.runs import end_run, newest_run
 from orchestration.pages.reports.morning import write_morning_report
+from orchestration.steps.quality.data_docs import write_data_docs
 from orchestration.steps.quality.feeds import faults_as_text
 from orchestration.steps.state import Checked, RunState, Say, step
 from orchestration.warehouse import Warehouse, connect
@@ -26,7 +27,7 @@ def publish(site: Site, run_id: int, say: Say) -> None:
         _record_end(warehouse, run_id, state, "published", None)
     try:
         with connect(site) as warehouse:
-            _show_to_readers(site, warehouse, has_new_marts=False)
+            _show_to_readers(site, warehouse, run_id, has_new_marts=False)
             if run_id % _RUNS_BETWEEN_COMPACTIONS == 0:
                 say("Compacting the warehouse")
                 warehouse.compact()
@@ -49,7 +50,7 @@ def record_failure(site: Site, run_id: int, error: WardcastError | None) -> None
             status = "blocked" if isinstance(error, BlockedError) else "failed"
             message = str(error or "The run was stopped before it published.")
             _record_end(warehouse, run_id, state, status, message)
-            _show_to_readers(site, warehouse, has_new_marts="build" in state.finished)
+            _show_to_readers(site, warehouse, run_id, has_new_marts="build" in state.finished)
 
 
 def _record_end(
@@ -66,6 +67,7 @@ def _record_end(
     )
 
 
-def _show_to_readers(site: Site, warehouse: Warehouse, has_new_marts: bool) -> None:
+def _show_to_readers(site: Site, warehouse: Warehouse, run_id: int, has_new_marts: bool) -> None:
     refresh_reader_file(site, warehouse, with_marts=has_new_marts)
     write_morning_report(site)
+    write_data_docs(site, warehouse, run_id)

@@ -13,6 +13,7 @@ from scoring.feeds.detectors import (
     Unusable,
     Volume,
 )
+from scoring.feeds.findings import Finding
 from scoring.feeds.names import TABLE_FEEDS, TIME_FEEDS, concept_kinds
 from scoring.feeds.rhythm import Rhythm
 from scoring.feeds.thresholds import FeedThresholds
@@ -204,3 +205,11 @@ _ALL = (
     ),
 )
 FEED_CHECKS = {check.name: check for check in _ALL}
+
+
+def severity_of(finding: Finding, census: int) -> Severity:
+    """A finding blocks only while it goes on, unconfined, with patients in hospital."""
+    if not finding.withholds:
+        return "warn"
+    is_widespread = finding.ended is None and not finding.confined_to and census
+    return FEED_CHECKS[finding.check_name].severity if is_widespread else "withhold"

@@ -81,6 +81,12 @@ class Acceptance(_FeedEvent):
     is_lasting: bool
     """Whether the change was still going on, so that the feed's baseline starts again from it."""
 
+    @classmethod
+    def of(cls, finding: Finding, acceptance_id: int, hour: int) -> Self:
+        """Accept a finding as it stands at `hour`."""
+        event = finding.check_name, finding.feed, finding.place, finding.confined_to, finding.began
+        return cls(*event, acceptance_id, min(finding.until, hour), finding.ended is None)
+
     def covers(self, finding: Finding) -> bool:
         # By overlap, since late rows can move a finding's start.
         return (

@@ -34,7 +34,7 @@ def main(inpatients, seed):
     findings = findings_of(hospital(inpatients, 365, seed))
     print(f"A normal year: {len(findings)} findings")
     for finding in findings:
-        print(describe(finding, ZONE))
+        print(describe([finding], ZONE))
 
 
 if __name__ == "__main__":

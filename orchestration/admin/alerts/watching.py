@@ -19,6 +19,7 @@ from orchestration.core.errors import ConfigurationError
 from orchestration.core.settings.formats import upgraded
 from orchestration.core.site import SETTINGS_FILE, Site, parse_settings
 from orchestration.core.times import now
+from orchestration.steps.quality.data_docs import mark_outdated
 
 # A killed run goes on record as a failed one, which is no second problem.
 _ALERTED_AS = {
@@ -45,7 +46,10 @@ def watch(folder: Path, failure: Failure | None = None) -> bool:
             record.failure = failure or record.failure
             if not has_wrong_settings:
                 keep_settings(site, record)
-            _deliver(site, record, _new_alerts(site, record, has_wrong_settings))
+            health, _ = check_health(site, record)
+            _deliver(site, record, _new_alerts(site, record, health, has_wrong_settings))
+        if failure and health.unrecorded_failure:
+            mark_outdated(site, has_failed=True)
     except OSError as error:
         print(f"Warning: alerts cannot be kept on record: {error.strerror}.", file=sys.stderr)
         return False
@@ -69,8 +73,9 @@ def _open_site(folder: Path) -> tuple[Site | None, bool]:
     return None, True
 
 
-def _new_alerts(site: Site, record: Record, has_wrong_settings: bool) -> list[Alert]:
-    health, _ = check_health(site, record)
+def _new_alerts(
+    site: Site, record: Record, health: Health, has_wrong_settings: bool
+) -> list[Alert]:
     was_alerted = bool(record.alerted)
     if health.published_at != record.published_at:
         record.published_at, record.alerted = health.published_at, {}

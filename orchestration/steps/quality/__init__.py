@@ -1,1 +1,1 @@
-"""Data-quality checks: dbt profiles the rows in SQL, and Great Expectations judges the profiles."""
+"""Data quality: checks of the whole run, of each feed, and of the feature rows."""

@@ -1,10 +1,20 @@
-"""The account of what became of every row that was ever read."""
+"""The account of what became of every input row, and the checks of it."""
 
-import pandas as pd
+from collections.abc import Iterator
+from functools import partial
 
 from orchestration.core.site import Site
+from orchestration.core.times import shown
+from orchestration.ingest.sources import source_of
+from orchestration.steps.quality.profile import Check, Measurement, RunProfile, check
 from orchestration.warehouse import Warehouse
+from scoring.feeds.checks import Category
 
+_KEYS = ("missing_id", "conflicting_rows")
+_REFERENCES = ("admission_not_found",)
+_TIMES = ("future_time", "ends_before_start", "contradictory_outcome")
+# A handful of bad rows is a large share of a small table's day, and says nothing of its feed.
+_FEW_ROWS = 10
 _STAGED = """
     select table_name, disposition, reason, sum(row_count) as row_count
     from {marts}.row_counts group by table_name, disposition, reason"""
@@ -19,8 +29,8 @@ _NOT_STORED = "".join(
 
 
 def record_row_accounts(site: Site, warehouse: Warehouse, run_id: int) -> None:
-    """By the contract's tables, and by the input's own. For native files they are the same."""
-    is_native = site.settings.input.source == "native"
+    """Count rows by the contract's tables and by the input's own, which may be the same."""
+    is_native = source_of(site).is_contract
     contract = _STAGED + (_NOT_STORED if is_native else "")
     accounts = {
         "row_accounts": contract,
@@ -36,34 +46,101 @@ def record_row_accounts(site: Site, warehouse: Warehouse, run_id: int) -> None:
             )
 
 
-def unaccounted_rows(warehouse: Warehouse, run_id: int) -> dict[str, int]:
-    """For each table of the input, the rows that came in less those in the account."""
-    rows = warehouse.execute(
+def commonest_rejections(run: RunProfile) -> str:
+    rows = run.warehouse.execute(
+        "select table_name, reason, row_count from {ledger}.row_accounts where run_id = :run"
+        " and disposition = 'rejected' order by row_count desc, reason limit 3",
+        run=run.run_id,
+    )
+    counts = ", ".join("{row_count:,} {table_name} for {reason}".format(**row) for row in rows)
+    if any(row["reason"] == "future_time" for row in rows):
+        return f"{counts} (if the dates are shifted, set input.shifted_dates in wardcast.toml)"
+    return counts
+
+
+@check("input", "completeness", "block", "rows")
+def rows_accounted_for(run: RunProfile) -> Iterator[Measurement]:
+    """In each table, rows in = used + duplicate + superseded + not needed + rejected."""
+    # The rows that a site's own models add came from no file.
+    differences = run.warehouse.execute(
         """
         select table_name, sum(row_count) as row_count from (
             select table_name, rows_read + rows_withdrawn as row_count from {raw}.files
             union all
             select table_name, -row_count from {ledger}.input_accounts where run_id = :run
         ) as both_sides
+        where substr(table_name, 1, 6) != 'site__'
         group by table_name order by table_name
         """,
-        run=run_id,
+        run=run.run_id,
     )
-    return {row["table_name"]: int(row["row_count"]) for row in rows}
+    for row in differences:
+        table, rows = row["table_name"], int(row["row_count"])
+        yield Measurement(
+            abs(rows),
+            f"The account of {table} has {abs(rows):,} rows {'fewer' if rows > 0 else 'more'} than "
+            "were read. Run again with --full-refresh. If that does not clear it, the raw table "
+            "was changed outside wardcast: restore it.",
+            subject=table,
+            # Elsewhere the sum also rests on a site's own SQL, which may drop rows on purpose.
+            severity=None if source_of(run.site).is_contract else "warn",
+        )
 
 
-def account_changes(warehouse: Warehouse, run_id: int, published_run_id: int) -> pd.DataFrame:
-    """Each table's stored rows by fate: `earlier`, at the last publication, and `added` since."""
-    return warehouse.read(
-        """
-        select table_name, disposition, reason,
-            cast(sum(case when run_id = :run then 0 else row_count end) as bigint) as earlier,
-            cast(sum(case when run_id = :run then 1 else -1 end * row_count) as bigint) as added
-        from {ledger}.row_accounts
-        where run_id in (:run, :published)
-            and coalesce(reason, '') not in ('unchanged', 'forgotten')
-        group by table_name, disposition, reason
-        """,
-        run=run_id,
-        published=published_run_id,
-    ).to_pandas()
+@check("input", "conformance", "warn", "share of a table's rows")
+def few_rows_rejected(run: RunProfile) -> Iterator[Measurement]:
+    """Only a small share of each table's rows is set aside."""
+    share = run.warehouse.value(
+        "select sum(case when disposition = 'rejected' then row_count else 0 end)"
+        " / cast(sum(row_count) as double precision) as share from {ledger}.row_accounts"
+        " where run_id = :run and disposition in ('used', 'rejected')"
+        " group by table_name order by share desc",
+        run=run.run_id,
+    )
+    yield Measurement(
+        share or 0,
+        f"{share or 0:.0%} of one table's rows are set aside: {commonest_rejections(run)}. "
+        "marts.rejected_rows gives each row and the cure.",
+        highest=run.site.settings.checks.rejected_share_warning,
+    )
+
+
+def _new_rejections(reasons: tuple[str, ...], run: RunProfile) -> Iterator[Measurement]:
+    """With no `reasons`, count those that the other checks leave."""
+    since, settings = run.published_as_of, run.site.settings
+    when = f"since {shown(since, settings.zone)}" if since else "so far"
+    limit = settings.checks.rejected_share_warning
+    yield Measurement(0, "", highest=limit)
+    rejected = run.account[run.account["disposition"] == "rejected"]
+    chosen = rejected["reason"].isin(reasons or _KEYS + _REFERENCES + _TIMES) == bool(reasons)
+    for table, bad in rejected[chosen].groupby("table_name"):
+        count = bad["added"].clip(lower=0).sum()
+        if count < _FEW_ROWS:
+            continue
+        rows = run.account[run.account["table_name"] == table]
+        usual = bad["earlier"].sum() / max(rows["earlier"].sum(), 1)
+        commonest = bad.sort_values(["added", "reason"])["reason"].iloc[-1]
+        yield Measurement(
+            max(count / max(rows["added"].sum(), count) - usual, 0),
+            f"{count:,} rows of {table} were set aside {when}, mostly for {commonest}. "
+            "marts.rejected_rows gives each row and the cure.",
+            highest=limit,
+            subject=table,
+            since=since,
+        )
+
+
+def _rejection_check(name: str, category: Category, rule: str, reasons: tuple[str, ...]) -> Check:
+    description = f"In each table, about as many new rows as usual {rule}."
+    unit, measure = "share of new rows, above the usual", partial(_new_rejections, reasons)
+    return Check(name, "input", category, "warn", unit, description, measure)
+
+
+ACCOUNT_CHECKS = (
+    rows_accounted_for,
+    few_rows_rejected,
+    _rejection_check("keys_valid", "conformance", "have a whole key of their own", _KEYS),
+    _rejection_check("references_found", "conformance", "name a known admission", _REFERENCES),
+    _rejection_check("times_in_order", "plausibility", "have their times in order", _TIMES),
+    _rejection_check("values_readable", "conformance", "have a usable code, unit and value", ()),
+)

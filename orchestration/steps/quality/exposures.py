@@ -3,43 +3,37 @@
 from collections.abc import Iterable
 
 import pandas as pd
-import pyarrow as pa
 
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import quoted
 from scoring.feeds.exposures import CARRIED_HOURS, CATCHMENT_HOURS, entry_feeds, find_exposures
-from scoring.feeds.findings import Finding, withholding
+from scoring.feeds.findings import NEVER, Finding, withholding
 from scoring.withholding import EXPOSURE_COLUMNS
 
 
-def admissions_near(warehouse: Warehouse, findings: list[Finding]) -> str:
-    """SQL that is true of every `admission_id` that any of these findings can reach."""
-    if not findings:
-        return "false"
-    rows = [
-        {
-            "place": place,
-            "first_hour": finding.began - CATCHMENT_HOURS,
-            "last_hour": finding.until + CATCHMENT_HOURS,
-            "is_carried": finding.feed in CARRIED_HOURS,
-        }
-        for finding in findings
-        for place in finding.places
-    ]
-    warehouse.execute("drop table if exists {staging}.changed_findings")
-    warehouse.execute(
-        "create table {staging}.changed_findings"
-        " (place text, first_hour bigint, last_hour bigint, is_carried boolean)"
+def admissions_to_rescore(warehouse: Warehouse, run_id: int, published_run_id: int) -> str:
+    """Return SQL that is true of each `admission_id` near a finding whose effect has changed.
+
+    A finding that is confined to part of the site counts for all of it here, which errs wide.
+    """
+    effect = "check_name, feed, place, confined_to, began, ended"
+    changed = (
+        f"select {effect} from {{ledger}}.findings where run_id in ({run_id}, {published_run_id})"
+        f" and withholds and acceptance_id is null group by {effect} having count(*) = 1"
     )
-    warehouse.append("{staging}.changed_findings", pa.Table.from_pylist(rows))
-    return """admission_id in (
-        select stays.admission_id from {staging}.changed_findings as changed
-        inner join {staging}.place_spells as spells
-            on spells.end_hour >= changed.first_hour and spells.start_hour <= changed.last_hour
+    if not warehouse.execute(changed):
+        return "false"
+    return f"""admission_id in (
+        select stays.admission_id from ({changed}) as changed
+        inner join {{staging}}.place_spells as spells
+            on spells.end_hour >= changed.began - {CATCHMENT_HOURS}
+            and spells.start_hour - {CATCHMENT_HOURS} <= coalesce(changed.ended, {NEVER})
             and changed.place in ('', 'hospital:' || spells.hospital, 'ward:' || spells.ward)
-        inner join {staging}.place_spells as stays on spells.patient_id = stays.patient_id
-        where stays.admission_id = spells.admission_id
-            or (changed.is_carried and stays.end_hour >= changed.first_hour)
+        inner join {{staging}}.place_spells as stays on spells.patient_id = stays.patient_id
+        where stays.admission_id = spells.admission_id or (
+            changed.feed in ({", ".join(map(quoted, CARRIED_HOURS))})
+            and stays.end_hour >= changed.began - {CATCHMENT_HOURS}
+        )
     )"""
 
 

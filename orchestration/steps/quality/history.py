@@ -9,20 +9,22 @@ import pyarrow as pa
 from orchestration.core.errors import ConfigurationError, NothingYetError
 from orchestration.core.site import Site
 from orchestration.core.times import now
-from orchestration.steps.quality import reversals
+from orchestration.steps.quality.reversals import outcomes_not_reversed
 from orchestration.warehouse import Warehouse
+from scoring.feeds.causes import group_by_cause, name_of
 from scoring.feeds.findings import Acceptance, Finding, distinct_faults, hour_of
 
 LAST_CHECKED_RUN = (
-    "select run_id, as_of from {ledger}.run_ends"
-    " where quality_rules is not null and as_of is not null order by run_id desc limit 1"
+    "select run_id, as_of from {ledger}.run_ends where as_of is not null and run_id in"
+    " (select run_id from {ledger}.quality_results where tool != 'dbt')"
+    " order by run_id desc limit 1"
 )
 FINDINGS_OF_RUN = (
     "select * from {ledger}.findings where run_id = :run order by noticed, check_name, feed, place"
 )
 REVERSALS_OF_RUN = (
     "select finding, message from {ledger}.quality_results"
-    f" where run_id = :run and check_name = '{reversals.CHECK_NAME}' and not passed"
+    f" where run_id = :run and check_name = '{outcomes_not_reversed.name}' and not passed"
 )
 
 
@@ -43,52 +45,41 @@ def read_acceptances(warehouse: Warehouse) -> list[Acceptance]:
     return [Acceptance.from_row(row) for row in rows]
 
 
-def rules_digest(site: Site, warehouse: Warehouse, acceptances: list[Acceptance]) -> str:
-    """Changes with whatever, besides the data, could change a finding."""
+def rules_digest(site: Site, acceptances: list[Acceptance]) -> str:
+    """Return a digest of everything but the data that could change a finding."""
     settings = site.settings
     parts = [settings.checks.model_dump(), settings.input.shifted_dates, len(acceptances)]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
-def accept(warehouse: Warehouse, name: str, reason: str) -> None:
-    """Record that a finding of the last checked run is a real change."""
+def accept(warehouse: Warehouse, name: str, reason: str) -> list[Acceptance]:
+    """Record that a finding of the last checked run, or a group of them, is a real change."""
     runs = warehouse.execute(LAST_CHECKED_RUN)
     if not runs:
         raise NothingYetError
     run_id, hour = runs[0]["run_id"], hour_of(runs[0]["as_of"])
-    findings = {each.name: each for each in distinct_faults(read_findings(warehouse, run_id))}
+    findings = distinct_faults(read_findings(warehouse, run_id))
+    groups = {name_of(each): each for each in group_by_cause(findings)}
+    groups |= {each.name: [each] for each in findings}
     earlier = read_acceptances(warehouse)
-    number = len(earlier) + 1
-    if finding := findings.get(name):
-        is_accepted = any(each.covers(finding) for each in earlier)
-        acceptance = Acceptance(
-            finding.check_name,
-            finding.feed,
-            finding.place,
-            finding.confined_to,
-            finding.began,
-            acceptance_id=number,
-            last_hour=min(finding.until, hour),
-            is_lasting=finding.ended is None,
-        )
+    if name in groups:
+        unaccepted = [each for each in groups[name] if not any(a.covers(each) for a in earlier)]
+        new = {
+            finding.name: Acceptance.of(finding, number, hour)
+            for number, finding in enumerate(unaccepted, len(earlier) + 1)
+        }
     elif name in [row["finding"] for row in warehouse.execute(REVERSALS_OF_RUN, run=run_id)]:
-        is_accepted = bool(
-            warehouse.execute("select 1 from {ledger}.acceptances where finding = :name", name=name)
-        )
-        acceptance = Acceptance(
-            reversals.CHECK_NAME, "admissions", "", (), hour, number, hour, is_lasting=False
-        )
+        event = outcomes_not_reversed.name, "admissions", "", (), hour
+        new = {name: Acceptance(*event, len(earlier) + 1, hour, is_lasting=False)}
+        if warehouse.execute("select 1 from {ledger}.acceptances where finding = :name", name=name):
+            new = {}
     else:
         raise ConfigurationError(
             f"The last run has no finding named {name!r}. `wardcast quality list` gives the names."
         )
-    if is_accepted:
+    if not new:
         raise ConfigurationError(f"{name} is already accepted. `wardcast run` applies that.")
-    warehouse.insert(
-        "{ledger}.acceptances",
-        **acceptance.as_row(),
-        finding=name,
-        made_at=now(),
-        made_by=getpass.getuser(),
-        reason=reason,
-    )
+    record = {"made_at": now(), "made_by": getpass.getuser(), "reason": reason}
+    for finding, acceptance in new.items():
+        warehouse.insert("{ledger}.acceptances", **acceptance.as_row(), finding=finding, **record)
+    return list(new.values())

@@ -1,13 +1,9 @@
 """Loads that reopen ended stays or undo deaths, as an old extract sent again does."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterator
 
-from orchestration.core.settings.checks import CheckSettings
-from orchestration.ledger.runs import Publication
-from orchestration.warehouse import Warehouse
+from orchestration.steps.quality.profile import Measurement, RunProfile, check
 
-CHECK_NAME = "outcomes_not_reversed"
 _FINDING_PREFIX = "reversals-load-"
 _REVERSED = """
     with redelivered as (
@@ -38,46 +34,30 @@ _REVERSED = """
     from compared where is_reopened or is_death_undone"""
 
 
-@dataclass(frozen=True)
-class Reversals:
-    reopened_stays: int = 0
-    undone_deaths: int = 0
-    load_id: int | None = None
-    """The last load that brought any of them."""
-
-    @property
-    def finding(self) -> str:
-        return f"{_FINDING_PREFIX}{self.load_id}"
-
-    def excess(self, limits: CheckSettings) -> int:
-        return max(
-            self.reopened_stays - limits.most_reopened_stays,
-            self.undone_deaths - limits.most_undone_deaths,
-            0,
-        )
-
-    def describe(self) -> str:
-        return (
-            f"Load {self.load_id} would reopen {self.reopened_stays:,} ended stays and undo "
-            f"{self.undone_deaths:,} deaths. If an old extract came again, take it back with "
-            f"`wardcast loads withdraw {self.load_id} --reason …`. If the change is real: "
-            f"wardcast quality accept {self.finding} --reason …"
-        )
-
-
-def find_reversals(
-    warehouse: Warehouse, published: Publication | None, as_of: datetime | None
-) -> Reversals:
-    """Those brought by loads that are neither published nor accepted."""
-    if not (published and as_of):
-        return Reversals()
-    accepted = warehouse.execute(
-        "select finding from {ledger}.acceptances where check_name = :name", name=CHECK_NAME
+@check("admissions", "plausibility", "block", "stays or deaths beyond those allowed")
+def outcomes_not_reversed(run: RunProfile) -> Iterator[Measurement]:
+    """The new loads reopen few ended stays, and undo few deaths."""
+    if not (run.published and run.totals["as_of"]):
+        return
+    # Only loads that are neither published nor accepted count.
+    accepted = run.warehouse.execute(
+        "select finding from {ledger}.acceptances where check_name = :name",
+        name=outcomes_not_reversed.name,
     )
     loads = [int(row["finding"].removeprefix(_FINDING_PREFIX)) for row in accepted]
-    # A run's load has the run's number.
-    checked_load = max([published.run_id, *loads])
-    (row,) = warehouse.execute(
-        _REVERSED, checked_load=checked_load, published=published.run_id, as_of=as_of
+    (row,) = run.warehouse.execute(
+        _REVERSED,
+        # A run's load has the run's number.
+        checked_load=max([run.published.run_id, *loads]),
+        published=run.published.run_id,
+        as_of=run.totals["as_of"],
     )
-    return Reversals(**row)
+    limits, finding = run.site.settings.checks, f"{_FINDING_PREFIX}{row['load_id']}"
+    reopened, undone = row["reopened_stays"], row["undone_deaths"]
+    yield Measurement(
+        max(reopened - limits.most_reopened_stays, undone - limits.most_undone_deaths, 0),
+        f"Load {row['load_id']} would reopen {reopened:,} ended stays and undo {undone:,} deaths. "
+        f"If an old extract came again, take it back with `wardcast loads withdraw {row['load_id']}"
+        f" --reason …`. If the change is real: wardcast quality accept {finding} --reason …",
+        finding=finding,
+    )

@@ -1,96 +1,78 @@
-"""Judging a run with Great Expectations, on one small frame, so the same on every engine."""
+"""The site's folder of expectation suites: wardcast's own for each mart, and the site's."""
 
-from dataclasses import dataclass
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
-import great_expectations as gx
-import pandas as pd
-from great_expectations.core import ExpectationSuiteValidationResult
-from great_expectations.data_context.types.base import (
-    DataContextConfig,
-    InMemoryStoreBackendDefaults,
-    ProgressBarsConfig,
-)
+from orchestration.core.site import Site
+from orchestration.steps.quality.expectations import admission_expectations, landmark_expectations
 
-from orchestration.core.settings import Settings
-from orchestration.steps.quality.checks import CHECKS
-from orchestration.steps.quality.measures import Check, Measure
-from orchestration.steps.quality.profile import Profile
-from orchestration.steps.quality.results import CheckResult
-
-
-@dataclass(frozen=True)
-class Verdict:
-    results: list[CheckResult]
-    """One for each check that passed, and one for each failure of the others."""
-    validation: ExpectationSuiteValidationResult
+OWN_EXPECTATIONS = {
+    "landmark_features": landmark_expectations,
+    "admission_features": admission_expectations,
+}
+OWN_FILE = "wardcast.json"
+# YAML is listed so that it is refused, rather than ignored.
+_SUFFIXES = (".json", ".yml", ".yaml")
 
 
-def judge(profile: Profile, settings: Settings) -> Verdict:
-    context = gx.get_context(
-        project_config=DataContextConfig(
-            store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
-            analytics_enabled=False,
-            progress_bars=ProgressBarsConfig(globally=False),
-        ),
-        mode="ephemeral",
+class SuiteError(Exception):
+    """A suite cannot be used. The message says why, and what to do."""
+
+
+def suite_files(site: Site, mart: str, columns: Sequence[str]) -> list[Path]:
+    """Return a mart's suites, after renewing wardcast's own, and any that belongs to no mart."""
+    _renew(site.suites_folder / mart / OWN_FILE, mart, OWN_EXPECTATIONS[mart](columns))
+    others = [site.suites_folder / other for other in OWN_EXPECTATIONS if other != mart]
+    return sorted(
+        path
+        for path in [*site.suites_folder.glob("*"), *site.suites_folder.glob("*/**/*")]
+        if path.suffix.lower() in _SUFFIXES
+        and path.parent not in others
+        and not any(part.startswith(".") for part in path.relative_to(site.suites_folder).parts)
     )
-    measures = {check.name: check.measures(profile, settings) for check in CHECKS}
-    frame = pd.DataFrame(
-        {
-            name: pd.Series([each.value for each in found] or [0], dtype=float)
-            for name, found in measures.items()
-        }
-    )
-    suite = gx.ExpectationSuite(
-        "wardcast",
-        expectations=[
-            gx.expectations.ExpectColumnValuesToBeBetween(
-                column=check.name,
-                min_value=check.lowest,
-                max_value=check.highest(profile, settings),
-                description=check.description,
-            )
-            for check in CHECKS
-        ],
-    )
-    asset = context.data_sources.add_pandas("run").add_dataframe_asset("profile")
-    batch = asset.add_batch_definition_whole_dataframe("profile").get_batch({"dataframe": frame})
-    validation = batch.validate(suite, result_format="COMPLETE")
-    failing = {
-        result.expectation_config.kwargs["column"]: result.result["unexpected_index_list"]
-        for result in validation.results
-        if result.expectation_config
+
+
+def read_suite(path: Path, mart: str) -> dict[str, Any]:
+    if path.parent.name != mart:
+        raise SuiteError(f"it is in no mart's folder. Move it to {' or '.join(OWN_EXPECTATIONS)}")
+    try:
+        suite = json.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SuiteError(f"it cannot be read: {error.strerror}") from None
+    except ValueError as error:
+        raise SuiteError(f"it is not JSON in UTF-8: {error}") from None
+    if not isinstance(suite, dict) or not isinstance(suite.get("expectations"), list):
+        raise SuiteError('it has no list named "expectations"')
+    if path.name == OWN_FILE and suite.get("meta") != _meta(suite["expectations"]):
+        raise SuiteError(
+            "it has been edited, but wardcast must be free to renew it. Move your own expectations "
+            "to another file in that folder, and delete this one"
+        )
+    return suite
+
+
+def _meta(expectations: list[Any]) -> dict[str, str]:
+    """The digest tells a file that an earlier version wrote from one that someone has edited."""
+    return {"digest": hashlib.sha256(json.dumps(expectations, sort_keys=True).encode()).hexdigest()}
+
+
+def _renew(path: Path, mart: str, expectations: list[Any]) -> None:
+    try:
+        if path.exists() and read_suite(path, mart)["expectations"] == expectations:
+            return
+    except SuiteError:
+        # An edited file is never overwritten. Reading it again reports the error.
+        return
+    suite = {
+        "name": f"{mart}.wardcast",
+        "notes": "wardcast writes this file. Put your own suites beside it, under other names.",
+        "meta": _meta(expectations),
+        "expectations": expectations,
     }
-    results = [
-        result
-        for check in CHECKS
-        for result in _results(check, measures[check.name], failing[check.name])
-    ]
-    return Verdict(results, validation)
-
-
-def _results(check: Check, measures: list[Measure], failing: list[int]) -> list[CheckResult]:
-    return [
-        CheckResult(
-            check.name,
-            measure.subject or check.subject,
-            measure.severity or check.severity,
-            False,
-            float(measure.value),
-            measure.failure,
-            check.category,
-            measure.since,
-            measure.finding,
-        )
-        for measure in (measures[row] for row in failing)
-    ] or [
-        CheckResult(
-            check.name,
-            check.subject,
-            check.severity,
-            True,
-            float(max((measure.value for measure in measures), default=0)),
-            check.description,
-            check.category,
-        )
-    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".draft")
+    draft.write_text(json.dumps(suite, indent=2) + "\n", encoding="utf-8")
+    draft.replace(path)

@@ -10,7 +10,7 @@ from orchestration.core.site import Site
 from orchestration.ledger.releases import coverages
 from orchestration.ledger.rows import append_rows, discard_unpublished
 from orchestration.ledger.runs import last_publication, refuse_overtaken
-from orchestration.steps.quality.exposures import admissions_near, read_exposures, withholding
+from orchestration.steps.quality.exposures import admissions_to_rescore, read_exposures
 from orchestration.steps.quality.feeds import faults_as_text
 from orchestration.steps.quality.history import read_findings
 from orchestration.steps.scores.applying import apply_models
@@ -43,10 +43,7 @@ def choose_batches(
     # change any of them, and a finding only those near it.
     also = "true"
     if published and published.faults == faults_as_text(absent):
-        before, now = (
-            set(withholding(read_findings(warehouse, run))) for run in (published.run_id, run_id)
-        )
-        also = admissions_near(warehouse, list(before ^ now))
+        also = admissions_to_rescore(warehouse, run_id, published.run_id)
     return plan_batches(
         warehouse,
         "select built.admission_id, stays.patient_id from ("

@@ -15,7 +15,7 @@ from tests.sites import SiteUnderTest
 
 # Forked once the libraries are imported, which would otherwise take most of each test's time.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload([__name__, "orchestration.steps.quality.data_docs"])
+_PROCESSES.set_forkserver_preload([__name__, "orchestration.steps.quality.validation"])
 
 
 def _promote_and_run(folder, releases, as_of, pipe):

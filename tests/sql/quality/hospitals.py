@@ -11,8 +11,8 @@ import pandas as pd
 from orchestration.core.errors import BlockedError
 from orchestration.core.times import to_utc
 from orchestration.ledger.runs import newest_run
-from orchestration.steps.check import stored_results
 from orchestration.steps.quality.history import read_findings
+from orchestration.steps.quality.results import read_results
 from orchestration.synthetic import Hospital, write_codes, write_extract
 from orchestration.warehouse import connect
 from scoring.feeds.findings import hour_of
@@ -83,4 +83,4 @@ def check_only(site):
         site.run_steps(LAST_MORNING, last="check")
     with connect(site.site) as warehouse:
         run_id = newest_run(warehouse)
-        return stored_results(warehouse, run_id), read_findings(warehouse, run_id)
+        return read_results(warehouse, run_id), read_findings(warehouse, run_id)
