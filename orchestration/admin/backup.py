@@ -38,7 +38,7 @@ _SAVED_SETTINGS = f"{SETTINGS_FILE}.saved"
 
 
 def back_up(site: Site, folder: Path) -> None:
-    """The folder appears only when it is whole. The warehouse is copied in the format it has."""
+    """Copy the site to `folder`, which appears only when whole. The warehouse is not migrated."""
     folder = folder.resolve()
     if folder.exists() or folder.is_relative_to(site.folder):
         raise ConfigurationError("Name a folder that does not exist yet, outside the site's own.")
@@ -70,7 +70,7 @@ def restore(
     withdrawals: Path | None = None,
     none_withdrawn_since: bool = False,
 ) -> Site:
-    """`erasures` and `withdrawals` are the site's newest lists, where the user has named them."""
+    """Make a site from a backup. `erasures` and `withdrawals` name its newest lists."""
     if not (backup / _SAVED_SETTINGS).exists():
         raise ConfigurationError(f"{backup} is not a folder that `wardcast backup` made.")
     site = Site(folder.resolve(), read_settings(backup / _SAVED_SETTINGS))
@@ -88,8 +88,8 @@ def restore(
         raise ConfigurationError(
             f"{site.folder} already holds a site. Move it aside, or name a new folder with --site."
         )
-    register = _joined(site, [backup / ERASURES_FILE, site.erasures_file, erasures])
-    withdrawn = _withdrawals(site, backup, withdrawals, erasures, none_withdrawn_since, say)
+    register = _merged_registers(site, [backup / ERASURES_FILE, site.erasures_file, erasures])
+    withdrawn = _merged_withdrawals(site, backup, withdrawals, erasures, none_withdrawn_since, say)
 
     say("Copying the backup")
     adapter_of(site).restore(site, backup)
@@ -120,7 +120,7 @@ def _copy_folder(origin: Path, target: Path, left_out: tuple[Path, ...]) -> None
     shutil.copytree(origin, target, ignore=ignored, dirs_exist_ok=True)
 
 
-def _joined(site: Site, paths: list[Path | None]) -> Register | None:
+def _merged_registers(site: Site, paths: list[Path | None]) -> Register | None:
     registers = [Register.read(path) for path in paths if path and path.exists()]
     for other in registers:
         if (other.site_id, other.key) != (site.settings.id, registers[0].key):
@@ -131,7 +131,7 @@ def _joined(site: Site, paths: list[Path | None]) -> Register | None:
     return next(iter(registers), None)
 
 
-def _withdrawals(
+def _merged_withdrawals(
     site: Site,
     backup: Path,
     named: Path | None,
@@ -139,7 +139,7 @@ def _withdrawals(
     none_since: bool,
     say: Callable[[str], None],
 ) -> WithdrawalList:
-    """The backup's list, joined with every later one that can be found."""
+    """Return the backup's list of withdrawals, merged with every later one that is found."""
     own = backup / WITHDRAWALS_FILE
     joined = WithdrawalList(site_id=site.settings.id, site_folder=site.folder)
     if own.exists():

@@ -7,7 +7,7 @@ from orchestration.core.site import Site
 from orchestration.ingest.erasure.catalogue import refuse_hidden_patients, stored_ids, stored_tables
 from orchestration.ingest.erasure.finding import Traces, find_traces
 from orchestration.ingest.erasure.merges import add_merged_ids
-from orchestration.ingest.erasure.register import Register, Request, open_register
+from orchestration.ingest.erasure.register import ErasureRequest, Register, open_register
 from orchestration.ingest.input_table import ID_KINDS
 from orchestration.ingest.tables import tables_of
 from orchestration.ledger.schema import migrate
@@ -23,12 +23,12 @@ def forget(
     say: Callable[[str], None],
     even_if_inpatient: bool = False,
 ) -> tuple[Row, bool]:
-    """Returns the record of the erasure, and whether it had been asked for before."""
+    """Return the record of the erasure, and whether it had been asked for before."""
     if not (patient_id := patient_id.strip()):
         raise ConfigurationError("Give the patient_id of the patient to forget.")
     with holding(site) as warehouse:
         migrate(site, warehouse)
-        request = Request.made_now()
+        request = ErasureRequest.made_now()
         register = open_register(site, warehouse) or Register.begin(site.settings.id, request)
         if added := register.add("patient", [patient_id], request):
             _refuse_untraceable(site, warehouse)

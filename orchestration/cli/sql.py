@@ -8,11 +8,10 @@ import click
 
 from orchestration.cli.output import current_site
 from orchestration.core.errors import ConfigurationError
-from orchestration.core.text import table
+from orchestration.core.text import spreadsheet_cell, table
 from orchestration.ledger.reading import reading
 
 TABLE_ROWS = 10_000
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 @click.command("sql")
@@ -32,8 +31,3 @@ def command(query: str, as_csv: bool) -> None:
         click.echo(table(islice(rows, TABLE_ROWS), names))
         if next(rows, None) is not None:
             click.echo(f"These are the first {TABLE_ROWS:,} rows. --csv gives them all.", err=True)
-
-
-def spreadsheet_cell(value: object) -> object:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

@@ -9,7 +9,7 @@ def now() -> datetime:
 
 
 def to_utc(time: datetime, zone: ZoneInfo) -> datetime:
-    """A time with no offset is local. At a clock change it takes the later reading, as in SQL."""
+    """Convert a time, local unless it has an offset. An ambiguous one is the later, as in SQL."""
     readings = [time] if time.tzinfo else [time.replace(tzinfo=zone, fold=fold) for fold in (0, 1)]
     return max(reading.astimezone(UTC) for reading in readings).replace(tzinfo=None)
 

@@ -11,7 +11,7 @@ _AS_OPTION = re.compile(r"(\b|ssl)(password|passwd|pwd)\s*=", re.IGNORECASE)
 
 
 def refuse_password(url: str, subject: str, variable: str) -> None:
-    """`subject` starts the message, and `variable` is where the password belongs."""
+    """Refuse a URL with a password. `subject` names it, and `variable` is the right place."""
     if _AFTER_USER.match(url) or _AS_OPTION.search(unquote_plus(url.partition("?")[2])):
         raise ConfigurationError(
             f"{subject} holds a password. Take it out, and set {variable} instead."

@@ -17,7 +17,7 @@ _FORMATTED = r'^(?:(\d+)\.0|="(.+)")$'
 
 
 def should_mend_ids(site: Site, warehouse: Warehouse, tables: tuple[InputTable, ...]) -> bool:
-    """False where admissions were stored with such ids before 0.3.0: they must go on matching."""
+    """Whether to mend ids: not if formatted ones, stored before 0.3.0, must go on matching."""
     if not source_of(site).mends_ids:
         return False
     mends = warehouse.value("select mends_ids from {raw}.id_rules")

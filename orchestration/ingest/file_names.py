@@ -31,16 +31,16 @@ _ORDERED_DATES = {
 
 
 def stem_and_suffix(name: str) -> tuple[str, str]:
-    """In lower case and without the folder. Both are empty for a format that is not read."""
+    """Split a file's bare name, in lower case. Both parts are empty for an unknown format."""
     match = _NAME.fullmatch(name.rpartition("/")[2].lower())
     return (match["stem"], match["suffix"]) if match else ("", "")
 
 
 def in_load_order(names: Iterable[str], date_order: str | None) -> list[str]:
-    """By name, with numbers by value and an archived namesake first. Dated ones then go by date."""
+    """Sort naturally by name, an archived copy first, and then sort the dated names by date."""
     by_name = sorted(
         set(names),
-        key=lambda name: (position(name), not _is_put_away(name), _natural(_folder(name)), name),
+        key=lambda name: (position(name), not _is_archived(name), _natural(_folder(name)), name),
     )
     dates = _dates(by_name, date_order)
     by_date = iter(sorted(dates, key=dates.__getitem__))
@@ -48,17 +48,17 @@ def in_load_order(names: Iterable[str], date_order: str | None) -> list[str]:
 
 
 def series_of(name: str) -> tuple[str, int]:
-    """What numbered or dated files have in common, however they are moved or packed."""
+    """Return a key shared by a series of numbered or dated files, even if moved or packed."""
     stem = re.sub(rf"(?<![a-z]){_MONTH_NAME}(?={_GAP}?\d)", "#", stem_and_suffix(name)[0])
     return _DIGITS.sub("#", stem), len(position(name)[1])
 
 
 def position(name: str) -> tuple[list[str | int], list[int]]:
-    """A file's place in its series: its name, and the numbers of its folders."""
+    """Return a file's sort key within its series: its name, and the numbers of its folders."""
     return _natural(stem_and_suffix(name)[0]), list(map(int, _DIGITS.findall(_folder(name))))
 
 
-def _is_put_away(name: str) -> bool:
+def _is_archived(name: str) -> bool:
     return bool(_ARCHIVES & set(re.findall("[a-z]+", _folder(name).lower())))
 
 
@@ -71,7 +71,7 @@ def _natural(text: str) -> list[str | int]:
 
 
 def _dates(names: list[str], date_order: str | None) -> dict[str, date]:
-    """Without `date_order`, the order of day and month is the one that makes more names dates."""
+    """Read dates from names. Without `date_order`, use the order that fits more of the names."""
 
     def read(patterns: tuple[str, ...]) -> dict[str, date]:
         return {name: day for name in names if (day := _date(name, _PLAIN_DATES + patterns))}

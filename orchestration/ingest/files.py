@@ -16,11 +16,13 @@ from orchestration.ingest.tables import label_tables_of, tables_of
 CODES_DRAFT = "codes.draft.csv"
 WORDS_DRAFT = "words.draft.csv"
 _TEMPORARY = re.compile(r"[._-](tmp|part|partial)$")
+# Where the site's dbt project keeps CSV files. Its other files are in no format that is read.
+_DBT_DATA_FOLDERS = ("seeds", "tests/fixtures", "target", "dbt_packages")
 _IGNORED_FOLDERS = (".", "_temporary", "__MACOSX")
 
 
 def list_input(site: Site) -> list[InputFile]:
-    """The files of the site's tables, each table's in the order in which they load."""
+    """List the files of the site's tables, each table's in the order in which they load."""
     labels = label_tables_of(site)
     found = _files_of(site, [*tables_of(site), *labels])
     return [file for file in found if file.table not in labels]
@@ -31,7 +33,7 @@ def label_files(site: Site, labels: InputTable) -> list[InputFile]:
 
 
 def _files_of(site: Site, tables: list[InputTable]) -> list[InputFile]:
-    """A file belongs to the first of the tables with the longest name that matches its own."""
+    """Match files to tables. The longest matching name wins, and then the earliest table."""
     tables = sorted(tables, key=lambda table: -len(table.file_pattern or table.name))
     table_by_content, found = source_of(site).table_by_content, []
     for name, path in data_files(site):
@@ -46,7 +48,7 @@ def _files_of(site: Site, tables: list[InputTable]) -> list[InputFile]:
 
 
 def data_files(site: Site) -> list[tuple[str, Path]]:
-    """Every file in a format that the source reads, with its name from the input folder."""
+    """List every file in a format that the source reads, by its name from the input folder."""
     formats = source_of(site).formats
     found = {
         name: path
@@ -57,7 +59,7 @@ def data_files(site: Site) -> list[tuple[str, Path]]:
 
 
 def unmatched_names(site: Site, listed: list[InputFile]) -> list[str]:
-    """The files that belong to no table, newest first."""
+    """List the files that belong to no table, newest first."""
     matched = {file.name for file in listed}
     matched |= {file.name for table in label_tables_of(site) for file in label_files(site, table)}
     holds_site = site.folder.is_relative_to(site.input_folder.resolve())
@@ -71,14 +73,9 @@ def unmatched_names(site: Site, listed: list[InputFile]) -> list[str]:
 
 
 def _delivered_files(site: Site) -> dict[str, Path]:
-    root = site.input_folder
-    edited = (
-        site.codes_file,
-        site.words_file,
-        site.folder / CODES_DRAFT,
-        site.folder / WORDS_DRAFT,
-    )
-    own = (site.state_folder, site.published_folder, *edited)
+    root = site.input_folder.resolve()
+    own = {site.state_folder, site.published_folder, site.codes_file, site.words_file}
+    own |= {site.folder / name for name in (CODES_DRAFT, WORDS_DRAFT, *_DBT_DATA_FOLDERS)}
     found = {}
     for folder, below, names in os.walk(root, onerror=_refuse_folder):
         below[:] = [

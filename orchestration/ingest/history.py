@@ -52,7 +52,7 @@ def next_file_id(warehouse: Warehouse) -> int:
     return int(warehouse.value("select coalesce(max(file_id), 0) + 1 from {raw}.files"))
 
 
-class History:
+class FileHistory:
     def __init__(self, site: Site, warehouse: Warehouse, listed: list[InputFile]) -> None:
         self._site = site
         self._warehouse = warehouse
@@ -143,7 +143,7 @@ class History:
         return NewFile(file_id, file.table, file.name, read, content_hash, file.size)
 
     def _rehash_packed_files(self) -> None:
-        """Before 0.3.0 a gzip file was hashed as packed, and `is_delivery` was not recorded."""
+        """Rehash gzip files by their content. Versions before 0.3.0 hashed the packed bytes."""
         earlier = self._warehouse.read(
             "select * from {raw}.sightings where is_delivery is null order by load_id"
         ).to_pylist()

@@ -16,12 +16,12 @@ def names(text: str) -> tuple[str, ...]:
 
 
 def plain_name(heading: object) -> str:
-    """`Patient ID`, `PatientId` and `patient_id` are one name."""
+    """Normalise a heading, so that `Patient ID`, `PatientId` and `patient_id` match."""
     return re.sub(r"[\W_]", "", str(heading).lower())
 
 
 def plain_heading(heading: object) -> str:
-    """As `plain_name`, but `Neutrophils %` and `Neutrophils #` are two tests."""
+    """Normalise like `plain_name`, but keep `Neutrophils %` apart from `Neutrophils #`."""
     return plain_name(str(heading).replace("%", "pct").replace("#", "no"))
 
 
@@ -53,20 +53,20 @@ class InputTable:
     other_owners: tuple[str, ...] = ()
     """The contract's owner columns, where a source's own differs. They too hold '' for null."""
     other_ids: tuple[str, ...] = ()
-    """Ids whose names do not show it."""
+    """Id columns whose names do not end in _id."""
     codes: tuple[str, ...] | None = None
     """Columns in which NA is a value. By default, the required ones."""
     absence: str | None = None
     """The column that marks a row as gone from a snapshot. Without one there are no snapshots."""
     counted_by: Literal["patient", "admission", "wards", "site_sql"] | None = "patient"
-    """Whose staged rows give each row its fate. None for a table that only adds to other rows,
+    """Which staged tables account for its rows. None for a table that only adds to other rows,
     and `site_sql` for one that only the site's own SQL reads, which may do either."""
     has_parts: bool = False
     """Whether the reader makes several rows of one line."""
     headings: tuple[tuple[str, str], ...] = ()
     """Each column with its heading, in a table that the site has described."""
     file_pattern: str | None = None
-    """The site's name for it: a pattern of file names, or a table of a database."""
+    """Its `from` in the mapping: a pattern of file names, or a table of a database."""
     namesakes: tuple[str, ...] = ()
     """Other tables whose names start with this one's."""
     patient_ids: tuple[str, ...] = ("patient_id",)

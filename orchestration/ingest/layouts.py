@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from itertools import groupby
 
-from orchestration.ingest.history import History, NewFile
+from orchestration.ingest.history import FileHistory, NewFile
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.store import index_raw_table, raw_relation
 from orchestration.ledger.raw_tables import LIVE_FILES, declare_raw_table
@@ -21,7 +21,7 @@ def layout_of(table: InputTable) -> str:
 
 def adopt_layout(
     warehouse: Warehouse,
-    history: History,
+    history: FileHistory,
     table: InputTable,
     load_id: int,
     store: Store,
@@ -54,7 +54,7 @@ def adopt_layout(
 
 def _read_again(
     warehouse: Warehouse,
-    history: History,
+    history: FileHistory,
     table: InputTable,
     store: Store,
     progress: Callable[[str], None],

@@ -15,7 +15,7 @@ from orchestration.ingest.erasure.load_filter import ErasureFilter
 from orchestration.ingest.exported_ids import mend_ids, should_mend_ids
 from orchestration.ingest.files import list_input, unmatched_names
 from orchestration.ingest.hashes import first_comparable_load
-from orchestration.ingest.history import History, NewFile
+from orchestration.ingest.history import FileHistory, NewFile
 from orchestration.ingest.input_file import IncompleteFileError, InputFile
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.layouts import adopt_layout
@@ -66,8 +66,8 @@ def load_input(
     listed = [] if is_database else list_input(site)
     absent = [] if is_database else [t for t in tables if t not in {file.table for file in listed}]
     with warehouse.local_duckdb() as local, warehouse.transaction():
-        history = History(site, warehouse, listed)
-        _refuse_unseen(site, [table for table in absent if not history.has_loaded(table)])
+        history = FileHistory(site, warehouse, listed)
+        _refuse_never_loaded(site, [table for table in absent if not history.has_loaded(table)])
         hashed_since = first_comparable_load(warehouse, local, load_id)
         erasures = ErasureFilter(site, warehouse, tables)
         mends_ids = should_mend_ids(site, warehouse, tables)
@@ -102,7 +102,7 @@ def load_input(
     )
 
 
-def _refuse_unseen(site: Site, unseen: list[InputTable]) -> None:
+def _refuse_never_loaded(site: Site, unseen: list[InputTable]) -> None:
     if never := [table.name for table in unseen if table.must_exist or table.headings]:
         raise InputError(
             f"{site.input_folder} has no file of {' or '.join(never)}. "
@@ -112,7 +112,7 @@ def _refuse_unseen(site: Site, unseen: list[InputTable]) -> None:
 
 
 @contextmanager
-def _new_files(site: Site, history: History) -> Iterator[list[NewFile]]:
+def _new_files(site: Site, history: FileHistory) -> Iterator[list[NewFile]]:
     touched = history.touched_files()
     _wait_for_quiet(site, touched)
     yield history.choose_new(touched)

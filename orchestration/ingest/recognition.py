@@ -89,7 +89,7 @@ class Recogniser:
         return not (is_renamed or is_copy) and self._continues_series(seen)
 
     def changes_anything(self, delivery: Sighting) -> bool:
-        """False if the same content is what its path, or its series, last brought."""
+        """Whether it differs from what its path, or else its series, last delivered."""
         loaded_as = self.last_file_id.get(delivery.content)
         if loaded_as is None or loaded_as in self._withdrawn:
             return True
@@ -109,7 +109,7 @@ class Recogniser:
 
 
 def _is_copy(name: str, original: str) -> bool:
-    """The same name in another folder, unless both folders are numbered alike, one for each day."""
+    """Whether it has the original's name in another folder, other than the next day's folder."""
     return stem_and_suffix(name)[0] == stem_and_suffix(original)[0] and (
         series_of(name) != series_of(original) or position(name) == position(original)
     )

@@ -25,3 +25,9 @@ def meanings() -> dict[str, set[str]]:
         subject: found["status"] if subject.endswith("_status") else own
         for subject, own in found.items()
     }
+
+
+def units_of(concept: str) -> set[str]:
+    """Return the concept's own unit, and those that can be converted to it."""
+    rows = (*seed_rows("concepts"), *seed_rows("unit_conversions"))
+    return {row["unit"] for row in rows if row["concept"] == concept}

@@ -60,7 +60,7 @@ class WithdrawalList(BaseModel):
             ) from None
 
     def merge(self, files: Iterable[WithdrawnFile]) -> None:
-        """Nothing leaves a list, so lists can be joined in any order."""
+        """Add entries. None is ever removed, so lists can be merged in any order."""
         entries = sorted([*self.files, *files], key=lambda entry: (entry.key, entry.came_again))
         self.files = list({entry.key: entry for entry in entries}.values())
 
@@ -83,7 +83,7 @@ def _site_list(site: Site) -> WithdrawalList:
 def save_withdrawals(
     site: Site, warehouse: Warehouse, backup_folder: Path | None = None
 ) -> list[Path]:
-    """Bring the site's list and its copies up to date. Returns the copies that could not be."""
+    """Update the site's list and its copies. Return the copies that could not be written."""
     current = _site_list(site)
     before = current.files
     if warehouse.has_table("{raw}", "withdrawals"):
@@ -106,7 +106,7 @@ def save_withdrawals(
 
 
 def apply_withdrawals(site: Site, warehouse: Warehouse) -> int:
-    """Withdraw the listed files that a restored warehouse does not know to be, and count them."""
+    """Repeat the listed withdrawals that a restored warehouse lacks, and count the files."""
     listed = _site_list(site).files
     if not listed:
         return 0
@@ -135,7 +135,7 @@ def apply_withdrawals(site: Site, warehouse: Warehouse) -> int:
 
 
 def _list_as_withdrawn(warehouse: Warehouse, entry: WithdrawnFile) -> None:
-    """A file that came after the backup is recorded under load 0, with no rows."""
+    """Record a file that came after the backup as withdrawn, under load 0 and with no rows."""
     file_id = next_file_id(warehouse)
     warehouse.insert(
         "{raw}.files",
@@ -153,7 +153,7 @@ def _list_as_withdrawn(warehouse: Warehouse, entry: WithdrawnFile) -> None:
 
 
 def forget_file_times(site: Site, warehouse: Warehouse) -> None:
-    """A restored input folder may have new times, which must not pass for new deliveries."""
+    """Drop withdrawn files' times, so that a restored copy is not taken for a new delivery."""
     for entry in _site_list(site).files:
         if not entry.came_again:
             warehouse.execute(

@@ -11,7 +11,7 @@ from orchestration.warehouse import Warehouse
 
 
 def refuse_copied_site(site: Site, warehouse: Warehouse) -> None:
-    """A folder keeps its inode when it is renamed or mounted in a container. A copy does not.
+    """Refuse a copy of the site's folder, told by its inode, which a rename or mount keeps.
 
     A folder that is put back at the same path of the same host is the site too. A database under
     another name is itself a copy, and belongs to the first folder that writes to it.

@@ -53,7 +53,7 @@ def apply_migration(warehouse: Warehouse, migration: Path) -> None:
 
 
 def _stored_format(site: Site, warehouse: Warehouse) -> Row:
-    """Refuses the warehouse of a newer wardcast, and that of another site."""
+    """Read the warehouse's format. Refuse a newer wardcast's warehouse, or another site's."""
     site_id = site.settings.id
     stored: Row = {"version": 0, "views": None, "site_id": site_id}
     if warehouse.has_table("{ledger}", "format"):

@@ -10,8 +10,8 @@ from orchestration.ingest.erasure.finding import find_traces
 from orchestration.ingest.erasure.merges import add_merged_ids
 from orchestration.ingest.erasure.register import (
     Entry,
+    ErasureRequest,
     Register,
-    Request,
     applied_entries,
     missing_from,
     open_register,
@@ -38,7 +38,7 @@ def finish_erasures(
     register = open_register(site, warehouse)
     if register is None:
         return False
-    waiting: dict[Request, list[Entry]] = defaultdict(list)
+    waiting: dict[ErasureRequest, list[Entry]] = defaultdict(list)
     for entry in missing_from(applied_entries(warehouse), register.entries):
         waiting[entry.request].append(entry)
     for request, entries in sorted(waiting.items()):

@@ -31,7 +31,7 @@ class UnreadCode:
 def unread_codes(
     site: Site, warehouse: Warehouse, labels: dict[str, set[Label]]
 ) -> list[UnreadCode]:
-    """Unknown codes, and known ones that lack a unit or have a wrong one, commonest first.
+    """List unknown codes, and known ones with a missing or wrong unit, commonest first.
 
     A code that only `*` ignores is among them if it seems to be one that a model could use.
     """
@@ -66,7 +66,7 @@ def unread_codes(
             list(unit order by row_count desc, unit) as units, any_value(texts) as texts,
             first(spread order by row_count desc, unit) as spread
         from by_unit left join texts using (code) group by code order by row_count desc, code""")
-    judged = [_judged(warehouse, row, labels.get(code_key(row["code"]), set())) for row in rows]
+    judged = [_with_guess(warehouse, row, labels.get(code_key(row["code"]), set())) for row in rows]
     return [
         each for each, row in zip(judged, rows, strict=True) if each.guess or not row["is_ignored"]
     ]
@@ -96,7 +96,7 @@ def write_codes_draft(path: Path, codes: list[UnreadCode]) -> None:
     )
 
 
-def _judged(warehouse: Warehouse, row: dict, labels: set[Label]) -> UnreadCode:
+def _with_guess(warehouse: Warehouse, row: dict, labels: set[Label]) -> UnreadCode:
     labels = labels or {Label(row["label"] or "")}
     low, median, high = row["spread"] or (None, None, None)
     typical = (
@@ -117,7 +117,7 @@ def _judged(warehouse: Warehouse, row: dict, labels: set[Label]) -> UnreadCode:
 def _check(
     warehouse: Warehouse, guessed: Guess, unit: str, median: float | None, rows: int
 ) -> tuple[bool, str, str]:
-    """Whether the unit and typical value allow the concept, a unit to add, and what to say."""
+    """Return whether unit and median fit the concept, any unit to add, and a note."""
     concept = next(row for row in seed_rows("concepts") if row["concept"] == guessed.concept)
     basis = f"from {guessed.basis}"
     if median is None and guessed.concept in meanings():
@@ -147,7 +147,7 @@ def _check(
 
 
 def _fitting_units(concept: dict[str, str], median: float, rows: int) -> list[str]:
-    """The concept's units in which the median is usual or, of a few results, possible."""
+    """Return the units in which the median is usual or, with few results, at least possible."""
     own = {"unit": concept["unit"], "addend": "0", "factor": "1"}
     others = [row for row in seed_rows("unit_conversions") if row["concept"] == concept["concept"]]
     usual = descriptions()[concept["concept"]].usual if rows >= _ROWS_FOR_USUAL_MEDIAN else None

@@ -12,7 +12,7 @@ from functools import cache
 from importlib.resources import files
 
 from orchestration.ingest.input_table import names
-from orchestration.ingest.seeds import seed_rows
+from orchestration.ingest.seeds import seed_rows, units_of
 
 _LOINC = re.compile(r"(?<![\d-])\d{1,6}-\d(?![\d-])")
 _SPECIMENS = {
@@ -24,7 +24,6 @@ _BLOOD_WORDS = frozenset(names("blood whole serum plasma ser plas bld gas or")).
     *_SPECIMENS.values()
 )
 _FILLERS = frozenset(names("in of by level value result measurement lab poc poct"))
-_UNIT_WORDS = frozenset(names("mmol umol meq mg ug ng pg g dl l ml u iu min mmhg kpa cm kg sec"))
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Description:
 
 
 def guess(code: str, label: str | None, specimen: str | None = None) -> Guess | None:
-    """A label outranks its code. `specimen` is what a table of labels says the test is done on."""
+    """Guess from the label, or else the code. `specimen` comes from a table of labels."""
     if specimen and not _words(specimen) <= _BLOOD_WORDS:
         return None
     loinc = {row["code"]: row for row in seed_rows("loinc_codes")}
@@ -79,9 +78,13 @@ def descriptions() -> dict[str, Description]:
     for concept in seed_rows("concepts"):
         row, is_blood_test = listed.get(concept["concept"], {}), concept["kind"] == "blood"
         known_as = [concept["concept"], *filter(None, row.get("names", "").split("|"))]
-        allowed = _words(" ".join([*known_as, row.get("qualifiers", "")])).union(
-            _FILLERS, _UNIT_WORDS, _BLOOD_WORDS if is_blood_test else ()
-        )
+        units = units_of(concept["concept"])
+        spellings = [
+            each["spelling"] for each in seed_rows("unit_spellings") if each["unit"] in units
+        ]
+        allowed = _words(
+            " ".join([*known_as, row.get("qualifiers", ""), *units, *spellings])
+        ).union(_FILLERS, _BLOOD_WORDS if is_blood_test else ())
         found[concept["concept"]] = Description(
             list(map(_words, known_as)),
             allowed - _words(row.get("never", "")),

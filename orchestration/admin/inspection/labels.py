@@ -24,12 +24,12 @@ class Label:
 
 
 def code_key(code: str) -> str:
-    """One table's export may have added .0 to a number, and the other's not."""
+    """Normalise a code, since only one table's export may have added .0 to a number."""
     return code.lower().removesuffix(".0")
 
 
 def read_labels(site: Site) -> dict[str, set[Label]]:
-    """By `code_key`. A code has several if the tables disagree."""
+    """Return the labels by `code_key`. A code has several if the tables disagree."""
     labels = defaultdict(set)
     for table in label_tables_of(site):
         for batch in _batches(site, table):

@@ -25,7 +25,7 @@ _ANY_TABLE = InputTable("", (), (), (), "")
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundTable:
     name: str
     """A table of the database, or the first of a series of files."""
     files: int
@@ -38,8 +38,8 @@ class Found:
         return [self.headings[at[0]] for at in places.values()]
 
 
-def found_tables(site: Site) -> list[Found]:
-    """A mapping that is not yet right leaves every table unread."""
+def found_tables(site: Site) -> list[FoundTable]:
+    """List the input's tables. While the mapping is invalid, all are listed as unread."""
     tables: tuple[InputTable, ...] = ()
     with suppress(ConfigurationError):
         tables = (*label_tables_of(site), *tables_of(site))
@@ -52,7 +52,7 @@ def found_tables(site: Site) -> list[Found]:
     found = []
     for (name, path), *others in series.values():
         file = InputFile.at(path, name, table_of.get(name, _ANY_TABLE))
-        found.append(Found(name, 1 + len(others), table_of.get(name), _headings(site, file)))
+        found.append(FoundTable(name, 1 + len(others), table_of.get(name), _headings(site, file)))
     return found
 
 
@@ -61,7 +61,7 @@ def _files_read(site: Site) -> list[InputFile]:
     return [*labelling, *list_input(site)]
 
 
-def _in_database(site: Site, tables: tuple[InputTable, ...]) -> list[Found]:
+def _in_database(site: Site, tables: tuple[InputTable, ...]) -> list[FoundTable]:
     from orchestration.ingest.database.engines import input_schema, open_tables
     from orchestration.ingest.database.readings import find_relation
 
@@ -69,14 +69,14 @@ def _in_database(site: Site, tables: tuple[InputTable, ...]) -> list[Found]:
         table_of = {find_relation(site, database, table): table for table in tables}
         relations = dict.fromkeys([*database.relations(input_schema(site)), *table_of])
         return [
-            Found(str(relation), 1, table_of.get(relation), list(database.columns(relation)))
+            FoundTable(str(relation), 1, table_of.get(relation), list(database.columns(relation)))
             for relation in relations
             if relation
         ]
 
 
 def _headings(site: Site, file: InputFile) -> list[str]:
-    """Without a table to look for, the header is the first of the fullest rows near the top."""
+    """Return the header of the file's table, or else the first of its fullest top rows."""
     # The load explains what is wrong with any file that matters.
     try:
         with opening(file):
@@ -102,12 +102,12 @@ def _top_rows(site: Site, file: InputFile) -> Sequence[Sequence[object]]:
     lines = start.split("\n", limits.HEADER_ROWS)[: limits.HEADER_ROWS]
     # Decimal commas or free text can outnumber the true separator on a line, but not on all alike.
     splits = [[split_line(line, mark) for line in lines] for mark in delimited.SEPARATORS]
-    rows = max(splits, key=lambda rows: sum(len(row) == _usual(rows) > 1 for row in rows))
-    table_rows = [row for row in rows if len(row) == _usual(rows)]
+    rows = max(splits, key=lambda rows: sum(len(row) == _usual_width(rows) > 1 for row in rows))
+    table_rows = [row for row in rows if len(row) == _usual_width(rows)]
     is_prose = file.suffix.startswith(".txt") and 2 * len(table_rows) < sum(map(bool, lines))
     return [] if is_prose else table_rows
 
 
-def _usual(rows: list[list[str]]) -> int:
+def _usual_width(rows: list[list[str]]) -> int:
     widths = [len(row) for row in rows if len(row) > 1]
     return max(widths, key=widths.count, default=1)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from orchestration.admin.inspection.codes import UnreadCode, unread_codes, write_codes_draft
 from orchestration.admin.inspection.guessing import guess
 from orchestration.admin.inspection.labels import read_labels
-from orchestration.admin.inspection.listing import Found, found_tables
+from orchestration.admin.inspection.listing import FoundTable, found_tables
 from orchestration.admin.inspection.readiness import readiness
 from orchestration.admin.inspection.trial import staged
 from orchestration.admin.inspection.words import (
@@ -41,7 +41,7 @@ def report(site: Site, say: Callable[[str], None]) -> Iterator[str]:
     labels = read_labels(site)
     with staged(site, say) as warehouse:
         yield _rows(warehouse)
-        yield from _set_aside(warehouse)
+        yield from _rejections(warehouse)
         yield from _kinds_of_stay(site, warehouse)
         codes, words = unread_codes(site, warehouse, labels), unread_words(warehouse)
         if words:
@@ -49,9 +49,9 @@ def report(site: Site, say: Callable[[str], None]) -> Iterator[str]:
         if codes:
             yield _codes(codes)
         yield _models(site, warehouse)
-        lies_in_future = _lies_in_future(warehouse)
+        seems_shifted = _most_start_in_future(warehouse)
     yield from _drafts(site, codes, words_to_map(words))
-    if lies_in_future:
+    if seems_shifted:
         yield (
             "Most of the stays begin in the future, so no run would use them. If the dates have "
             "been shifted to\nde-identify them, set `shifted_dates = true` under [input] in "
@@ -85,8 +85,8 @@ def _drafts(site: Site, codes: list[UnreadCode], words: list[UnreadWord]) -> Ite
         )
 
 
-def _lies_in_future(warehouse: Warehouse) -> bool:
-    """A few such stays are bookings or slips, which are no reason to do without the clock."""
+def _most_start_in_future(warehouse: Warehouse) -> bool:
+    """Whether most stays start in the future. A few would only be bookings or typing errors."""
     return bool(
         warehouse.value("""
             select 2 * sum(row_count) filter (where reason = 'future_time') > sum(row_count)
@@ -96,7 +96,7 @@ def _lies_in_future(warehouse: Warehouse) -> bool:
 
 
 def _names_in_sql(site: Site) -> dict[InputTable, list[str]]:
-    """For a site that has SQL of its own, or lists columns for it."""
+    """Return each table's stored column names, if the site has SQL or lists columns for it."""
     with suppress(ConfigurationError):
         plan = read_plan(site)
         if plan.site_sql or any(each.columns for each in read_mapping(site).tables.values()):
@@ -104,7 +104,9 @@ def _names_in_sql(site: Site) -> dict[InputTable, list[str]]:
     return {}
 
 
-def _described(found: Found, is_mapped: bool, names_in_sql: dict[InputTable, list[str]]) -> str:
+def _described(
+    found: FoundTable, is_mapped: bool, names_in_sql: dict[InputTable, list[str]]
+) -> str:
     name = found.name + (f" and {found.files - 1} more" if found.files > 1 else "")
     lines = [f"  {plain(name)}: " + (f"read as {found.table.name}" if found.table else "not read")]
     others = [heading for heading in found.headings if heading not in found.read]
@@ -137,7 +139,7 @@ def _rows(warehouse: Warehouse) -> str:
     return table(rows, ["Rows of the contract", *(fate.replace("_", " ") for fate in _FATES)])
 
 
-def _set_aside(warehouse: Warehouse) -> Iterator[str]:
+def _rejections(warehouse: Warehouse) -> Iterator[str]:
     if rows := warehouse.execute("""
         select table_name, reason, sum(row_count) as rows, any_value(advice) as advice
         from {marts}.row_counts left join {staging}.rejection_advice using (reason)
@@ -147,7 +149,7 @@ def _set_aside(warehouse: Warehouse) -> Iterator[str]:
 
 
 def _kinds_of_stay(site: Site, warehouse: Warehouse) -> Iterator[str]:
-    """What input.terms.admission can choose from."""
+    """Tabulate the kinds of visit that input.terms.admission can choose from."""
     if query := source_of(site).visit_kinds_sql:
         rows = warehouse.execute(f"{query} order by stays desc, kind limit 20")
         cells = [[f"{row['stays']:,}", f"{row['admissions']:,}", row["kind"]] for row in rows]

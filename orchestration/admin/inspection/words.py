@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestration.admin.inspection.drafts import COMMON_TEXT_ROWS, write_rows
-from orchestration.ingest.seeds import meanings, seed_rows
+from orchestration.ingest.seeds import meanings, units_of
 from orchestration.warehouse import Warehouse
 
 _VALUES_OF_A_CODE = 3
@@ -33,13 +33,12 @@ class UnreadWord:
         if self.subject == "value":
             return []
         if self.subject == "unit":
-            known = (*seed_rows("concepts"), *seed_rows("unit_conversions"))
-            return sorted({row["unit"] for row in known if row["concept"] in self.concepts})
+            return sorted({unit for concept in self.concepts for unit in units_of(concept)})
         return sorted(meanings().get(self.subject, ()))
 
     @property
     def may_be_a_remark(self) -> bool:
-        """A rare phrase where a result should be."""
+        """Whether it is a rare phrase in place of a result, and so may be about one patient."""
         is_phrase = len(self.word.split()) > _WORDS_IN_A_TERM
         return self.reason == "unknown_level" and is_phrase and self.rows < COMMON_TEXT_ROWS
 
@@ -51,7 +50,7 @@ class UnreadWord:
 
 
 def unread_words(warehouse: Warehouse) -> list[UnreadWord]:
-    """Commonest first. Those of rows that stand, such as an unknown outcome, are among them.
+    """List the words not understood, commonest first, in used rows as well as rejected ones.
 
     A code that merely lacks its unit is left to the draft of codes.csv.
     """
@@ -88,7 +87,7 @@ def unread_words(warehouse: Warehouse) -> list[UnreadWord]:
 
 
 def words_to_map(words: list[UnreadWord]) -> list[UnreadWord]:
-    """Those that words.csv can map, but for those that may be about one patient."""
+    """Keep the words that words.csv can map, unless they may be a remark about a patient."""
     return [each for each in words if each.choices and not each.may_be_a_remark]
 
 

@@ -23,7 +23,7 @@ SITE_FORMAT = len(_MIGRATIONS) + 1
 
 
 def upgraded(document: Document, origin: str) -> Document:
-    """A newer format is refused first, since its other differences would only confuse."""
+    """Upgrade older settings. Refuse newer ones before their unknown keys give other errors."""
     version = document.get("format_version", 1)
     if type(version) is not int or version < 1:
         raise ConfigurationError(

@@ -43,7 +43,7 @@ class ChangeColumn:
         ).group_by(self._bucket)
 
     def condition(self, before: Tally, after: Tally) -> sa.ColumnElement[bool]:
-        """The newest buckets are always read, since a clock may not tick between two writes."""
+        """Select the changed buckets, and the newest, as a clock may not tick between writes."""
         changed = {bucket for bucket, tally in after.items() if before.get(bucket) != tally}
         changed |= {max(tally) for tally in (before, after) if tally}
         if self._is_date:
@@ -70,7 +70,7 @@ class ChangeColumn:
 
 
 def _last_days(tally: Tally) -> list[int]:
-    """The days that may not have been over at a tally. An edit within a day changes no date."""
+    """Return the last two days of a tally, whose rows may since have changed on the same date."""
     tomorrow = int(f"{now() + timedelta(days=1):%Y%m%d}")
     return sorted(day for day in tally if day <= tomorrow)[-2:]
 

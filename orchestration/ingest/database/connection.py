@@ -26,7 +26,7 @@ _UNTRUSTED = re.compile("certificate verify failed")
 
 
 def source_url(site: Site) -> sa.URL:
-    """input.path as a URL, without its password."""
+    """Parse input.path, and refuse it if it holds a password."""
     refuse_password(site.settings.input.path, "The input's URL", PASSWORD_VARIABLE)
     try:
         return sa.make_url(site.settings.input.path)
@@ -66,10 +66,10 @@ def reading_connection(site: Site) -> Iterator[sa.Connection]:
 
 
 @contextmanager
-def explaining(
+def database_errors(
     table_name: str, to_check: str = "the account can select every row of it"
 ) -> Iterator[None]:
-    """A driver's message can quote a row, so only the kind of error is passed on."""
+    """Replace a driver's error, whose message can quote a row, with one that gives its kind."""
     try:
         yield
     except sa.exc.SQLAlchemyError as error:

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from orchestration.core.settings.input import IN_WAREHOUSE
 from orchestration.core.site import Site
 from orchestration.ingest.database.changes import ChangeColumn, Tally
-from orchestration.ingest.database.connection import explaining, reading_connection
+from orchestration.ingest.database.connection import database_errors, reading_connection
 from orchestration.warehouse import adapter_of
 from orchestration.warehouse.base import identifier
 
@@ -36,21 +36,21 @@ class ServerTables:
         self._inspector = sa.inspect(connection)
 
     def relations(self, schema: str | None) -> list[Relation]:
-        with explaining("The list of tables"):
+        with database_errors("The list of tables"):
             names = self._inspector.get_table_names(schema) + self._inspector.get_view_names(schema)
             if self._connection.dialect.name == "postgresql":
                 names += self._inspector.get_materialized_view_names(schema)
         return [Relation(schema, name) for name in sorted(names)]
 
     def columns(self, relation: Relation) -> dict[str, Any]:
-        with explaining(str(relation)):
+        with database_errors(str(relation)):
             found = self._inspector.get_columns(relation.name, relation.schema)
         return {column["name"]: column["type"] for column in found}
 
     def tally(self, relation: Relation, heading: str) -> tuple[ChangeColumn, Tally]:
         change = ChangeColumn(sa.column(heading), self.columns(relation)[heading])
         to_check = f"{heading} holds times, dates or whole numbers, and the account can select it"
-        with explaining(f"The change column of {relation}", to_check):
+        with database_errors(f"The change column of {relation}", to_check):
             if change.is_counter:
                 extent = self._select(change.extent_query(), relation).one()
                 change.fit(extent[0], extent[1])
@@ -65,7 +65,7 @@ class ServerTables:
             yield_per=BATCH_ROWS
         )
         query = query if where is None else query.where(where)
-        with explaining(str(relation)), self._select(query, relation) as result:
+        with database_errors(str(relation)), self._select(query, relation) as result:
             for rows in result.partitions():
                 yield [as_array(values) for values in zip(*rows, strict=True)]
 
@@ -115,7 +115,7 @@ def input_schema(site: Site) -> str | None:
 
 
 def as_array(values: Sequence[Any]) -> pa.Array:
-    """A driver's values. Arrow turns times with offsets, as from datetimeoffset, into UTC."""
+    """Convert a driver's values. Arrow turns times with offsets (datetimeoffset) into UTC."""
     kinds = set(map(type, values)) - {type(None)}
     if len(kinds) == 1 and kinds <= {str, bool, float, datetime}:
         return pa.array(values)

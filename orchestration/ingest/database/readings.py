@@ -18,7 +18,7 @@ from orchestration.ingest.database.engines import (
     input_schema,
     open_tables,
 )
-from orchestration.ingest.history import History, NewFile, withdrawn_files
+from orchestration.ingest.history import FileHistory, NewFile, withdrawn_files
 from orchestration.ingest.input_table import InputTable, plain_name
 from orchestration.ingest.layouts import layout_of
 from orchestration.ingest.reading.cells import Cells
@@ -34,7 +34,7 @@ Database = ServerTables | EmbeddedTables
 
 @contextmanager
 def new_readings(
-    site: Site, warehouse: Warehouse, history: History, load_id: int
+    site: Site, warehouse: Warehouse, history: FileHistory, load_id: int
 ) -> Iterator[list[NewFile]]:
     settings, tables = site.settings.input, tables_of(site)
     if unknown := settings.change_columns.keys() - {table.name for table in tables}:
@@ -57,7 +57,7 @@ def new_readings(
 
 
 def read_whole(site: Site, table: InputTable) -> Iterator[pa.Table]:
-    """A table's rows, outside any load."""
+    """Yield all of a table's rows, outside any load."""
     with open_tables(site) as database:
         if not (relation := find_relation(site, database, table)):
             raise _not_found(table)
@@ -95,7 +95,10 @@ def _headings(database: Database, relation: Relation, table: InputTable) -> dict
 def _changed_rows(
     site: Site, warehouse: Warehouse, database: Database, relation: Relation, table: InputTable
 ) -> sa.ColumnElement[bool] | None:
-    """Tallies come before the rows, so a row written between the two is read again next time."""
+    """Return the filter for changed rows, or None to read them all.
+
+    The tally is taken before the rows are read, so a row written in between is read next time too.
+    """
     settings = site.settings.input
     wanted = settings.change_columns.get(table.name)
     if not wanted or table.name in settings.snapshots or isinstance(database, EmbeddedTables):
@@ -131,7 +134,7 @@ def _read(
     headings: dict[str, str],
     where: sa.ColumnElement[bool] | None,
 ) -> Iterator[pa.Table]:
-    """Rows are numbered as they come. Dates held as text are judged by the batch in hand."""
+    """Yield cleaned batches. The order of dates held as text is inferred from the batch in hand."""
     name, first = str(relation), 1
     conventions = Conventions(name, table, site.settings.input, lambda: iter([cells]))
     cleaner = Cleaner(name, table, conventions)

@@ -10,7 +10,7 @@ from orchestration.core.site import SCRATCH_FOLDERS, Site
 
 
 def remove_reports(site: Site, admissions: list[str]) -> None:
-    """Every copy of the morning report that has a row for one of these admissions."""
+    """Delete every copy of the morning report that has a row for one of these admissions."""
     marks = [f'data-admission="{escape(each)}"'.encode() for each in admissions]
     if not marks:
         return
@@ -24,7 +24,7 @@ def remove_reports(site: Site, admissions: list[str]) -> None:
 
 
 def remove_scratch(site: Site) -> None:
-    """What a killed command leaves: rows that spilled to disk, and the load of an inspection."""
+    """Delete what a killed command leaves: rows spilled to disk, and an inspection's load."""
     for pattern in ("*spill", SCRATCH_FOLDERS):
         for folder in site.state_folder.glob(pattern):
             if folder.is_dir():

@@ -17,7 +17,7 @@ from orchestration.ingest.erasure.finding import (
     undisputed,
 )
 from orchestration.ingest.erasure.merges import Merge, add_merged_ids
-from orchestration.ingest.erasure.register import Entry, Request, open_register
+from orchestration.ingest.erasure.register import Entry, ErasureRequest, open_register
 from orchestration.ingest.erasure.rows import erase
 from orchestration.ingest.history import NewFile
 from orchestration.ingest.input_table import ID_KINDS, IdKind, InputTable
@@ -34,12 +34,12 @@ class ErasureFilter:
         self._claims: LastFiles = {}
         self._traces = Traces()
         self._merges: set[Merge] = set()
-        self._learnt: list[Entry] = []
+        self._new_entries: list[Entry] = []
         self._others = {kind: pa.array([], pa.string()) for kind in ID_KINDS}
         """Ids found not to be forgotten, so that each is hashed once."""
         if self._register:
             refuse_hidden_patients(tables)
-            self._request = Request.made_now()
+            self._request = ErasureRequest.made_now()
 
     def filter(self, file: NewFile, batch: pa.Table) -> tuple[pa.Table, int]:
         """Return the rows to store, and the number of lines that are kept out."""
@@ -65,7 +65,7 @@ class ErasureFilter:
             theirs = (
                 undisputed(self._site, self._warehouse, self._register, claims) if claims else set()
             )
-            self._learnt += self._register.add("admission", theirs, self._request)
+            self._new_entries += self._register.add("admission", theirs, self._request)
             self._traces.admissions |= theirs
             self._others["admission"] = _without(self._others["admission"], theirs)
             self._claims = {}
@@ -73,8 +73,8 @@ class ErasureFilter:
     def erase_stored(self) -> None:
         """Call last. Rows that came earlier may only now have shown whose they are."""
         self._learn_merged_ids()
-        if self._learnt or any(self._traces.results.values()):
-            erase(self._site, self._warehouse, self._traces, self._request, self._learnt)
+        if self._new_entries or any(self._traces.results.values()):
+            erase(self._site, self._warehouse, self._traces, self._request, self._new_entries)
 
     def _note_merges(self, table: InputTable, batch: pa.Table) -> None:
         for old, new in table.merges:
@@ -82,7 +82,7 @@ class ErasureFilter:
             self._merges.update(zip(named[old].to_pylist(), named[new].to_pylist(), strict=True))
 
     def _learn_merged_ids(self) -> None:
-        """A record that is merged with a forgotten patient's is theirs too."""
+        """Register the ids that this load merges with a forgotten patient's."""
         register, warehouse = self._register, self._warehouse
         if not register or not register.among("patient", chain.from_iterable(self._merges)):
             return
@@ -91,7 +91,7 @@ class ErasureFilter:
         )
         if added:
             traces = find_traces(self._site, warehouse, register, added)
-            self._learnt += added + register.add("admission", traces.admissions, self._request)
+            self._new_entries += added + register.add("admission", traces.admissions, self._request)
             self._traces.patients |= traces.patients
             self._traces.admissions |= traces.admissions
             for name, results in traces.results.items():
@@ -110,7 +110,7 @@ class ErasureFilter:
         return reduce(pc.or_, found)
 
     def _other_versions(self, file: NewFile, batch: pa.Table, of_patient: pa.Array) -> pa.Array:
-        """The rows with the id of one that the same file gives to a forgotten patient."""
+        """Mark every version of a result that this file gives to a forgotten patient."""
         results = self._traces.results.setdefault(file.table.raw_name, {})
         if not (results or pc.any(of_patient).as_py()):
             return of_patient

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from orchestration.core.site import Site
 from orchestration.ingest.erasure.catalogue import stored_ids, stored_tables
-from orchestration.ingest.erasure.register import Entry, Register, Request
+from orchestration.ingest.erasure.register import Entry, ErasureRequest, Register
 from orchestration.ingest.store import raw_relation
 from orchestration.ledger.raw_tables import is_live
 from orchestration.warehouse import Warehouse
@@ -21,7 +21,7 @@ def add_merged_ids(
     warehouse: Warehouse,
     register: Register,
     entries: list[Entry],
-    request: Request,
+    request: ErasureRequest,
     unstored: Iterable[Merge] = (),
 ) -> list[Entry]:
     """Register every id that a declared merge joins to those of `entries`. Return the new ones."""
@@ -38,7 +38,7 @@ def add_merged_ids(
 
 
 def staged_merges(warehouse: Warehouse, declared: bool) -> list[Merge]:
-    """The merges that builds have used: those declared, or those that a moved admission implied."""
+    """Return the merges that builds have used: declared, or else implied by a moved admission."""
     if not warehouse.has_table("{staging}", "stg_people"):
         return []
     rows = warehouse.execute(
@@ -50,7 +50,7 @@ def staged_merges(warehouse: Warehouse, declared: bool) -> list[Merge]:
 
 
 def _stored_merges(site: Site, warehouse: Warehouse) -> Iterable[Merge]:
-    """Those that the newest version of each raw row declares."""
+    """Yield the merges that the newest version of each raw row declares."""
     for table in stored_tables(site, warehouse):
         key = ", ".join(f'"{column}"' for column in table.key)
         for old, new in table.merges:

@@ -28,7 +28,7 @@ _CURE = (
 )
 
 
-class Request(NamedTuple):
+class ErasureRequest(NamedTuple):
     made_at: datetime
     made_by: str
 
@@ -45,8 +45,8 @@ class Entry(BaseModel, frozen=True):
     made_by: str
 
     @property
-    def request(self) -> Request:
-        return Request(self.made_at, self.made_by)
+    def request(self) -> ErasureRequest:
+        return ErasureRequest(self.made_at, self.made_by)
 
 
 class Register(BaseModel):
@@ -55,7 +55,7 @@ class Register(BaseModel):
     entries: list[Entry]
 
     @classmethod
-    def begin(cls, site_id: str | None, request: Request) -> Self:
+    def begin(cls, site_id: str | None, request: ErasureRequest) -> Self:
         register = cls(key=secrets.token_hex(32), site_id=site_id, entries=[])
         register.add("key", [""], request)
         return register
@@ -68,7 +68,7 @@ class Register(BaseModel):
             raise WardcastError(f"{path} is damaged. {_CURE}") from None
 
     def save(self, path: Path) -> None:
-        """Whole or not at all, and on the disk before any row is erased."""
+        """Write the file atomically. Call before any row is erased."""
         write_durably(path, self.model_dump_json(indent=1))
 
     def digest(self, kind: str, text: str) -> str:
@@ -77,19 +77,19 @@ class Register(BaseModel):
     def among(
         self, kind: IdKind, ids: Iterable[str | None], entries: list[Entry] | None = None
     ) -> set[str]:
-        """Those of the ids that have an entry, or one of these entries."""
+        """Return the ids that are registered or, if `entries` is given, that are among those."""
         digests = {entry.digest for entry in entries or self.entries}
         return {each for each in ids if each and self.digest(kind, each) in digests}
 
     def add(
-        self, kind: IdKind | Literal["key"], ids: Iterable[str], request: Request
+        self, kind: IdKind | Literal["key"], ids: Iterable[str], request: ErasureRequest
     ) -> list[Entry]:
         return self.merge(
             Entry(kind=kind, digest=self.digest(kind, each), **request._asdict()) for each in ids
         )
 
     def merge(self, entries: Iterable[Entry]) -> list[Entry]:
-        """Returns those that were new."""
+        """Add entries, and return the ones that were new."""
         new = missing_from(self.entries, entries)
         self.entries += new
         return new
@@ -101,7 +101,7 @@ def missing_from(held: Iterable[Entry], entries: Iterable[Entry]) -> list[Entry]
 
 
 def open_register(site: Site, warehouse: Warehouse) -> Register | None:
-    """All that the file and the warehouse know. None if no one has been forgotten."""
+    """Merge the file's entries with the warehouse's. Return None if no one has been forgotten."""
     path, applied = site.erasures_file, applied_entries(warehouse)
     if not path.exists():
         if applied:

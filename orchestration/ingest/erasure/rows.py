@@ -9,14 +9,14 @@ from orchestration.core.times import now
 from orchestration.ingest.erasure.catalogue import id_table, stored_tables
 from orchestration.ingest.erasure.files import remove_reports
 from orchestration.ingest.erasure.finding import LastFiles, Traces, movable_id, names_one_of
-from orchestration.ingest.erasure.register import Entry, Request, mark_applied
+from orchestration.ingest.erasure.register import Entry, ErasureRequest, mark_applied
 from orchestration.ingest.input_table import ID_KINDS, InputTable
 from orchestration.ingest.store import raw_relation
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import relation
 
 # By each column that can say whose a derived row is, the values that are a forgotten patient's.
-_THEIRS = {
+_ERASED_IDS = {
     "patient_id": "select id from erased_patients",
     "admission_id": "select id from erased_admissions",
     "owner": (
@@ -27,7 +27,7 @@ _THEIRS = {
 
 
 def erase(
-    site: Site, warehouse: Warehouse, traces: Traces, request: Request, entries: list[Entry]
+    site: Site, warehouse: Warehouse, traces: Traces, request: ErasureRequest, entries: list[Entry]
 ) -> None:
     """Call inside a transaction. The record that it leaves makes the next run rebuild everyone."""
     with (
@@ -42,6 +42,7 @@ def erase(
         if patients or input_rows:
             _remove_reports(site, warehouse)
             _erase_staging(warehouse)
+            _empty_site_marts(warehouse)
             warehouse.insert(
                 "{ledger}.erasures",
                 erasure_id=warehouse.value("select count(*) + 1 from {ledger}.erasures"),
@@ -57,7 +58,7 @@ def erase(
 
 
 def _erase_input(warehouse: Warehouse, table: InputTable, traces: Traces) -> int:
-    """The rows stay in the account of their files, as forgotten."""
+    """Delete a raw table's rows, and count them as forgotten in their files' accounts."""
     raw, results = raw_relation(table), traces.results.get(table.raw_name, LastFiles())
     lines = f"select _file_id, _line, {table.is_absence} as is_absence from {raw} as stored"
     found = []
@@ -96,7 +97,7 @@ def _erase_input(warehouse: Warehouse, table: InputTable, traces: Traces) -> int
 
 
 def _erase_undone_merges(site: Site, warehouse: Warehouse) -> None:
-    """Another patient's row can still name the forgotten id, from a merge that was taken back."""
+    """Blank a forgotten id in other patients' rows, where a reversed merge has left it."""
     for table in stored_tables(site, warehouse):
         columns = {column for merge in table.merges for column in merge}
         for column in columns & {*table.columns} - {*table.naming("patient")}:
@@ -108,33 +109,43 @@ def _erase_undone_merges(site: Site, warehouse: Warehouse) -> None:
 
 
 def _remove_reports(site: Site, warehouse: Warehouse) -> None:
-    """Now, because nothing will tell afterwards which reports show the patient."""
+    """Delete the patient's reports while the ledger can still tell which they are."""
     shown = warehouse.read(
         "select distinct admission_id from {ledger}.board_rows"
-        f" where {_theirs(['patient_id', 'admission_id'])}"
+        f" where {_is_erased(['patient_id', 'admission_id'])}"
     )
     remove_reports(site, shown[0].to_pylist())
 
 
 def _erase_staging(warehouse: Warehouse) -> None:
-    """A table with no ids may still hold a patient's values, and the rebuild fills it again."""
-    seeds = {path.stem for path in Path(str(files("dbt_project")), "seeds").rglob("*.csv")}
+    """Delete the patient's staged rows, and empty the tables with no ids until the rebuild."""
+    seeds = _packaged("seeds/**/*.csv")
     for name, columns in warehouse.columns_by_table("{staging}").items():
         if name not in seeds:
-            where = _theirs(columns) or "true"
+            where = _is_erased(columns) or "true"
             warehouse.execute(f"delete from {relation('{staging}', name)} where {where}")
 
 
+def _empty_site_marts(warehouse: Warehouse) -> None:
+    """Empty the site's own marts until the rebuild, as any of their columns may name a patient."""
+    for name in warehouse.columns_by_table("{marts}").keys() - _packaged("models/**/*.sql"):
+        warehouse.execute(f"delete from {relation('{marts}', name)}")
+
+
+def _packaged(pattern: str) -> set[str]:
+    return {path.stem for path in Path(str(files("dbt_project"))).glob(pattern)}
+
+
 def _erase_results(warehouse: Warehouse) -> int:
-    """Marts and ledger tables with no ids hold totals, except those that hang on a revision."""
+    """Delete from marts and ledger, by id or by revision. Tables with neither hold only totals."""
     revisions = (
         "revision_id in (select revision_id from {ledger}.score_revisions"
-        f" where {_theirs(['patient_id', 'admission_id'])})"
+        f" where {_is_erased(['patient_id', 'admission_id'])})"
     )
     by_revision, by_id = [], []
     for schema in ("{marts}", "{ledger}"):
         for name, columns in warehouse.columns_by_table(schema).items():
-            if where := _theirs(columns):
+            if where := _is_erased(columns):
                 by_id.append(f"from {relation(schema, name)} where {where}")
             elif "revision_id" in columns:
                 by_revision.append(f"from {relation(schema, name)} where {revisions}")
@@ -146,9 +157,9 @@ def _erase_results(warehouse: Warehouse) -> int:
     return erased
 
 
-def _theirs(columns: Collection[str]) -> str:
+def _is_erased(columns: Collection[str]) -> str:
     return " or ".join(
         f"cast({column} as varchar) in ({values})"
-        for column, values in _THEIRS.items()
+        for column, values in _ERASED_IDS.items()
         if column in columns
     )

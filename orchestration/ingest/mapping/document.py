@@ -26,7 +26,7 @@ Heading = Annotated[str, Field(pattern=r"[^\W_]")]
 Text = Annotated[str, BeforeValidator(lambda it: str(it) if type(it) in (int, float) else it)]
 
 
-class Column(Section):
+class ColumnEntry(Section):
     """Where one of the contract's columns comes from."""
 
     column: Heading | None = None
@@ -81,7 +81,7 @@ class Part(Section):
     """Rows for one of the contract's tables. Its other keys are that table's columns."""
 
     model_config = ConfigDict(extra="allow", frozen=True)
-    __pydantic_extra__: dict[str, Column] = Field(init=False)
+    __pydantic_extra__: dict[str, ColumnEntry] = Field(init=False)
 
     table: Name | None = None
     model: Name | None = None
@@ -91,7 +91,7 @@ class Part(Section):
     blood_pressure: tuple[Text, ...] = ()
 
     @property
-    def columns(self) -> dict[str, Column]:
+    def columns(self) -> dict[str, ColumnEntry]:
         return self.__pydantic_extra__
 
     @model_validator(mode="after")
@@ -101,7 +101,7 @@ class Part(Section):
         return self
 
 
-class Table(Section):
+class TableEntry(Section):
     pattern: str | None = Field(default=None, alias="from")
     key: tuple[Heading, ...] = ()
     missing: tuple[Text, ...] = ()
@@ -127,7 +127,7 @@ class Mapping(Section):
     """The whole document. It also has a list of parts for each of the contract's tables."""
 
     incremental_sql: bool = False
-    tables: dict[Name, Table] = Field(default_factory=dict)
+    tables: dict[Name, TableEntry] = Field(default_factory=dict)
     labels: tuple[Labels, ...] = ()
 
     def parts(self, table: str) -> tuple[Part, ...]:

@@ -12,11 +12,11 @@ from orchestration.ingest.input_table import ABSENT, InputTable, plain_heading
 from orchestration.ingest.mapping.checks import mistakes
 from orchestration.ingest.mapping.document import (
     MAPPING_FILE,
-    Column,
+    ColumnEntry,
     Labels,
     Mapping,
     Part,
-    Table,
+    TableEntry,
     read_mapping,
     read_site_sql,
 )
@@ -43,14 +43,14 @@ def read_plan(site: Site) -> Plan:
     mapping, site_sql = read_mapping(site), read_site_sql(site)
     if found := list(mistakes(site, mapping, site_sql)):
         raise ConfigurationError(f"{site.folder / MAPPING_FILE} needs mending. {'. '.join(found)}.")
-    origins = {name: _Origin(name, table) for name, table in mapping.tables.items()}
+    origins = {name: _MappedTable(name, table) for name, table in mapping.tables.items()}
     parts: dict[str, list[Json]] = {contract.name: [] for contract in CONTRACT}
     for contract in CONTRACT:
         for part in mapping.parts(contract.name):
             origin = (
-                origins.setdefault(part.table, _Origin(part.table, Table()))
+                origins.setdefault(part.table, _MappedTable(part.table, TableEntry()))
                 if part.table
-                else _Origin(None, Table())
+                else _MappedTable(None, TableEntry())
             )
             parts[contract.name].append(origin.select(part, contract))
     for selected in (each for of_table in parts.values() for each in of_table if each["table"]):
@@ -75,12 +75,12 @@ def _label_table(labels: Labels, mapping: Mapping) -> InputTable:
         key=("code",),
         owner="code",
         headings=tuple(headings.items()),
-        file_pattern=mapping.tables.get(labels.table, Table()).pattern,
+        file_pattern=mapping.tables.get(labels.table, TableEntry()).pattern,
     )
 
 
 def stored_name(heading: str) -> str:
-    """The name of a heading's column in raw: never a reserved word, nor in need of quotes."""
+    """Return a heading's column name in raw, which is never reserved and needs no quotes."""
     name = plain_heading(heading)
     if not name.isascii() or len(name) > _LONGEST_NAME:
         start = name.encode("ascii", "ignore").decode()[: _LONGEST_NAME - 7]
@@ -89,17 +89,17 @@ def stored_name(heading: str) -> str:
 
 
 def sql_names(table: InputTable) -> list[str]:
-    """The columns as the site's SQL names them, each with its heading if that was shortened."""
+    """List the columns as the site's SQL names them, with any heading that was shortened."""
     return [
         name if name == f"c_{plain_heading(heading)}" else f"{name} ({heading})"
         for name, heading in table.headings
     ]
 
 
-class _Origin:
+class _MappedTable:
     """One of the site's tables, or with no name one of its models. Notes each column's roles."""
 
-    def __init__(self, name: str | None, table: Table) -> None:
+    def __init__(self, name: str | None, table: TableEntry) -> None:
         self._name = name
         self._table = table
         self._headings: dict[str, str] = {}
@@ -124,11 +124,11 @@ class _Origin:
 
     @property
     def is_stored(self) -> bool:
-        """False for a table that only gives labels."""
+        """Whether a load stores it. A table that only gives labels is not stored."""
         return bool(self._feeds or self._table.columns)
 
     def missing(self) -> dict[str, tuple[str, ...]]:
-        """A marker such as -1 or 0 may be a true id or a coded value."""
+        """Return each column's markers of a missing value. In an id or code, -1 may be real."""
         ids = {"id", "patient_id", "admission_id"}
         return {
             name: () if self._roles[name] & {*ids, "coded"} else self._table.missing
@@ -216,12 +216,12 @@ class _Origin:
         )
 
     def _cells(self, part: Part, contract: InputTable) -> list[Json]:
-        """The observations that one row holds, each as the columns in which it differs."""
+        """List the observations that one row holds, each as the columns in which it differs."""
         if part.blood_pressure:
             return [{"name": "", "columns": {}}, *_halves("", {})]
         cells = []
         for heading, test in part.wide.items():
-            value = Column(column=heading, values=test.values, missing=test.missing)
+            value = ColumnEntry(column=heading, values=test.values, missing=test.missing)
             constants = {"code": test.code or heading, "unit": test.unit, "specimen": test.specimen}
             columns = {name: {"constant": text} for name, text in constants.items() if text}
             columns["value"] = self._column(value, "value", contract, is_wide=True)
@@ -231,7 +231,7 @@ class _Origin:
         return cells
 
     def _column(
-        self, column: Column, name: str, contract: InputTable, is_wide: bool = False
+        self, column: ColumnEntry, name: str, contract: InputTable, is_wide: bool = False
     ) -> Json:
         is_identity = name in contract.key or name == contract.row_id
         length = {}

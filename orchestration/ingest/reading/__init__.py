@@ -26,7 +26,7 @@ _FORMATS = {
 
 
 def read_file(file: InputFile, settings: InputSettings) -> Iterator[pa.Table]:
-    """Batches with the table's columns, `_line`, `_fault` and a faulty line's `_text`."""
+    """Yield batches with the table's columns, `_line`, `_fault` and a faulty line's `_text`."""
 
     def cells() -> Iterator[Cells]:
         return _FORMATS[file.format].read_cells(file, settings)

@@ -41,7 +41,7 @@ def map_distinct(
 
 
 def without(values: pa.Array, unwanted: pa.Array) -> pa.Array:
-    """The values, with null where `unwanted` is true."""
+    """Replace the values with null where `unwanted` is true."""
     return pc.if_else(unwanted, NO_TEXT, values) if unwanted.true_count else values
 
 

@@ -91,7 +91,7 @@ class Cleaner:
         return without(values, pc.is_in(values, pa.array(markers)))
 
     def _repeats_header(self, columns: dict[str, pa.Array]) -> pa.Array:
-        """Files joined end to end have their headers among the rows."""
+        """Mark the rows that repeat the header, as files that were concatenated do."""
         name = self._table.required[0]
         heading = self._table.plain(self._table.heading(name))
         initial = heading[0].encode()

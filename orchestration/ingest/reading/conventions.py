@@ -33,23 +33,23 @@ class Conventions:
         self._read_again = read_again
 
     def date_order(self, column: str, values: pa.Array, cells: Cells) -> str | None:
-        """The order to read these values in. Raises if it matters and is in doubt."""
+        """Return the order of day and month. Raise if it matters and is in doubt."""
         if self._settings.date_order:
             return self._settings.date_order
         cure = 'Set input.date_order in wardcast.toml to "day_first" or "month_first".'
         if (short := pc.match_substring_regex(values, SHORT_YEAR)).true_count:
             cause = "has a two-digit year, so the order of its parts is in doubt"
-            raise self._doubt(column, cells, short, cause, cure)
+            raise self._ambiguity_error(column, cells, short, cause, cure)
         differing = pc.not_equal(*_day_and_month(values))
         if not differing.true_count:
             return None
         if order := _clear_winner(self._date_cases):
             return order
         cause = "could be day first or month first, and the file does not settle which"
-        raise self._doubt(column, cells, differing, cause, cure)
+        raise self._ambiguity_error(column, cells, differing, cause, cure)
 
     def decimal_mark(self, column: str, values: pa.Array, cells: Cells) -> str | None:
-        """The mark to read these values with, or None if each shows its own."""
+        """Return the decimal mark, or None if each value shows its own."""
         if self._settings.decimal_mark:
             return self._settings.decimal_mark
         for mark in ",.":
@@ -59,7 +59,7 @@ class Conventions:
                 return winner
             commas_lead = self._decimal_cases[","] > self._decimal_cases["."]
             if mark == "," or cells.decimal_comma_likely or commas_lead:
-                raise self._doubt(
+                raise self._ambiguity_error(
                     column,
                     cells,
                     pc.match_substring_regex(values, EITHER[mark]),
@@ -96,7 +96,7 @@ class Conventions:
                 break
         return cases
 
-    def _doubt(
+    def _ambiguity_error(
         self, column: str, cells: Cells, found: pa.Array, cause: str, cure: str
     ) -> InputError:
         line = first_line(cells.lines, found)

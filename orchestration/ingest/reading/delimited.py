@@ -66,7 +66,7 @@ def is_other_text(file: InputFile, settings: InputSettings) -> bool:
 
 
 def _find_header(file: InputFile, start: str, settings: InputSettings) -> tuple[str, Header]:
-    """The separator that shows the most of the table's columns, and the header that it gives."""
+    """Return the separator that finds the most of the table's columns, and that header."""
     lines = start.split("\n", limits.HEADER_ROWS)[: limits.HEADER_ROWS]
     headers = {
         mark: Header.best_of((split_line(line, mark) for line in lines), file.table)
@@ -92,7 +92,7 @@ def _find_layout(file: InputFile, start: str, settings: InputSettings) -> _Layou
 
 
 def _width(headings: list[str], rows: list[list[str]]) -> int:
-    """The fields in a row. Some programs end the header, or all other rows, with a separator."""
+    """Count a row's fields. Some programs end only the header, or only the rows, in a separator."""
     widths = {len(row) for row in rows}
     if len(widths) == 1:
         shared = min(len(headings), *widths)
@@ -102,7 +102,7 @@ def _width(headings: list[str], rows: list[list[str]]) -> int:
 
 
 def _padded(text: str, layout: _Layout) -> str:
-    """With the empty fields that a person leaves off the end of a line."""
+    """Add the empty fields that a person leaves off the end of a line."""
     lines = text.split("\n")
     for place, line in enumerate(lines):
         if line and line.count('"') % 2 == 0:
@@ -112,7 +112,7 @@ def _padded(text: str, layout: _Layout) -> str:
 
 
 def _split_block(text: str, first: int, layout: _Layout, is_last: bool) -> tuple[Cells, str]:
-    """The block's rows, and the start of any record that runs on into the next block."""
+    """Return the block's rows, and the start of any record that runs on into the next block."""
     cells = _parse(text, first, layout, {})
     if '"' not in text:
         return cells, ""

@@ -15,7 +15,7 @@ class Header:
 
     @classmethod
     def best_of(cls, rows: Iterable[Sequence[object]], table: InputTable) -> "Header":
-        """The first row that names the most of the table's columns."""
+        """Find the first row that names the most of the table's columns."""
         wanted = {table.plain(table.heading(column)): column for column in table.columns}
         best = cls(0, {})
         for number, row in enumerate(rows):
@@ -31,7 +31,7 @@ class Header:
         return [table.heading(column) for column in table.required if column not in self.places]
 
     def columns(self, file_name: str, table: InputTable, hint: str = "") -> dict[str, int]:
-        """Each column's place. An error quotes no heading, as it may be a patient's row."""
+        """Return each column's place. No error quotes the row, which may be a patient's."""
         if missing := self.lacks(table):
             needed = map(table.heading, table.required)
             cure = "the header or mapping.toml" if table.headings else "the header"

@@ -49,7 +49,7 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
 
 
 def _as_text(part: dict[str, Any], resource_id: str) -> dict[str, str]:
-    """Raises on a value of another shape, or one with half of an escaped character."""
+    """Drop the nulls. Raise on a value that is not text, or holds half a surrogate pair."""
     row = {name: value for name, value in {**part, "id": resource_id}.items() if value is not None}
     "".join(row.values()).encode()
     return row

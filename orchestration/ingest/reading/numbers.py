@@ -27,7 +27,7 @@ _ODD_BYTES = b", '+\xc2\xe2\xef"
 
 
 def float_text(values: pa.Array, exact_below: float = 2.0**53) -> pa.Array:
-    """Whole numbers in full, so that ids survive, while the format still holds every digit."""
+    """Format floats. Whole ones, which may be ids, are in full while every digit is exact."""
     if values.type != pa.float64():
         values, exact_below = values.cast(pa.string()).cast(pa.float64()), 2.0**24
     whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), exact_below))
@@ -36,7 +36,7 @@ def float_text(values: pa.Array, exact_below: float = 2.0**53) -> pa.Array:
 
 
 def canonical_numbers(values: pa.Array, decimal_mark: str | None) -> pa.Array:
-    """With no mark given, a value must show its own. Anything else is left as it came."""
+    """Rewrite numbers, and leave other text. With no mark given, each must show its own."""
     if decimal_mark != "," and not may_hold(values, _ODD_BYTES):
         return values
     return map_distinct(values, lambda text: _canonical(text, decimal_mark))

@@ -61,7 +61,7 @@ def _check_size(file: InputFile, metadata: pyarrow.parquet.FileMetaData) -> None
 def _dictionary_columns(
     file: InputFile, metadata: pyarrow.parquet.FileMetaData, wanted: set[str]
 ) -> list[str]:
-    """Text that is stored once for many rows is read so, to be measured before it is spelled out.
+    """List the columns to read as dictionaries, whose size can be checked before decoding.
 
     Other text is measured here, from the file's own figures.
     """

@@ -208,7 +208,7 @@ def _period(period: Json | None) -> Json:
 
 
 def _id(reference: Json | None) -> str | None:
-    """From `Patient/7`, a whole or versioned URL, or `urn:uuid:7`."""
+    """Take the id from `Patient/7`, a whole or versioned URL, or `urn:uuid:7`."""
     target = (reference or {}).get("reference", "").partition("/_history/")[0]
     return target.rpartition("/")[2].removeprefix("urn:uuid:") or None
 

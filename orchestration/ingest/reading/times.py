@@ -47,7 +47,7 @@ _DAYS = [
 
 
 def timestamp_text(values: pa.Array) -> pa.Array:
-    """Arrow holds a zoned time in UTC, so dropping the zone leaves UTC."""
+    """Format timestamps. Those with a zone are given in UTC, with a Z."""
     moments = values.cast(pa.timestamp("us"), safe=False)
     seconds = pc.floor_temporal(moments, unit="second")
     text = seconds.cast(pa.timestamp("s")).cast(pa.string())
@@ -57,7 +57,7 @@ def timestamp_text(values: pa.Array) -> pa.Array:
 
 
 def quick_times(values: pa.Array) -> pa.Array | None:
-    """The canonical text, if every value is an ISO time of one kind, as most exports give."""
+    """Return canonical text if all values are ISO times of one kind, as is usual, or else None."""
     lengths = pc.min_max(pc.binary_length(values)).as_py()
     if lengths["min"] is None:
         return values
@@ -93,7 +93,9 @@ def canonical_times(values: pa.Array, date_order: str | None, is_birth: bool) ->
     text = pc.if_else(pc.equal(clock, ""), days.cast(pa.string()), text)
     unread = pc.is_null(text)
     if unread.true_count:
-        text = pc.replace_with_mask(text, unread, _disarmed(encoded.dictionary.filter(unread)))
+        text = pc.replace_with_mask(
+            text, unread, _marked_unreadable(encoded.dictionary.filter(unread))
+        )
     return text.take(encoded.indices)
 
 
@@ -114,8 +116,8 @@ def canonical_clocks(values: pa.Array) -> pa.Array:
     return map_distinct(values, canonical)
 
 
-def _disarmed(unread: pa.Array) -> pa.Array:
-    """Marks the text that a lenient cast would take for a time, such as `infinity`."""
+def _marked_unreadable(unread: pa.Array) -> pa.Array:
+    """Put ? before the text that a lenient cast would take for a time, such as `infinity`."""
     with duckdb.connect() as connection:
         marked = connection.from_arrow(pa.table({"text": unread})).select(
             "case when try_cast(text as timestamp) is null then text else '?' || text end"

@@ -54,7 +54,7 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
 
 
 def top_rows(file: InputFile) -> list[list[Any]]:
-    """The rows among which the visible sheets have their headers."""
+    """Return the first rows of each visible sheet, among which is its header."""
     with _opened(file) as book:
         return [row for _, top in _visible_sheets(book) for row in top]
 
@@ -90,7 +90,7 @@ def _check_size(file: InputFile) -> None:
 
 
 def _check_extent(file: InputFile, sheet: IO[bytes]) -> None:
-    """The range that a sheet states may be wrong, so its filled cells are looked through."""
+    """Refuse a sheet that reaches too far, by its cells, as the range it states may be wrong."""
     columns: set[bytes] = set()
     filled_rows, last_row, carried = 0, 0, b""
     while block := sheet.read(_BLOCK_BYTES):
@@ -138,7 +138,7 @@ def _fill_merged_cells(sheet: CalamineSheet, rows: list[list[Any]]) -> None:
 
 
 def _as_times(file: InputFile, sheet: str, first: int, place: int, values: list[Any]) -> list[Any]:
-    """Settles two things that calamine does not tell.
+    """Correct calamine's reading of a column of times, with the help of openpyxl.
 
     It gives a midnight as a date, whatever the cell's format, and it keeps to itself the day from
     which a date that has lost its format is counted.

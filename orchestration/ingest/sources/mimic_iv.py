@@ -7,7 +7,7 @@ from orchestration.ingest.sources.source import Source
 
 
 def _mimic(name: str, required: str, optional: str, key: str, **rest: Any) -> InputTable:
-    """MIMIC-IV has subject_id in every table, and names its times alike."""
+    """Describe a table. All have subject_id, and their times end in `time` or `date`."""
     columns = names(f"{required} {optional}")
     return InputTable(
         name,

@@ -10,7 +10,7 @@ _INTEGER = re.compile(r"(?<!vocabulary)_id$|_of_birth$")
 
 
 def _omop(name: str, required: str, optional: str, **rest: Any) -> InputTable:
-    """The first column is the key. The model names its times and source values alike."""
+    """Describe a table, keyed by its first column. The other roles follow from OMOP's names."""
     columns = names(f"{required} {optional}")
     settings: dict[str, Any] = {
         "owner": "person_id" if "person_id" in columns else columns[0],

@@ -39,7 +39,7 @@ def open_duckdb(site: Site, database: str = ":memory:") -> duckdb.DuckDBPyConnec
 
 
 def streamed(rows: pa.Table) -> pa.RecordBatchReader:
-    """Rows to be read once. DuckDB holds a registered table until the transaction ends."""
+    """Wrap rows to be read once, as DuckDB holds a registered table until the transaction ends."""
     return pa.RecordBatchReader.from_batches(rows.schema, iter(rows.to_batches(GROUP_ROWS)))
 
 
@@ -98,7 +98,7 @@ class DuckDBWarehouse(Warehouse):
         self.execute("checkpoint")
 
     def purge(self, say: Callable[[str], None]) -> None:
-        """Deleted rows stay in their blocks, and old blocks in the file, so copy to a new one."""
+        """Copy the database to a new file, since deleted rows stay in the old one's blocks."""
         path = self._site.duckdb_file.resolve()
         draft = path.with_suffix(".draft")
         drafts = (draft, draft.with_suffix(".draft.wal"))

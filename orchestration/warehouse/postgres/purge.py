@@ -12,7 +12,7 @@ WAIT_SECONDS = 30
 
 
 def purge(warehouse: Warehouse, say: Callable[[str], None]) -> None:
-    """Deleted rows stay in tables and indexes, and common values in the planner's statistics."""
+    """Rewrite the tables, their indexes and the planner's statistics, which keep common values."""
     tables = warehouse.all_tables()
     for table in tables:
         _renew_statistics(warehouse, table)
@@ -57,7 +57,7 @@ def _renew_statistics(warehouse: Warehouse, table: str) -> None:
 
 
 def _wait_for_older_transactions(warehouse: Warehouse) -> None:
-    """Even a full vacuum keeps the rows that an open transaction, or a standby's, could see."""
+    """Wait for open transactions, a standby's too, as a vacuum keeps the rows that they can see."""
     deleted_by = warehouse.value("select cast(cast(pg_current_xact_id() as xid) as text)")
     deadline = time.monotonic() + WAIT_SECONDS
     while warehouse.execute(

@@ -83,7 +83,7 @@ def _closing(rows: Iterator[tuple[Any, ...]], cursor: Any) -> Iterator[tuple[Any
 
 
 def _confine(site: Site, connection: psycopg.Connection[Any], sql: str) -> None:
-    """The server resolves every name in a function's body without running it."""
+    """Check a query as a function's body, whose names the server resolves without running it."""
     function = f"create function pg_temp.query() returns void begin atomic {sql}\n; end"
     with connection.transaction(force_rollback=True):
         connection.execute("set transaction read write")

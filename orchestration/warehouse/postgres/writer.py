@@ -61,7 +61,7 @@ class PostgresWarehouse(RemoteWarehouse):
         ).connect()
 
     def _become_only_writer(self) -> None:
-        """A site's folder can be copied, so its lock file alone cannot keep a second writer out."""
+        """Take the server's lock. The site's lock file cannot keep out a copy of its folder."""
         try:
             with self._driver.transaction():
                 # The server frees the last holder's lock a moment after that client has gone.

@@ -48,7 +48,7 @@ def cluster_address(site: Site) -> dict[str, Any]:
 def connect_to_cluster(
     site: Site, schema: str, source: str = "wardcast", **options: Any
 ) -> trino.dbapi.Connection:
-    """Names without a schema are looked for in `schema`."""
+    """Connect, with `schema` as the default for names that have none."""
     address, password = cluster_address(site), os.environ.get(PASSWORD_VARIABLE)
     return trino.dbapi.connect(
         catalog=address.pop("database"),

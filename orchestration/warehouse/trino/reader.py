@@ -52,7 +52,7 @@ class TrinoReader(Reader):
             return result_of(cursor, trino.exceptions.TrinoQueryError)
 
     def confined_query(self, sql: str) -> Result:
-        """Trino cannot drop the job's rights for one query, so its tables are checked by name."""
+        """Check a query's tables by name, as Trino cannot drop the job's rights for one query."""
         with query_errors(sqlglot.errors.SqlglotError):
             parsed = [each for each in sqlglot.parse(sql, "trino") if each]
         if len(parsed) != 1 or not isinstance(parsed[0], exp.Query):

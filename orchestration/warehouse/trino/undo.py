@@ -45,7 +45,7 @@ class UndoLog:
             self._snapshots = None
 
     def before_writing(self, table: str) -> None:
-        """`table` has its schema. One that does not exist yet is dropped by a rollback."""
+        """Note the snapshot of SCHEMA.TABLE. A rollback drops one that does not exist yet."""
         if self._snapshots is None or table in self._snapshots:
             return
         self._snapshots[table] = self._snapshot_of(table)

@@ -111,7 +111,7 @@ class TrinoWarehouse(RemoteWarehouse):
         self._compact(keep_days=7, below="100MB")
 
     def purge(self, say: Callable[[str], None]) -> None:
-        """Deleted rows stay in their files, and old files in earlier snapshots."""
+        """Rewrite every file and drop every earlier snapshot, as both keep deleted rows."""
         self._compact(keep_days=0, below="1000GB")
 
     def dbt_target(self) -> dict[str, Any]:
@@ -133,7 +133,7 @@ class TrinoWarehouse(RemoteWarehouse):
         return self.qualify("wardcast job {ledger}")
 
     def _stop_leftover_queries(self) -> None:
-        """A statement outlives its client, and could commit after what was meant to follow it."""
+        """Kill a dead client's statements, which could otherwise commit after later ones."""
         schemas = self.qualify(f'"{self._connection.catalog}"[.]"({{staging}}|{{marts}})"')
         while running := self._run(
             "select query_id from system.runtime.queries where user = current_user"
@@ -159,7 +159,7 @@ class TrinoWarehouse(RemoteWarehouse):
         compact_tables(self._run, self._connection.catalog, tables, keep_days, below)
 
     def _run(self, sql: str) -> list[Row]:
-        """Trino's own SQL, as it stands."""
+        """Run SQL in Trino's own dialect, unchanged."""
         with connection_errors():
             cursor = self._connection.cursor().execute(sql)
             rows = cursor.fetchall()
@@ -197,7 +197,7 @@ class TrinoWarehouse(RemoteWarehouse):
 
 
 def _suit_to_iceberg(create: exp.Expr, name: str) -> None:
-    """Iceberg has neither temporary tables nor keys."""
+    """Remove TEMP and primary keys, which Iceberg lacks, and partition the large tables."""
     create.set("properties", None)
     for key in list(create.find_all(exp.PrimaryKeyColumnConstraint)):
         key.replace(exp.NotNullColumnConstraint())

@@ -175,12 +175,17 @@ def test_so_do_the_marts_and_scores_even_across_a_restore(tmp_path, new_warehous
     for files in days[:3]:
         folder.deliver(files)
     untidy.run_steps(day(1))
+    own_files = [untidy.folder / name for name in ("models/mine.md", "expectations/notes.txt")]
+    for path in own_files:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("The site's own")
     assert untidy.cli("backup", tmp_path / "backup").status == 0
     play(folder, days[3:], lambda: None)
     folder.tidy(all_are_loaded=False)
     restored, url = SiteUnderTest(tmp_path / "restored"), new_warehouse()
     options = ["--none-forgotten-since", *["--warehouse", url] * bool(url)]
     assert restored.cli("restore", tmp_path / "backup", *options).status == 0
+    assert all((restored.folder / path.relative_to(untidy.folder)).exists() for path in own_files)
     shutil.copytree(untidy.input, restored.input, copy_function=shutil.copyfile)
     restored.run_steps(day(1))
     assert_same(contents(restored), contents(plain))
