@@ -18,7 +18,7 @@ def counted(count: int) -> str:
 
 
 def counted_together(counts: Sequence[int]) -> list[str]:
-    """Counts that add up. Beside a small one the rest are rounded, or subtraction would show it."""
+    """Format counts that add up, rounding the rest if subtraction would reveal a small one."""
     if not any(map(is_small, counts)):
         return [counted(count) for count in counts]
     return [counted(n) if n < SMALLEST_CELL else f"≈{round(n, -1):,}" for n in counts]

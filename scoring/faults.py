@@ -1,4 +1,4 @@
-"""A feed that a site lacks. `scoring.withholding` covers a passing fault in one that it has."""
+"""A feed that a site lacks, as the checks report it. `scoring.withholding` acts on it."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,10 +6,7 @@ from datetime import datetime
 
 @dataclass(frozen=True)
 class Fault:
-    """Withholds each model that has no rule for doing without the feed.
-
-    With `until`, in UTC, it covers only earlier prediction times.
-    """
+    """With `until`, in UTC, the feed was absent only at earlier prediction times."""
 
     reason: str
     until: datetime | None = None

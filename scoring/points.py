@@ -10,12 +10,17 @@ from scoring.specification import PointsScore, Rows
 
 
 def calculate(model: PointsScore, rows: Rows, features: pd.DataFrame) -> Calculation:
+    values = {item.variable: values_of(item.variable, features) for item in model.items}
     points = np.array([numbers(features, item.points_column) for item in model.items])
-    total = numbers(features, model.total_column) if model.total_column else points.sum(axis=0)
-    calculation = Calculation(len(features), results={"points": total})
+    if model.total_column:
+        total = numbers(features, model.total_column)
+    else:
+        # An `else 0` in the SQL must not make an unrecorded value look normal.
+        points[np.isnan(list(values.values()))] = np.nan
+        total = points.sum(axis=0)
+    calculation = Calculation(len(features), values, results={"points": total})
     for item, own in zip(model.items, points, strict=True):
-        values = calculation.values[item.variable] = values_of(item.variable, features)
-        calculation.lines[item.variable.name] = values, own
+        calculation.lines[item.variable.name] = values[item.variable], own
         if not rows.when_incomplete:
             calculation.missing.add(item.variable.missing_text, np.isnan(own))
     unexplained = np.isnan(total) & ~calculation.missing.rows()

@@ -70,7 +70,7 @@ def _why_not_scored(model: Model, admission: Row) -> str:
 
 
 def _situation(site: Site, reader: Reader, admission_id: str) -> tuple[str, Row]:
-    """A line on where the admission stands, and the reasons for any model that has no score."""
+    """Return a heading, and the admission's row of the board or its reasons for no scores."""
     zone = site.settings.zone
     name = f"Admission {plain(admission_id)}"
     for row in reader.rows(

@@ -17,7 +17,7 @@ from scoring.registry import MODELS
 from scoring.release import Release
 
 if TYPE_CHECKING:
-    from scoring.fitting.findings import Findings
+    from scoring.fitting.findings import StudyFindings
 
 
 def next_assessment_id(warehouse: Warehouse) -> int:
@@ -25,7 +25,11 @@ def next_assessment_id(warehouse: Warehouse) -> int:
 
 
 def record_assessment(
-    site: Site, warehouse: Warehouse, assessment_id: int, findings: "Findings", report_file: str
+    site: Site,
+    warehouse: Warehouse,
+    assessment_id: int,
+    findings: "StudyFindings",
+    report_file: str,
 ) -> None:
     import pyarrow as pa
 

@@ -7,7 +7,7 @@ from orchestration.warehouse.base import Row
 
 
 def row_named(releases: Iterable[Row], name: str) -> Row:
-    """By its id, or by a start of the id that no other shares."""
+    """Return the release with this id, or with this unique prefix of its id."""
     found = [row for row in releases if row["release_id"].startswith(name)]
     if len(found) != 1:
         problem = "More than one release starts with" if found else "There is no release"

@@ -83,7 +83,7 @@ def roll_back(
 
 
 def coverages(site: Site, warehouse: Warehouse, model: str) -> list[Coverage]:
-    """Oldest first. The first covers all time, with no release if none was promoted."""
+    """Return a model's coverages, oldest first. The first covers all time, perhaps with None."""
     refuse_changed_nature(site, warehouse)
     rows = warehouse.execute(
         "select releases.document, promotions.covers_after from {ledger}.promotions as promotions"
@@ -164,7 +164,7 @@ def _record(
 
 
 def refuse_changed_nature(site: Site, warehouse: Warehouse) -> None:
-    """Editing a setting turns neither a demo into a real site, nor a real site into a demo."""
+    """Refuse a `demo` setting that disagrees with what the warehouse already holds."""
     if site.settings.demo and warehouse.value(
         "select count(*) from {reporting}.publications where not is_synthetic"
     ):

@@ -25,7 +25,7 @@ from scoring.estimators.risk_sets import RiskSets
 
 
 @dataclass(frozen=True)
-class Baseline:
+class BaselineHazard:
     """The cumulative subdistribution hazard at a linear predictor of 0, as a step function.
 
     It holds the times of deaths, so publish its value `at` fixed times and not the object.
@@ -51,7 +51,7 @@ class FineGrayFit:
     coefficients: Floats
     covariance: Floats
     log_likelihood: float
-    baseline: Baseline
+    baseline: BaselineHazard
 
     @property
     def standard_errors(self) -> Floats:
@@ -64,13 +64,13 @@ def log_likelihood(predictor: ArrayLike, time: ArrayLike, status: ArrayLike) -> 
     return sets.likelihood(as_vector(predictor, "linear predictors", len(sets.died))).value
 
 
-def baseline_hazard(predictor: ArrayLike, time: ArrayLike, status: ArrayLike) -> Baseline:
+def baseline_hazard(predictor: ArrayLike, time: ArrayLike, status: ArrayLike) -> BaselineHazard:
     """Return Breslow's baseline for a fixed linear predictor: penalised, published or any other."""
     sets = RiskSets(time, status)
     return _baseline(sets, as_vector(predictor, "linear predictors", len(sets.died)))
 
 
-def _baseline(sets: RiskSets, predictor: Floats) -> Baseline:
+def _baseline(sets: RiskSets, predictor: Floats) -> BaselineHazard:
     at = sets.likelihood(predictor)
     with np.errstate(all="ignore"):
         hazard = np.cumsum(sets.deaths / at.at_risk) * np.exp(-at.shift)
@@ -79,7 +79,7 @@ def _baseline(sets: RiskSets, predictor: Floats) -> Baseline:
             "The linear predictor is too extreme for a baseline hazard. "
             "Check the predictors' units and look for extreme values."
         )
-    return Baseline(sets.death_times, hazard)
+    return BaselineHazard(sets.death_times, hazard)
 
 
 def fit_fine_gray(

@@ -27,7 +27,7 @@ Pair = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Interaction:
+class SelectedPair:
     """Two variables, the pairs of columns to multiply, and the test on which they entered."""
 
     variables: Pair
@@ -40,7 +40,7 @@ class Interaction:
 class InteractionSearch:
     """The interactions in order of entry, and the fit to `with_products(x, products)`."""
 
-    interactions: tuple[Interaction, ...]
+    interactions: tuple[SelectedPair, ...]
     fit: LogisticFit
 
     @property
@@ -81,7 +81,7 @@ def search_interactions(
     """
     problem = LogisticProblem.prepare(x, outcome, weights, names=names)
     search = _Search(problem, variables, *problem.maximise(problem.values, problem.start(), names))
-    found: list[Interaction] = []
+    found: list[SelectedPair] = []
     while term := search.add_best(alpha):
         found.append(term)
     products = tuple(columns for term in found for columns in term.products)
@@ -108,7 +108,7 @@ class _Search:
             for a, b in combinations(range(len(variables)), 2)
         }
 
-    def add_best(self, alpha: float) -> Interaction | None:
+    def add_best(self, alpha: float) -> SelectedPair | None:
         """Add the most significant pair to the model, if there is one below `alpha`."""
         columns = self.problem.design.values
         best, best_log_p, confirmed = None, np.log(alpha), 0
@@ -125,7 +125,7 @@ class _Search:
             confirmed += 1
             chi_square = 2 * (value - self.log_likelihood)
             if (log_p := float(_log_p(chi_square, len(products)))) < best_log_p:
-                term = Interaction(pair, products, chi_square, float(np.exp(log_p)))
+                term = SelectedPair(pair, products, chi_square, float(np.exp(log_p)))
                 best, best_log_p = (term, values, point, value), log_p
         if best is None:
             return None

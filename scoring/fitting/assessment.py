@@ -36,7 +36,7 @@ LOW_RISKS = 0.3
 
 @dataclass(frozen=True)
 class Performance:
-    """`measures` is empty where there are too few deaths or survivors to show any."""
+    """The measures of one sample, which has none if it has too few deaths or survivors."""
 
     admissions: int
     deaths: int
@@ -44,7 +44,7 @@ class Performance:
 
 
 @dataclass(frozen=True)
-class Rival:
+class Comparator:
     """Another score, on the rows that both it and the release could score."""
 
     admissions: int
@@ -67,7 +67,7 @@ class RiskCurves:
 class Assessment:
     overall: Performance
     subgroups: dict[str, dict[str, Performance]]
-    rivals: dict[str, Rival]
+    comparators: dict[str, Comparator]
     discrimination: DiscriminationCurve | None = None
     curves: RiskCurves | None = None
 
@@ -100,12 +100,12 @@ def assess(
     others = dict(_other_scores(cohort, release))
     if forest is not None:
         others[FOREST] = forest, forest
-    rivals = {
+    comparators = {
         name: _compare(cohort, result, rank, risk if is_risk else None)
         for name, (rank, risk) in others.items()
     }
     curves = _curves(cohort, release, result) if is_risk else None
-    return Assessment(overall, groups, rivals, discrimination_curve(died, result), curves)
+    return Assessment(overall, groups, comparators, discrimination_curve(died, result), curves)
 
 
 def _can_show(cohort: Cohort) -> bool:
@@ -137,15 +137,15 @@ def _points(cohort: Cohort, name: str) -> Floats:
     return np.where(known_at <= now, stays.scores(name)["points"].loc[stay], np.nan)
 
 
-def _compare(cohort: Cohort, own: Floats, rank: Floats, risk: Floats | None) -> Rival:
+def _compare(cohort: Cohort, own: Floats, rank: Floats, risk: Floats | None) -> Comparator:
     both = cohort.part(ranked := ~np.isnan(rank))
     if not _can_show(both):
-        return Rival(both.admissions, both.deaths, None)
+        return Comparator(both.admissions, both.deaths, None)
     comparison = compare_auroc(both.died, own[ranked], rank[ranked], both.patients)
     gain = None
     if risk is not None and _can_show(part := cohort.part(rows := ~np.isnan(risk))):
         gain = scaled_brier_gain(part.died, own[rows], risk[rows], part.patients)
-    return Rival(both.admissions, both.deaths, comparison, gain)
+    return Comparator(both.admissions, both.deaths, comparison, gain)
 
 
 def _curves(cohort: Cohort, release: Release, risk: Floats) -> RiskCurves:

@@ -29,7 +29,7 @@ class Effect:
 
 
 class Benchmark:
-    """The forest sees each candidate's value in clinical units, with its gaps left as gaps."""
+    """Compares a release with a forest fitted to the candidates' values, missing ones included."""
 
     def __init__(self, candidates: Candidates, release: Release, seed: int) -> None:
         self._release, self._seed = release, seed

@@ -19,7 +19,7 @@ from scoring.terms import Form, Term, Variable, variables_of
 
 @dataclass(frozen=True)
 class Candidates:
-    """`cohort` has the rows with every input. `dropped` says what was left out, and why."""
+    """The usable terms, the rows that have their inputs, and a note on each term dropped."""
 
     cohort: Cohort
     terms: list[Term]

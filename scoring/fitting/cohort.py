@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from scoring.apply import score
 from scoring.estimators.design import Floats, Ints, chunks
-from scoring.fitting.history import History
+from scoring.fitting.history import SiteHistory
 from scoring.registry import MODELS, RISK_MODELS
 from scoring.release import Release
 from scoring.specification import RiskModel
@@ -21,7 +21,7 @@ _BATCH_ROWS = 50_000
 
 @dataclass(frozen=True)
 class Exclusion:
-    """`admissions` counts the stays that lost their last row."""
+    """One reason for leaving rows out. `admissions` counts the stays that it left with no row."""
 
     reason: str
     admissions: int
@@ -37,7 +37,7 @@ class Cohort:
     The features stay in the mart until they are asked for, so an exclusion copies little.
     """
 
-    history: History
+    history: SiteHistory
     model: str
     rows: pd.DataFrame
     exclusions: tuple[Exclusion, ...] = ()
@@ -71,7 +71,7 @@ class Cohort:
         return self.rows["date"].min().date(), self.rows["date"].max().date()
 
     def part(self, rows: ArrayLike) -> "Cohort":
-        """These rows as a cohort of their own, with no exclusions yet."""
+        """Return the chosen rows as a new cohort, with no exclusions."""
         return replace(self, rows=self.rows[np.asarray(rows, bool)], exclusions=())
 
     def without(self, rows: ArrayLike, reason: str) -> "Cohort":
@@ -102,7 +102,7 @@ class Cohort:
             yield release.parameters.with_derived_columns(batch, self.history.trajectories)
 
     def scores(self, model: str, release: Release | None = None) -> pd.DataFrame:
-        """What the daily job would give each row, by the daily job's own code."""
+        """Score each row exactly as the daily job does."""
         history = self.history
         parts = [
             score(
@@ -119,7 +119,7 @@ class Cohort:
         return pd.concat(parts).set_axis(self.rows.index)
 
     def scored_by(self, release: Release, needing: str) -> tuple["Cohort", pd.DataFrame]:
-        """The rows that get a `risk` or a `linear_predictor` from the release, and their scores."""
+        """Exclude the rows whose score lacks `needing`. Also return the other rows' scores."""
         scores = self.scores(self.model, release)
         reasons = scores["reason"].mask(
             scores["status"] == "withheld", "withheld: " + scores["reason"]

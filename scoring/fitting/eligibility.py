@@ -11,8 +11,8 @@ from scoring.design import Mask, numbers
 from scoring.documents import quoted
 from scoring.estimators.risk_sets import Status
 from scoring.fitting.cohort import Cohort, Exclusion
-from scoring.fitting.history import History, Training
-from scoring.fitting.options import Design, OptionError, Scope
+from scoring.fitting.history import SiteHistory, Training
+from scoring.fitting.options import OptionError, Scope, StudyDesign
 from scoring.follow_up import KNOWN_OUTCOMES, Event, too_recent
 from scoring.notes import as_text
 
@@ -21,7 +21,7 @@ HELD_OUT_SHARE = 0.25
 
 
 def eligible(
-    history: History,
+    history: SiteHistory,
     model: str,
     scope: Scope,
     horizon_hours: float | None,
@@ -40,7 +40,7 @@ def eligible(
     return _followed_to_the_horizon(cohort, horizon_hours) if horizon_hours else cohort
 
 
-def _admissions(history: History, model: str) -> Cohort:
+def _admissions(history: SiteHistory, model: str) -> Cohort:
     mart = history.admissions
     local = mart["admitted_at"].dt.tz_localize("UTC").dt.tz_convert(history.timezone)
     flags = ("age", "male", "has_covid", "covid_confirmed", "covid_vaccinated")
@@ -156,7 +156,7 @@ def unseen(cohort: Cohort, trainings: Sequence[Training]) -> Cohort:
     return cohort
 
 
-def split(cohort: Cohort, design: Design) -> tuple[Cohort, Cohort]:
+def split(cohort: Cohort, design: StudyDesign) -> tuple[Cohort, Cohort]:
     """The development and held-out rows. No patient is in both."""
     rows = cohort.rows
     if design.hold_out_hospital is not None:

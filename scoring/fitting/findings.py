@@ -10,7 +10,7 @@ from scoring.disclosure import is_small, unless_small
 from scoring.evaluation.explained import ExplainedVariation
 from scoring.evaluation.intervals import Estimate
 from scoring.evaluation.sample_size import SampleSize
-from scoring.fitting.assessment import Assessment, Performance, Rival
+from scoring.fitting.assessment import Assessment, Comparator, Performance
 from scoring.fitting.benchmark import Effect
 from scoring.fitting.gate import Check
 from scoring.fitting.history import Training
@@ -23,8 +23,8 @@ Kind = Literal["fit", "recalibration", "validation"]
 
 
 @dataclass
-class Findings:
-    """Filled in as a study goes. One that could not make a model has a `failure` and no release."""
+class StudyFindings:
+    """A study fills these in as it goes. If it made no model, it has a `failure`."""
 
     kind: Kind
     model: str
@@ -72,19 +72,19 @@ class Findings:
                 for record in _records(performance, "held_out"):
                     hidden = {"admissions": None, "deaths": None} if hides else {}
                     yield record | {"subgroup_kind": grouping, "subgroup": name} | hidden
-        for name, rival in self.assessment.rivals.items():
-            for record in _records(_against(rival), "held_out"):
+        for name, comparator in self.assessment.comparators.items():
+            for record in _records(_against(comparator), "held_out"):
                 yield record | {"comparator": name}
 
 
-def _against(rival: Rival) -> Performance:
+def _against(comparator: Comparator) -> Performance:
     measures = {}
-    if pair := rival.auroc:
+    if pair := comparator.auroc:
         measures = {"auroc": pair.first, "comparator_auroc": pair.second}
         measures["auroc_gain"] = pair.difference
-    if rival.scaled_brier_gain:
-        measures["scaled_brier_gain"] = rival.scaled_brier_gain
-    return Performance(rival.admissions, rival.deaths, measures)
+    if comparator.scaled_brier_gain:
+        measures["scaled_brier_gain"] = comparator.scaled_brier_gain
+    return Performance(comparator.admissions, comparator.deaths, measures)
 
 
 def _records(performance: Performance, sample: str) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from scoring.disclosure import counted
 from scoring.evaluation.intervals import Estimate
 from scoring.evaluation.sample_size import SampleSize, max_r_squared, riley_sample_size
-from scoring.fitting.assessment import ACTIVE, Assessment, Rival
+from scoring.fitting.assessment import ACTIVE, Assessment, Comparator
 from scoring.release import Release
 
 DEVELOPMENT_SIZE, TEST_SIZE = "Development sample", "Test sample"
@@ -52,7 +52,7 @@ def _at_least(name: str, count: int, needed: int, unit: str, source: str = "") -
 
 
 def judge(release: Release, assessment: Assessment, development: Check | None) -> list[Check]:
-    """`development` judged the sample that gave the figures, if that was this site's."""
+    """Apply every limit. `development` is the check of the sample size, for a local release."""
     needed = MIN_HELD_OUT_DEATHS if development else MIN_DEATHS
     checks = [development] if development else []
     checks.append(_at_least(TEST_SIZE, assessment.overall.deaths, needed, "deaths"))
@@ -71,8 +71,8 @@ def judge(release: Release, assessment: Assessment, development: Check | None) -
             ]
     elif checks[-1].passed:
         checks.append(Check("Discrimination", False, "too few survivors", "a larger test sample"))
-    if rival := assessment.rivals.get(ACTIVE):
-        checks += _no_worse(rival)
+    if comparator := assessment.comparators.get(ACTIVE):
+        checks += _no_worse(comparator)
     if release.horizon_hours != (shown := release.specification.horizon_hours):
         finding = f"{release.horizon_hours:g} hours"
         limit = f"the {shown} hours that the ward board shows"
@@ -89,11 +89,11 @@ def _calibration(name: str, ratio: Estimate | None) -> Check:
     return Check(name, low <= ratio.value <= high or may_be_chance, interval(ratio), limit)
 
 
-def _no_worse(rival: Rival) -> Iterator[Check]:
+def _no_worse(comparator: Comparator) -> Iterator[Check]:
     limit = f"no loss that is both over {MAX_LOSS:g} and beyond chance"
     for name, gain in {
-        "AUROC": rival.auroc.difference if rival.auroc else None,
-        "Scaled Brier score": rival.scaled_brier_gain,
+        "AUROC": comparator.auroc.difference if comparator.auroc else None,
+        "Scaled Brier score": comparator.scaled_brier_gain,
     }.items():
         if gain is not None:
             is_worse = gain.value < -MAX_LOSS and gain.high < 0

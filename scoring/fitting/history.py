@@ -29,7 +29,7 @@ class Training:
 
 
 @dataclass(frozen=True)
-class History:
+class SiteHistory:
     """`landmarks` has the rows of kind `landmark`, with their `hours_to_end`.
 
     For each model with a horizon it also has `<model>_event`: see `scoring.follow_up`.
@@ -48,7 +48,7 @@ class History:
 
 
 def columns_for(releases: Iterable[Release]) -> dict[str, list[str]]:
-    """By mart, what it takes to apply these releases, describe their patients and compare them."""
+    """Return the columns of each mart that a study of these releases reads."""
     columns = {ADMISSIONS: _DESCRIBING.split()}
     for release in releases:
         model = release.specification

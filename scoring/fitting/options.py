@@ -55,8 +55,8 @@ class Scope(BaseModel):
         return self
 
 
-class Design(Scope):
-    """Which of them to hold out, and how often to resample the rest."""
+class StudyDesign(Scope):
+    """Which admissions to hold out, and how often to resample the rest."""
 
     hold_out_from: date | None = Field(
         default=None,
@@ -85,7 +85,7 @@ class Design(Scope):
         return self
 
 
-class RecalibrationOptions(Design):
+class RecalibrationOptions(StudyDesign):
     release: str | None = Field(
         default=None, description="The release to update. Default: the one in use."
     )
@@ -94,7 +94,7 @@ class RecalibrationOptions(Design):
     )
 
 
-class FitOptions(Design):
+class FitOptions(StudyDesign):
     without: tuple[str, ...] = Field(
         default=(), description="Leave out this predictor. Repeatable."
     )

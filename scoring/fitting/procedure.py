@@ -1,4 +1,4 @@
-"""What every way of making a model has in common, so that resampling can repeat any of them."""
+"""The interface of a fitting method, through which resampling repeats it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ Say = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Developed:
+class FittedModel:
     """A model, with its risk for every row of the development data, trained on or not."""
 
     terms: Mapping[str, float]
@@ -27,22 +27,22 @@ class Developed:
 
 
 # Takes the positions of the training rows, which repeat in a bootstrap sample.
-Develop = Callable[[Ints], Developed]
+Develop = Callable[[Ints], FittedModel]
 
 
 @dataclass(frozen=True)
 class Procedure:
-    """`again` is for resamples, where it may take a documented short cut."""
+    """`for_resample` may take a documented short cut that `for_release` does not."""
 
     method: str
-    first: Develop
-    again: Develop
+    for_release: Develop
+    for_resample: Develop
 
 
 def without_aliased(
     fit: Callable[[list[int]], Result], names: Sequence[str], offered: list[int] | None = None
 ) -> tuple[Result, list[int], list[str]]:
-    """Fit to the columns that earlier ones do not determine. Also returns those, and the rest."""
+    """Fit without aliased columns. Return the fit, the columns kept and a note on each other."""
     columns = list(range(len(names))) if offered is None else offered
     try:
         return fit(columns), columns, []

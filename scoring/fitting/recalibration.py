@@ -10,7 +10,7 @@ from scoring.fitting.candidates import matrix_of
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.methods.fine_gray import follow_up, with_baseline
 from scoring.fitting.methods.interaction_search import cut_offs
-from scoring.fitting.procedure import Developed, Procedure
+from scoring.fitting.procedure import FittedModel, Procedure
 from scoring.parameters import Parameters
 from scoring.parameters.linear import CutOffParameters, FineGrayParameters, LogisticParameters
 from scoring.release import Release
@@ -24,7 +24,7 @@ def procedure(cohort: Cohort, parent: Release, predictor: Floats, with_slope: bo
         raise FitError("Only a linear release can be recalibrated. Use `wardcast fit`.")
     news2 = matrix_of(cohort, ["news2"]) if isinstance(old, CutOffParameters) else np.empty(0)
 
-    def develop(rows: Ints) -> Developed:
+    def develop(rows: Ints) -> FittedModel:
         slope, shift, column = 1.0, 0.0, predictor[rows, None]
         new: Parameters
         if isinstance(old, FineGrayParameters):
@@ -45,7 +45,7 @@ def procedure(cohort: Cohort, parent: Release, predictor: Floats, with_slope: bo
                 "The release ranks these patients no better than chance, which recalibration "
                 "cannot mend. Check its coefficients and units, or use `wardcast fit`."
             )
-        return Developed(
+        return FittedModel(
             {name: slope * coefficient for name, coefficient in parent.terms.items()},
             new,
             new.risk(shift + slope * predictor),

@@ -15,8 +15,8 @@ from scoring.estimators.design import Ints
 from scoring.estimators.errors import FitError
 from scoring.evaluation.summary import headline_measures
 from scoring.fitting.cohort import Cohort
-from scoring.fitting.options import Design
-from scoring.fitting.procedure import Develop, Developed, Say
+from scoring.fitting.options import StudyDesign
+from scoring.fitting.procedure import Develop, FittedModel, Say
 from scoring.specification import CrossValidation
 
 # NumPy lets threads work at once on large arrays. Each holds copies of the design matrix.
@@ -38,11 +38,11 @@ class Resampled:
 
 
 def _tapered(most: int, fewest: int, rows: int, full_up_to: int) -> int:
-    """Fewer resamples of more rows: their product sets both the precision and the cost."""
+    """Return a number of resamples that falls as rows rise: their product sets the precision."""
     return max(fewest, min(most, ceil(most * full_up_to / rows)))
 
 
-def eliminations(rows: int, design: Design) -> tuple[int, int]:
+def eliminations(rows: int, design: StudyDesign) -> tuple[int, int]:
     """The day-4 model's bootstrap samples, for the release and within each fold."""
     if design.resamples:
         return design.resamples, design.resamples
@@ -50,7 +50,7 @@ def eliminations(rows: int, design: Design) -> tuple[int, int]:
 
 
 def resample(
-    cohort: Cohort, develop: Develop, model: Developed, design: Design, say: Say
+    cohort: Cohort, develop: Develop, model: FittedModel, design: StudyDesign, say: Say
 ) -> Resampled:
     """Resample as the model's paper did."""
     rows = len(cohort)
@@ -89,7 +89,7 @@ def _cross_validate(
 
 
 def _correct_optimism(
-    cohort: Cohort, develop: Develop, model: Developed, samples: int, seed: int, say: Say
+    cohort: Cohort, develop: Develop, model: FittedModel, samples: int, seed: int, say: Say
 ) -> Resampled:
     died, everyone = cohort.died, np.arange(len(cohort))
     apparent = pd.Series(headline_measures(died, model.risk))

@@ -29,7 +29,7 @@ class Flow:
 
 
 @dataclass(frozen=True)
-class Spread:
+class InputSummary:
     """An input's recorded values. A flag or category counts those that are not its normal one."""
 
     recorded: int
@@ -46,7 +46,7 @@ class Sample:
     period: tuple[date, date] | None
     # Admissions, by grouping and subgroup.
     groups: dict[str, dict[str, int]]
-    inputs: dict[Variable, Spread]
+    inputs: dict[Variable, InputSummary]
 
 
 def subgroups(rows: pd.DataFrame) -> dict[str, pd.Series]:
@@ -98,11 +98,11 @@ def describe(cohort: Cohort, inputs: dict[Variable, Floats]) -> Sample:
     )
 
 
-def _spread(variable: Variable, values: Floats) -> Spread:
+def _spread(variable: Variable, values: Floats) -> InputSummary:
     known = values[~np.isnan(values)]
     counts = len(known), len(values) - len(known)
     if variable.is_flag or variable.levels or variable.name in _STAGED:
-        return Spread(*counts, unusual=int((known != variable.normal).sum()))
+        return InputSummary(*counts, unusual=int((known != variable.normal).sum()))
     if len(known) < 4 * SMALLEST_CELL:
-        return Spread(*counts)
-    return Spread(*counts, quartiles=tuple(np.quantile(known, [0.25, 0.5, 0.75]).tolist()))
+        return InputSummary(*counts)
+    return InputSummary(*counts, quartiles=tuple(np.quantile(known, [0.25, 0.5, 0.75]).tolist()))

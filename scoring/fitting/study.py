@@ -21,9 +21,9 @@ from scoring.fitting.benchmark import Benchmark
 from scoring.fitting.candidates import Candidates, find_candidates, values_by_variable
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.eligibility import eligible, split, unseen
-from scoring.fitting.findings import Findings, Kind
-from scoring.fitting.history import History, Training
-from scoring.fitting.options import Design, FitOptions, RecalibrationOptions, Scope
+from scoring.fitting.findings import Kind, StudyFindings
+from scoring.fitting.history import SiteHistory, Training
+from scoring.fitting.options import FitOptions, RecalibrationOptions, Scope, StudyDesign
 from scoring.fitting.procedure import Procedure, Say
 from scoring.fitting.resampling import resample
 from scoring.fitting.samples import Flow, describe
@@ -32,7 +32,7 @@ from scoring.release import FORMAT_VERSION, Release
 _COVID_SHARE = 0.9
 
 
-def fit(history: History, model: str, options: FitOptions, say: Say) -> Findings:
+def fit(history: SiteHistory, model: str, options: FitOptions, say: Say) -> StudyFindings:
     """Run the model's published method on the development rows, and test it on the rest."""
     horizon, first_landmarks = options.horizon_of(model), options.first_landmarks_of(model)
     cohort = eligible(history, model, options, horizon, first_landmarks)
@@ -66,12 +66,12 @@ def procedure_for(
 
 
 def recalibrate(
-    history: History,
+    history: SiteHistory,
     parent: Release,
     trainings: Sequence[Training],
     options: RecalibrationOptions,
     say: Say,
-) -> Findings:
+) -> StudyFindings:
     """Update a release on rows that neither it nor its ancestors were trained on."""
     cohort = unseen(eligible(history, parent.model, options, parent.horizon_hours), trainings)
     findings = _begin("recalibration", cohort, options)
@@ -91,29 +91,29 @@ def recalibrate(
 
 
 def validate(
-    history: History,
+    history: SiteHistory,
     release: Release,
     trainings: Sequence[Training],
     development: gate.Check | None,
     scope: Scope,
     say: Say,
-) -> Findings:
-    """Test a release as it stands. `development` judged its sample, if this site made it."""
+) -> StudyFindings:
+    """Test a release as it stands. `development` is as in `gate.judge`."""
     cohort = unseen(eligible(history, release.model, scope, release.horizon_hours), trainings)
     findings = _begin("validation", cohort, scope)
     with threadpool_limits(1):
         return _test(findings, replace(cohort, exclusions=()), release, development, say)
 
 
-def _begin(kind: Kind, cohort: Cohort, options: Scope) -> Findings:
+def _begin(kind: Kind, cohort: Cohort, options: Scope) -> StudyFindings:
     history, model = cohort.history, cohort.model
     active = history.active[model].release_id if model in history.active else None
-    return Findings(
+    return StudyFindings(
         kind, model, options, history.as_of, history.is_synthetic, active, Flow.of(cohort)
     )
 
 
-def _judge_size(findings: Findings, candidates: Candidates) -> gate.Check:
+def _judge_size(findings: StudyFindings, candidates: Candidates) -> gate.Check:
     cohort = candidates.cohort
     # Riley's minimum takes rows as independent, which a stay's landmarks are not.
     is_by_admission = not cohort.specification.at_landmarks
@@ -139,19 +139,19 @@ def _require_deaths(cohort: Cohort, needed: int) -> None:
 
 
 def _develop(
-    findings: Findings,
+    findings: StudyFindings,
     cohort: Cohort,
     procedure: Procedure,
-    design: Design,
+    design: StudyDesign,
     say: Say,
     dropped: Sequence[str] = (),
     parent: Release | None = None,
 ) -> Release:
     say(f"fitting to {counted(cohort.admissions)} admissions with {counted(cohort.deaths)} deaths")
-    model = procedure.first(np.arange(len(cohort)))
+    model = procedure.for_release(np.arange(len(cohort)))
     findings.method, findings.standard_errors = procedure.method, dict(model.standard_errors)
     findings.apparent = headline_measures(cohort.died, model.risk)
-    findings.resampled = resample(cohort, procedure.again, model, design, say)
+    findings.resampled = resample(cohort, procedure.for_resample, model, design, say)
     start, end = cohort.period
     findings.training = Training(start, end, design.hospital, design.hold_out_hospital)
 
@@ -183,13 +183,13 @@ def _develop(
 
 
 def _test(
-    findings: Findings,
+    findings: StudyFindings,
     cohort: Cohort,
     release: Release,
     development: gate.Check | None,
     say: Say,
     benchmark: Benchmark | None = None,
-) -> Findings:
+) -> StudyFindings:
     say("testing on held-out patients")
     column = "risk" if release.gives_risks else "linear_predictor"
     cohort, scores = cohort.scored_by(release, column)
@@ -204,7 +204,7 @@ def _test(
     )
 
 
-def _with_evidence(findings: Findings) -> Findings:
+def _with_evidence(findings: StudyFindings) -> StudyFindings:
     """Put the main figures in the release, for its readers. No gate ever relies on them."""
     assert findings.release and findings.development and findings.test and findings.resampled
     evidence: dict[str, Any] = {

@@ -1,4 +1,4 @@
-"""Whether a release is miscalibrated, and has been for long enough that it is no passing spell."""
+"""The alarm on sustained miscalibration of a release."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from scoring.monitoring.performance import (
     subgroups_of,
 )
 from scoring.monitoring.weeks import (
-    Verdict,
+    AlarmStatus,
     days_of,
     halves,
     has_enough_days,
@@ -34,12 +34,12 @@ _FAULTS = {
 }
 
 
-def no_risks(model: str) -> Verdict:
-    return Verdict("no_risks", f"{model} has no release in use that gives risks.")
+def no_risks(model: str) -> AlarmStatus:
+    return AlarmStatus("no_risks", f"{model} has no release in use that gives risks.")
 
 
-def judge(model: str, scores: pd.DataFrame, was_raised: bool = False) -> Verdict:
-    """Judge the latest eight weeks that can be, in one release's scores from `with_outcomes`.
+def judge(model: str, scores: pd.DataFrame, was_raised: bool = False) -> AlarmStatus:
+    """Judge the latest eight weeks with known outcomes, in scores from `with_outcomes`.
 
     An alarm that `was_raised` stays until the estimate itself is within the limits. Otherwise it
     would come and go from day to day while the interval lay near one.
@@ -49,21 +49,21 @@ def judge(model: str, scores: pd.DataFrame, was_raised: bool = False) -> Verdict
     figures = {"observed_deaths": observed, "expected_deaths": expected}
     figures |= as_columns(calibration_of(weeks)) | days_of(weeks)
     if max(observed, expected) < FEWEST_DEATHS or not has_enough_days(weeks):
-        return Verdict(
+        return AlarmStatus(
             "too_little_data",
             f"The risks of {model} cannot be judged yet. That takes at least six weeks of live "
             f"scores with outcomes, and {FEWEST_DEATHS} deaths observed or expected.",
             figures,
         )
     if fault := next(_faults(weeks, was_raised), None):
-        return Verdict(
+        return AlarmStatus(
             "miscalibrated",
             f"The risks of {model} have been {fault} {period_of(weeks)}. "
             f"Check the data feeds, then consider `wardcast recalibrate {model}`.",
             figures,
         )
     message = f"{model} shows no sustained miscalibration {period_of(weeks)}."
-    return Verdict("no_alarm", message, figures)
+    return AlarmStatus("no_alarm", message, figures)
 
 
 def _faults(weeks: pd.DataFrame, was_raised: bool) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Whether a release ranks patients less well than it did, by more than chance or case mix would."""
+"""The alarm on a fall in a release's AUROC that chance or case mix would not explain."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import pandas as pd
 from scoring.evaluation.intervals import Estimate
 from scoring.monitoring.performance import FEWEST_DEATHS, as_columns, auroc_of, judged_scores
 from scoring.monitoring.weeks import (
-    Verdict,
+    AlarmStatus,
     days_of,
     halves,
     has_enough_days,
@@ -33,8 +33,8 @@ class Month:
     auroc: Estimate
 
 
-def no_release(model: str) -> Verdict:
-    return Verdict("no_release", f"{model} has no release in use.")
+def no_release(model: str) -> AlarmStatus:
+    return AlarmStatus("no_release", f"{model} has no release in use.")
 
 
 def judge_discrimination(
@@ -43,7 +43,7 @@ def judge_discrimination(
     at_promotion: Estimate | None,
     months: Sequence[Month] = (),
     was_raised: bool = False,
-) -> Verdict:
+) -> AlarmStatus:
     """Compare the AUROC of the latest eight weeks, in scores from `with_outcomes`, with its past.
 
     The past is the held-out AUROC `at_promotion` or, with none, that of the release's first
@@ -59,7 +59,7 @@ def judge_discrimination(
     estimates = {"auroc": recent, "reference_auroc": reference}
     figures |= as_columns({name: each for name, each in estimates.items() if each})
     if not (reference and recent and has_enough_days(weeks) and (was_raised or all(parts))):
-        return Verdict(
+        return AlarmStatus(
             "too_little_data",
             f"The discrimination of {model} cannot be judged yet. That takes at least six weeks of "
             f"live scores with outcomes, {FEWEST_DEATHS} deaths in each half of them, and an "
@@ -71,18 +71,18 @@ def judge_discrimination(
     limit = reference.value - _LEAST_FALL
     is_sustained = all(part and part.value < limit for part in parts)
     if (was_raised and recent.value < limit) or (recent.value + margin < limit and is_sustained):
-        return Verdict(
+        return AlarmStatus(
             "fallen",
             f"The AUROC of {model} has fallen from {reference.value:.2f} to {shown(recent)} "
             f"{period_of(weeks)}. Check the data feeds, then consider `wardcast fit {model}`.",
             figures,
         )
     message = f"{model} shows no sustained fall in discrimination {period_of(weeks)}."
-    return Verdict("no_alarm", message, figures)
+    return AlarmStatus("no_alarm", message, figures)
 
 
 def _pooled(months: Sequence[Month]) -> Estimate | None:
-    """Weighted by deaths. Weights from the variances would favour the months that did best."""
+    """Average the AUROCs by deaths, since weights from variances favour the best months."""
     if not months:
         return None
     weights = np.array([month.deaths for month in months]) / sum(each.deaths for each in months)

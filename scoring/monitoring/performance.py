@@ -39,7 +39,7 @@ def subgroups_of(scores: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def judged_scores(scores: pd.DataFrame) -> pd.DataFrame:
-    """Outside its population a release only ranks. It is judged on the risks that it did give."""
+    """Return the scores to judge: those with a risk or, if the release only ranks, all."""
     judged = scores[scores["is_judged"]]
     return judged.dropna(subset="risk") if judged["risk"].notna().any() else judged
 
@@ -52,7 +52,7 @@ def auroc_of(judged: pd.DataFrame) -> Estimate | None:
 
 
 def calibration_of(judged: pd.DataFrame) -> dict[str, Estimate]:
-    """For scores that have a risk. What too few deaths cannot support is left out."""
+    """Return those measures of calibration that the number of deaths can support."""
     died, risk, patients = judged["died"], judged["risk"], judged["patient"]
     deaths = deaths_in(judged)
     if not risk.sum():
@@ -83,7 +83,7 @@ def deaths_in(judged: pd.DataFrame) -> int:
 
 
 def _exact_ratio(judged: pd.DataFrame, deaths: int) -> Estimate:
-    """With Poisson limits for the number of deaths, each of which may follow several scores."""
+    """Return observed over expected deaths, with exact Poisson limits for distinct deaths."""
     observed, expected = judged["died"].sum(), judged["risk"].sum()
     # A death can follow two daily landmarks, but only one admission score.
     scores_per_death = (
@@ -95,7 +95,7 @@ def _exact_ratio(judged: pd.DataFrame, deaths: int) -> Estimate:
 
 
 def _share_scored(rows: pd.DataFrame) -> Estimate:
-    """Wilson's interval, on as many rows as a patient's repeated scores are worth."""
+    """Return the share with a result, and Wilson's interval for the effective sample size."""
     has_result = rows["has_result"].to_numpy(float)
     share, size = has_result.mean(), rows["patient"].nunique()
     variance = sum_covariance((has_result - share)[None] / len(rows), rows["patient"])[0, 0]

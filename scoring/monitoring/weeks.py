@@ -14,7 +14,7 @@ _FEWEST_DAYS_IN_HALF = 14
 
 
 @dataclass(frozen=True)
-class Verdict:
+class AlarmStatus:
     state: str
     message: str
     figures: dict[str, Any] = field(default_factory=dict)

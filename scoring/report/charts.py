@@ -36,7 +36,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Series:
+class Trace:
     """`style` is a class in the page's style sheet: main, other, guide or dots."""
 
     label: str
@@ -48,13 +48,13 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Chart:
+class SvgChart:
     title: str
     svg: Markup
     legend: list[tuple[str, str]]
 
 
-def chart(title: str, x: Axis, y: Axis, series: Sequence[Series]) -> Chart:
+def chart(title: str, x: Axis, y: Axis, series: Sequence[Trace]) -> SvgChart:
     parts = [*_axes(x, y)]
     # A nested picture cuts off whatever leaves the axes.
     box = f"{_LEFT} {_TOP - 4} {_RIGHT - _LEFT + 4} {_BOTTOM - _TOP + 4}"
@@ -66,7 +66,7 @@ def chart(title: str, x: Axis, y: Axis, series: Sequence[Series]) -> Chart:
     svg = Markup('<svg viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg></svg>').format(
         _WIDTH, _HEIGHT, title, Markup().join(parts)
     )
-    return Chart(title, svg, [(each.label, each.style) for each in series if each.label])
+    return SvgChart(title, svg, [(each.label, each.style) for each in series if each.label])
 
 
 def _axes(x: Axis, y: Axis) -> Iterable[Markup]:
@@ -84,7 +84,7 @@ def _axes(x: Axis, y: Axis) -> Iterable[Markup]:
     yield Markup('<g transform="rotate(-90)">{}</g>').format(upright)
 
 
-def _marks(series: Series, x: Axis, y: Axis) -> Iterable[Markup]:
+def _marks(series: Trace, x: Axis, y: Axis) -> Iterable[Markup]:
     across = x.place(series.x, _LEFT, _RIGHT)
     up, low, high = (y.place(each, _BOTTOM, _TOP) for each in (series.y, series.low, series.high))
     if series.style == "dots":

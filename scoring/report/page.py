@@ -5,14 +5,14 @@ import re
 from markupsafe import Markup, escape
 
 from scoring import disclosure
-from scoring.fitting.findings import Findings
+from scoring.fitting.findings import StudyFindings
 from scoring.registry import RISK_MODELS
 from scoring.report import people, plots, results, verdict
 from scoring.report.templates import html_templates
 
 
-def render(findings: Findings, *, as_of: str, made_at: str) -> str:
-    """The times are text, as the site's readers would write them."""
+def render(findings: StudyFindings, *, as_of: str, made_at: str) -> str:
+    """Return the page. The times are text, already in the site's zone."""
     environment = html_templates("scoring.report")
     environment.filters["with_code"] = _with_code
     return environment.get_template("page.html.jinja").render(

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from scoring.disclosure import counted, counted_together, is_small
 from scoring.fitting.cohort import Exclusion
-from scoring.fitting.findings import Findings
-from scoring.fitting.samples import Flow, Sample, Spread
+from scoring.fitting.findings import StudyFindings
+from scoring.fitting.samples import Flow, InputSummary, Sample
 from scoring.registry import MODELS
-from scoring.report.table import Row, Table, heading
+from scoring.report.table import HtmlTable, Row, heading
 from scoring.terms import Variable
 
 
-def samples(findings: Findings) -> dict[str, Sample]:
+def samples(findings: StudyFindings) -> dict[str, Sample]:
     named = {"Development": findings.development, "Test": findings.test}
     return {name: sample for name, sample in named.items() if sample}
 
 
-def flow(findings: Findings) -> Table:
+def flow(findings: StudyFindings) -> HtmlTable:
     stages = [("In the marts", "Eligible, with a known outcome", findings.eligible)]
     stages += [
         (f"Assigned to the {name.lower()} sample", f"{name} sample", sample.flow)
@@ -39,7 +39,7 @@ def flow(findings: Findings) -> Table:
         Row([step.reason, *cells], style)
         for (step, style), *cells in zip(steps, *columns, strict=True)
     ]
-    return Table(["", "Admissions", "Landmarks"][: 1 + len(columns)], rows)
+    return HtmlTable(["", "Admissions", "Landmarks"][: 1 + len(columns)], rows)
 
 
 def _steps(start: str, end: str, stage: Flow) -> Iterator[tuple[Exclusion, str]]:
@@ -52,7 +52,7 @@ def _steps(start: str, end: str, stage: Flow) -> Iterator[tuple[Exclusion, str]]
     yield Exclusion(end, stage.admissions, stage.rows), style
 
 
-def patients(findings: Findings) -> Table:
+def patients(findings: StudyFindings) -> HtmlTable:
     named = samples(findings)
     columns = list(named.values())
     rows = [
@@ -79,7 +79,7 @@ def patients(findings: Findings) -> Table:
                 label += f" other than {variable.format(variable.normal)}"
             spreads = [_spread(variable, each.inputs[variable]) for each in columns]
             rows.append(Row([label, *spreads], "inner"))
-    return Table(["", *named], rows)
+    return HtmlTable(["", *named], rows)
 
 
 def _shares(counts: list[int]) -> list[str]:
@@ -88,7 +88,7 @@ def _shares(counts: list[int]) -> list[str]:
     return [f"{count:,} ({count / sum(counts):.1%})" if count else "0" for count in counts]
 
 
-def _spread(variable: Variable, spread: Spread) -> str:
+def _spread(variable: Variable, spread: InputSummary) -> str:
     if spread.unusual is not None:
         text = _shares([spread.unusual, spread.recorded - spread.unusual])[0]
     elif spread.quartiles:

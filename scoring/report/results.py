@@ -9,12 +9,12 @@ from scoring.disclosure import counted, counted_together
 from scoring.evaluation.intervals import Estimate, wald
 from scoring.evaluation.summary import MEASURES
 from scoring.fitting.assessment import ACTIVE, FOREST, Assessment
-from scoring.fitting.findings import Findings
+from scoring.fitting.findings import StudyFindings
 from scoring.fitting.gate import interval
 from scoring.registry import MODELS
 from scoring.release import Release
 from scoring.report.charts import Axis, interval_bar
-from scoring.report.table import Row, Table, heading
+from scoring.report.table import HtmlTable, Row, heading
 from scoring.specification import Paper
 
 _TOO_FEW = "too few to show"
@@ -37,14 +37,14 @@ def _percent(share: Estimate, form: str = ".0f") -> str:
     return interval(Estimate(100 * share.value, 100 * share.low, 100 * share.high), form)
 
 
-def _filled(headers: list[str], rows: list[list[str]]) -> Table:
-    """Without the columns and rows that have nothing in them."""
+def _compact_table(headers: list[str], rows: list[list[str]]) -> HtmlTable:
+    """Return a table without its empty rows and columns."""
     kept = [j for j in range(len(headers)) if any(row[j] for row in rows)]
     shown = [Row([row[j] for j in kept]) for row in rows if any(row[1:])]
-    return Table([headers[j] for j in kept], shown)
+    return HtmlTable([headers[j] for j in kept], shown)
 
 
-def coefficients(findings: Findings, release: Release) -> Table:
+def coefficients(findings: StudyFindings, release: Release) -> HtmlTable:
     selection = findings.resampled.selection if findings.resampled else {}
     is_selected = findings.kind == "fit" and any(share < 1 for share in selection.values())
     rows = [
@@ -61,7 +61,7 @@ def coefficients(findings: Findings, release: Release) -> Table:
                 f"{selection.get(name, 0):.0%}" * is_selected,
             ]
         )
-    return _filled(["Term", "Coefficient", "95% interval", "Kept in resamples"], rows)
+    return _compact_table(["Term", "Coefficient", "95% interval", "Kept in resamples"], rows)
 
 
 def dropped(release: Release) -> dict[str, list[str]]:
@@ -73,26 +73,28 @@ def dropped(release: Release) -> dict[str, list[str]]:
     return by_reason
 
 
-def mixed_models(release: Release) -> Table:
+def mixed_models(release: Release) -> HtmlTable:
     models = getattr(release.parameters, "mixed_models", {})
     rows = [
         [test, *map(_number, (*each.beta, each.G[0][0], each.G[1][1], each.G[0][1], each.sigma2))]
         for test, each in models.items()
     ]
     variances = ["Level variance", "Slope variance", "Covariance", "Residual variance"]
-    return _filled(["Mixed model", "Level at day 2", "Daily slope", *variances], rows)
+    return _compact_table(["Mixed model", "Level at day 2", "Daily slope", *variances], rows)
 
 
-def performance(findings: Findings, assessment: Assessment) -> Table:
+def performance(findings: StudyFindings, assessment: Assessment) -> HtmlTable:
     resampled = findings.resampled.measures if findings.resampled else {}
     columns = (assessment.overall.measures, resampled, findings.apparent)
     rows = [
         [label, *(_measure(each, name) for each in columns)] for name, label in MEASURES.items()
     ]
-    return _filled(["", "Test sample", "Development, resampled", "Development, apparent"], rows)
+    return _compact_table(
+        ["", "Test sample", "Development, resampled", "Development, apparent"], rows
+    )
 
 
-def thresholds(assessment: Assessment) -> Table:
+def thresholds(assessment: Assessment) -> HtmlTable:
     rows = []
     for rule, row in assessment.curves.thresholds if assessment.curves else []:
         if row is None:
@@ -105,30 +107,30 @@ def thresholds(assessment: Assessment) -> Table:
         cells += [interval(ratio, ".1f") for ratio in ratios]
         rows.append(Row([rule, *cells, interval(Estimate(row.number_needed_to_evaluate), ".1f")]))
     headers = ["Flag when", "Sensitivity %", "Specificity %", "PPV %", "NPV %", "LR+", "LR−", "NNE"]
-    return Table(headers, rows)
+    return HtmlTable(headers, rows)
 
 
-def rivals(findings: Findings, assessment: Assessment) -> Table:
+def comparators(findings: StudyFindings, assessment: Assessment) -> HtmlTable:
     labels = {ACTIVE: "The release in use", FOREST: "Random forest"}
     for name, model in MODELS.items():
         both_at_landmarks = model.at_landmarks and MODELS[findings.model].at_landmarks
         moment = "the landmark" if both_at_landmarks else "admission"
         labels[name] = f"{model.display_name} at {moment}"
     rows = []
-    for name, rival in assessment.rivals.items():
-        cells = [labels[name], counted(rival.admissions), counted(rival.deaths)]
-        if pair := rival.auroc:
-            gain = rival.scaled_brier_gain
+    for name, comparator in assessment.comparators.items():
+        cells = [labels[name], counted(comparator.admissions), counted(comparator.deaths)]
+        if pair := comparator.auroc:
+            gain = comparator.scaled_brier_gain
             cells += [f"{pair.first.value:.3f}", f"{pair.second.value:.3f}"]
             cells += [interval(pair.difference, "+.3f"), interval(gain, "+.3f") if gain else ""]
         else:
             cells.append(_TOO_FEW)
         rows.append(Row(cells))
     headers = ["Against", "Admissions", "Deaths", "This AUROC", "Its AUROC", "Gain in AUROC"]
-    return Table([*headers, "Gain in scaled Brier"], rows)
+    return HtmlTable([*headers, "Gain in scaled Brier"], rows)
 
 
-def subgroups(assessment: Assessment) -> Table:
+def subgroups(assessment: Assessment) -> HtmlTable:
     rows, axis = [], Axis("", 0.5, 1)
     for grouping, groups in assessment.subgroups.items():
         rows.append(heading(grouping))
@@ -147,18 +149,18 @@ def subgroups(assessment: Assessment) -> Table:
                 ]
             rows.append(Row([name, *counts, *cells], "inner"))
     headers = ["", "Admissions", "Deaths", "From 0.5 to 1", "AUROC", "Observed/expected"]
-    return Table([*headers, "Calibration slope"], rows)
+    return HtmlTable([*headers, "Calibration slope"], rows)
 
 
-def explained(findings: Findings) -> Table:
+def explained(findings: StudyFindings) -> HtmlTable:
     rows = [
         [label, *(f"{x:.3f}" for x in (each.explained, each.necessity, each.sufficiency))]
         for label, each in findings.explained.items()
     ]
-    return _filled(["Input, alone", "Explained variation", "Necessity", "Sufficiency"], rows)
+    return _compact_table(["Input, alone", "Explained variation", "Necessity", "Sufficiency"], rows)
 
 
-def beside_the_paper(findings: Findings, paper: Paper) -> Table:
+def beside_the_paper(findings: StudyFindings, paper: Paper) -> HtmlTable:
     columns = []
     resampled = findings.resampled.measures if findings.resampled else {}
     tested = findings.assessment.overall.measures if findings.assessment else {}
@@ -183,4 +185,4 @@ def beside_the_paper(findings: Findings, paper: Paper) -> Table:
         for name, (own, other) in paper.figures.items()
     ]
     headers = ["Here, resampled", "Paper, development", "Here, test", "Paper, validation"]
-    return _filled(["", *headers], rows)
+    return _compact_table(["", *headers], rows)

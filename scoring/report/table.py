@@ -11,7 +11,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class HtmlTable:
     headers: Sequence[str]
     rows: Sequence[Row]
 

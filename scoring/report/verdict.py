@@ -1,6 +1,6 @@
-"""What a study comes to, in plain words."""
+"""A study's conclusion, advice and cautions, in plain words."""
 
-from scoring.fitting.findings import Findings
+from scoring.fitting.findings import StudyFindings
 from scoring.fitting.gate import DEVELOPMENT_SIZE, TEST_SIZE
 
 # With more of the test sample unscored than this, the figures describe a selected group.
@@ -15,7 +15,7 @@ _ADVICE = {
 }
 
 
-def headline(findings: Findings) -> str:
+def headline(findings: StudyFindings) -> str:
     failed = {check.name for check in findings.checks if not check.passed}
     if findings.failure:
         return "No model could be fitted."
@@ -26,7 +26,7 @@ def headline(findings: Findings) -> str:
     return "It meets every limit for promotion."
 
 
-def advice(findings: Findings) -> list[str]:
+def advice(findings: StudyFindings) -> list[str]:
     if findings.release is None:
         return []
     failed = [check.name for check in findings.checks if not check.passed]
@@ -40,8 +40,8 @@ def advice(findings: Findings) -> list[str]:
     return [text for start, text in _ADVICE.items() if any(n.startswith(start) for n in failed)]
 
 
-def cautions(findings: Findings) -> list[str]:
-    """What a reader should know that no limit judges."""
+def cautions(findings: StudyFindings) -> list[str]:
+    """Return warnings about matters that the gate's limits do not cover."""
     found, release, test = [*findings.cautions], findings.release, findings.test
     if release and not release.gives_risks:
         found.append("The release only ranks. `wardcast recalibrate` would give it a risk.")

@@ -1,1 +1,1 @@
-"""Fits, recalibrations and validations of a site: read the marts, let go, compute, record."""
+"""Fits, recalibrations and validations of a site: read the marts, compute and record."""

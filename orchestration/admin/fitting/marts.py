@@ -24,7 +24,7 @@ from orchestration.steps.scores.batches import plan_batches
 from orchestration.warehouse import Warehouse
 from scoring.blup import TRAJECTORY_COLUMNS
 from scoring.faults import Fault
-from scoring.fitting.history import History, columns_for
+from scoring.fitting.history import SiteHistory, columns_for
 from scoring.fitting.options import Scope
 from scoring.release import Release
 from scoring.specification import ADMISSIONS, LANDMARKS, TRAJECTORIES
@@ -54,7 +54,7 @@ def read_history(
     wanted: Sequence[Release],
     scope: Scope,
     say: Callable[[str], None],
-) -> History:
+) -> SiteHistory:
     """Read what it takes to apply the `wanted` releases and their models' releases in use."""
     models: dict[str, None] = dict.fromkeys(release.model for release in wanted)
     active = {model: found for model in models if (found := active_release(site, warehouse, model))}
@@ -89,7 +89,7 @@ def read_history(
         landmarks = read(_followed_landmarks(horizons, published.as_of), names, "prediction_time")
     if any(release.specification.reads_trajectories for release in wanted):
         trajectories = read("{marts}." + TRAJECTORIES, TRAJECTORY_COLUMNS, "concept", "day")
-    return History(
+    return SiteHistory(
         admissions=read("{marts}." + ADMISSIONS, columns[ADMISSIONS]),
         landmarks=landmarks,
         trajectories=trajectories,

@@ -22,7 +22,7 @@ from orchestration.warehouse.base import Row
 from scoring.documents import quoted
 from scoring.fitting import study
 from scoring.fitting.candidates import check_left_out, placeholder
-from scoring.fitting.findings import Findings
+from scoring.fitting.findings import StudyFindings
 from scoring.fitting.gate import DEVELOPMENT_SIZE, Check
 from scoring.fitting.history import Training
 from scoring.fitting.options import FitOptions, OptionError, RecalibrationOptions, Scope
@@ -39,7 +39,7 @@ _WAIT_TO_RECORD_SECONDS, _RETRY_SECONDS = 4 * 3600, 2
 
 @dataclass(frozen=True)
 class Recorded:
-    findings: Findings
+    findings: StudyFindings
     report: Path
 
 
@@ -108,7 +108,7 @@ def _trainings(past: Sequence[Row], release: Release) -> list[Training]:
 
 
 def _size_check(past: Sequence[Row], release: Release) -> Check | None:
-    """A later validation does not mend a sample that was too small to fit to."""
+    """Return the check of the release's development sample, which later validations repeat."""
     own = (row for row in past if row["release_id"] == release.release_id)
     checks = (Check(**check) for row in own for check in json.loads(row["checks"]))
     return next((check for check in checks if check.name == DEVELOPMENT_SIZE), None)
@@ -138,7 +138,7 @@ def _throttled(say: Say, model: str | None = None) -> Callable[[str], None]:
     return throttled
 
 
-def _record(site: Site, findings: Findings, say: Say) -> Recorded:
+def _record(site: Site, findings: StudyFindings, say: Say) -> Recorded:
     zone, waiting = site.settings.zone, _throttled(say)
     page = render(findings, as_of=shown(findings.as_of, zone), made_at=shown(now(), zone))
     subject = findings.release.release_id if findings.release else findings.model

@@ -1,1 +1,1 @@
-"""Monitoring's place in a run."""
+"""Measuring the live scores' performance in each run, and recording its alarms."""

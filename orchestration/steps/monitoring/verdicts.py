@@ -15,7 +15,7 @@ from scoring.evaluation.intervals import Estimate
 from scoring.monitoring.alarm import judge, no_risks
 from scoring.monitoring.discrimination import Month, judge_discrimination, no_release
 from scoring.monitoring.outcomes import with_outcomes
-from scoring.monitoring.weeks import LOOKS_BACK, Verdict
+from scoring.monitoring.weeks import LOOKS_BACK, AlarmStatus
 from scoring.registry import RISK_MODELS
 from scoring.release import Release
 
@@ -48,7 +48,7 @@ def record_verdicts(site: Site, warehouse: Warehouse, run_id: int, as_of: dateti
 def record_no_verdicts(warehouse: Warehouse, run_id: int, reason: str) -> None:
     for table in VERDICT_TABLES:
         for model in RISK_MODELS:
-            _record(warehouse, table, run_id, model, None, Verdict("failed", reason))
+            _record(warehouse, table, run_id, model, None, AlarmStatus("failed", reason))
 
 
 def _last_state(warehouse: Warehouse, table: str, release: Release) -> str | None:
@@ -60,7 +60,7 @@ def _last_state(warehouse: Warehouse, table: str, release: Release) -> str | Non
 
 
 def _auroc_at_promotion(warehouse: Warehouse, release: Release) -> Estimate | None:
-    """A later validation is passed over, since it would take a fall as the new normal."""
+    """Return the held-out AUROC at promotion. A later one might already reflect a fall."""
     rows = warehouse.execute(
         "select figures.value, figures.low, figures.high from {ledger}.promotions as promotions"
         " inner join {ledger}.assessment_figures as figures"
@@ -101,7 +101,7 @@ def _record(
     run_id: int,
     model: str,
     release: Release | None,
-    verdict: Verdict,
+    verdict: AlarmStatus,
 ) -> None:
     row = {
         "model": model,

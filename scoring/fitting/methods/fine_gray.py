@@ -13,7 +13,7 @@ from scoring.estimators.scad import ScadSettings, fit_scad_path
 from scoring.fitting.candidates import Candidates, matrix_of
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.options import FitOptions
-from scoring.fitting.procedure import Developed, Procedure, Say, without_aliased
+from scoring.fitting.procedure import FittedModel, Procedure, Say, without_aliased
 from scoring.parameters.linear import FineGrayParameters
 from scoring.terms import Form, Term
 
@@ -67,7 +67,7 @@ class _Supermodel:
         self.names = candidates.names
         self.x = matrix_of(self.cohort, self.names)
 
-    def fit(self, rows: Ints) -> Developed:
+    def fit(self, rows: Ints) -> FittedModel:
         # An indicator that is never 1 has no effect to estimate, and is no loss worth reporting.
         wanted = [
             j
@@ -89,7 +89,7 @@ class _Supermodel:
         errors = {self.names[j]: float(se) for j, se in zip(kept, fit.standard_errors, strict=True)}
         return self._complete(coefficients, rows, standard_errors=errors, dropped=dropped)
 
-    def select(self, rows: Ints, say: Say = lambda text: None) -> Developed:
+    def select(self, rows: Ints, say: Say = lambda text: None) -> FittedModel:
         x, dropped = self.x[rows], []
         while True:
             try:
@@ -129,7 +129,7 @@ class _Supermodel:
             path.coefficient_path[best], rows, dropped=dropped, notes=notes, departure=departure
         )
 
-    def _complete(self, coefficients: Floats, rows: Ints, **details: Any) -> Developed:
+    def _complete(self, coefficients: Floats, rows: Ints, **details: Any) -> FittedModel:
         used = {term.variable for term, b in zip(self.terms, coefficients, strict=True) if b}
         # Scoring reads a missing value as 0, as the fit did, only if its indicator is released.
         terms = {
@@ -140,4 +140,4 @@ class _Supermodel:
         }
         predictor = self.x @ coefficients
         parameters = with_baseline(self.cohort, predictor, rows, self.options.horizon_hours)
-        return Developed(terms, parameters, parameters.risk(predictor), **details)
+        return FittedModel(terms, parameters, parameters.risk(predictor), **details)

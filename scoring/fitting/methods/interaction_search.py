@@ -11,7 +11,7 @@ from scoring.estimators.logistic import fit_logistic
 from scoring.fitting.candidates import Candidates, matrix_of
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.options import FitOptions
-from scoring.fitting.procedure import Developed, Procedure, Say, without_aliased
+from scoring.fitting.procedure import FittedModel, Procedure, Say, without_aliased
 from scoring.parameters.linear import CutOffParameters
 from scoring.terms import Form
 
@@ -51,7 +51,7 @@ class _AdmissionModel:
         self.x, self.died = matrix_of(self.cohort, self.names), self.cohort.died
         self.news2 = matrix_of(self.cohort, ["news2"])
 
-    def develop(self, rows: Ints) -> Developed:
+    def develop(self, rows: Ints) -> FittedModel:
         weights = np.bincount(rows, minlength=len(self.x)).astype(np.float64)
         pools, unused = self._pools(weights > 0)
         x = np.column_stack([self.x[:, pool].sum(axis=1) for pool in pools])
@@ -74,7 +74,7 @@ class _AdmissionModel:
             pairs = zip(members, figures.tolist(), strict=True)
             return {name: figure for names, figure in pairs for name in names}
 
-        return Developed(
+        return FittedModel(
             by_term(found.fit.coefficients),
             CutOffParameters(
                 intercept=found.fit.intercept, cut_offs=cut_offs(self.cohort, self.news2, rows)

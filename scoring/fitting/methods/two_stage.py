@@ -12,7 +12,7 @@ from scoring.estimators.errors import SeparationError
 from scoring.estimators.mixed import fit_mixed_model
 from scoring.fitting.candidates import Candidates
 from scoring.fitting.options import FitOptions
-from scoring.fitting.procedure import Developed, Procedure, Say, without_aliased
+from scoring.fitting.procedure import FittedModel, Procedure, Say, without_aliased
 from scoring.fitting.resampling import eliminations
 from scoring.parameters.linear import TwoStageParameters
 
@@ -46,7 +46,7 @@ class _TwoStages:
         tests = dict.fromkeys(term.variable.test for term in self.terms)
         self.daily = {test: daily_values(ids, trajectories, test) for test in tests if test}
 
-    def develop(self, samples: int, rows: Ints) -> Developed:
+    def develop(self, samples: int, rows: Ints) -> FittedModel:
         models = {test: fit_mixed_model(daily[rows], test) for test, daily in self.daily.items()}
         lines = {}
         for test, model in models.items():
@@ -81,7 +81,7 @@ class _TwoStages:
         retention = ", ".join(
             f"{self.names[j]} {share:.0%}" for j, share in zip(kept, found.retention, strict=True)
         )
-        return Developed(
+        return FittedModel(
             {term.name: coefficient for term, coefficient in chosen.items()},
             TwoStageParameters(
                 intercept=found.model.intercept,

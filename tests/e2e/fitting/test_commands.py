@@ -4,7 +4,7 @@ import getpass
 import json
 import subprocess
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,6 @@ from scoring.fitting.options import FitOptions, Scope
 from scoring.fitting.study import procedure_for
 from scoring.registry import RISK_MODELS
 from scoring.release import Release
-from tests.sites import SiteUnderTest
 from tests.unit.scoring import invented_releases
 from tests.unit.scoring.fitting.histories import quiet
 
@@ -30,10 +29,26 @@ HOSPITAL = Hospital(1000, seed=3, end=datetime(2025, 3, 1, 6, tzinfo=UTC))
 QUICK = FitOptions(quick=True)
 
 
-def new_site(folder, url):
-    site = SiteUnderTest.create(folder, url, HOSPITAL.timezone)
+def delivered(sites):
+    site = sites.new(timezone=HOSPITAL.timezone)
     write_codes(site.site.codes_file)
     write_extract(HOSPITAL, site.input, until=HOSPITAL.end, format="parquet")
+    return site
+
+
+def fitted(sites):
+    site = delivered(sites)
+    site.run_steps("latest")
+    site.outcome = site.cli("fit", "all", "--quick")
+    assert site.outcome.status == 0, site.outcome.out + site.outcome.err
+    site.fitted = dict(zip(RISK_MODELS, site.outcome.out.split()[-4:], strict=True))
+    return site
+
+
+def scored_by(sites, *documents):
+    site = delivered(sites)
+    site.promote(*map(Release.from_json, documents))
+    site.run_steps("latest")
     return site
 
 
@@ -55,28 +70,21 @@ def history_of(site, scope=QUICK):
         return read_history(site.site, warehouse, wanted, scope, quiet)
 
 
-@pytest.fixture(scope="module")
-def embedded(tmp_path_factory):
-    site = new_site(tmp_path_factory.mktemp("embedded"), None)
-    site.run("latest")
-    site.outcome = site.cli("fit", "all", "--quick")
-    assert site.outcome.status == 0, site.outcome.out + site.outcome.err
-    site.fitted = dict(zip(RISK_MODELS, site.outcome.out.split()[-4:], strict=True))
-    return site
-
-
-@pytest.fixture(scope="module")
-def served(embedded, postgres, tmp_path_factory):
-    """The same hospital on PostgreSQL, with the fitted releases in use from the start."""
-    site = new_site(tmp_path_factory.mktemp("served"), postgres.new_database())
-    site.promote(*(release_of(embedded, name) for name in embedded.fitted.values()))
-    site.run("latest")
-    return site
+@pytest.fixture
+def embedded(duckdb_sites):
+    return duckdb_sites.shared(fitted)
 
 
 @pytest.fixture
-def site(embedded, tmp_path):
-    return embedded.copy(tmp_path / "copy")
+def served(embedded, postgres_sites):
+    """The same hospital on PostgreSQL, with the fitted releases in use from the start."""
+    documents = (release_of(embedded, name).to_json() for name in embedded.fitted.values())
+    return postgres_sites.copy(scored_by, *documents)
+
+
+@pytest.fixture
+def site(duckdb_sites):
+    return duckdb_sites.copy(fitted)
 
 
 def test_fit_all_shows_progress_and_leaves_candidates_reports_and_figures(embedded):
@@ -101,7 +109,9 @@ def test_the_daily_jobs_risks_equal_the_fits_own_predictions(embedded, served, m
     history, is_dynamic = history_of(embedded), model == "dynamic_48h"
     development, _ = split(eligible(history, model, QUICK, 48 if is_dynamic else None), QUICK)
     candidates = find_candidates(development, QUICK)
-    own = procedure_for(candidates, QUICK, True, quiet).first(np.arange(len(candidates.cohort)))
+    own = procedure_for(candidates, QUICK, True, quiet).for_release(
+        np.arange(len(candidates.cohort))
+    )
     keys = ["admission_id", *["prediction_time"] * is_dynamic]
     published = served.frame(f"select * from scores where model = '{model}' and kind != 'current'")
     rows = pd.concat(candidates.cohort.features())[keys].merge(published, "left", keys)
@@ -174,9 +184,9 @@ def test_only_evidence_from_this_site_counts(site, tmp_path):
 
 
 def test_evidence_must_compare_with_the_release_now_in_use(site, embedded):
-    site.promote(rival := invented_releases.carm_n())
+    site.promote(comparator := invented_releases.carm_n())
     name = embedded.fitted["carm_n"]
-    stale = f"not been compared with {rival.release_id}"
+    stale = f"not been compared with {comparator.release_id}"
     assert stale in site.cli("releases", "promote", name).err
     made_by(site, "validate", name)
     assert stale not in site.cli("releases", "promote", name).err
@@ -187,7 +197,9 @@ def test_a_test_of_part_of_the_site_clears_no_refusal(site, embedded):
     name = embedded.fitted["carm_n"]
     made_by(site, "validate", name, "--seed", "2")
     assert "not been compared" in site.cli("releases", "promote", name).err
-    early = made_by(site, "fit", "dynamic_48h", "--quick", "--first-landmarks", "5")
+    early = made_by(
+        site, "fit", "dynamic_48h", "--quick", "--first-landmarks", "5", "--variant", "no-labs"
+    )
     assert "only part of this site" in site.cli("releases", "promote", early).err
 
 
@@ -209,13 +221,13 @@ def test_a_real_site_cannot_become_a_demo(site):
 
 def test_marts_of_a_run_that_did_not_publish_are_refused(site):
     with pytest.raises(BlockedError):
-        site.run()
+        site.run_steps(HOSPITAL.end + timedelta(days=3))
     outcome = site.cli("fit", "carm_n")
     assert (outcome.status, outcome.out) == (1, "")
     assert "Run 2 did not publish" in outcome.err
 
 
-def test_marts_of_an_interrupted_run_or_of_none_are_refused(site, tmp_path):
+def test_marts_of_an_interrupted_run_or_of_none_are_refused(site, duckdb_sites):
     with writing(site.site) as warehouse:
         warehouse.insert(
             "{ledger}.run_starts",
@@ -225,7 +237,7 @@ def test_marts_of_an_interrupted_run_or_of_none_are_refused(site, tmp_path):
             rebuilds_everyone=False,
         )
     assert "Run 2 did not publish" in site.cli("recalibrate", "dynamic_48h").err
-    assert "has not run yet" in SiteUnderTest.create(tmp_path / "new", None).cli("fit", "all").err
+    assert "has not run yet" in duckdb_sites.new().cli("fit", "all").err
 
 
 def test_the_site_is_free_while_a_fit_computes_and_the_result_waits_for_it(site):

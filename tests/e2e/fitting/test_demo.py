@@ -9,14 +9,19 @@ from scoring.registry import RISK_MODELS
 from tests.sites import SiteUnderTest, command_line
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    site = SiteUnderTest(tmp_path_factory.mktemp("demo"))
+def demo_site(sites):
+    site = SiteUnderTest(sites.folder())
     # The hospital ends at the present hour, which decides its patients.
     with mock.patch("orchestration.cli.demo.now", lambda: datetime(2025, 6, 2, 6)):
         site.outcome = command_line("demo", site.folder, "--days", 1)
     assert site.outcome.status == 0, site.outcome.err
+    site.report = Path(site.outcome.out.split()[-1]).relative_to(site.folder)
     return site
+
+
+@pytest.fixture
+def demo(duckdb_sites):
+    return duckdb_sites.copy(demo_site)
 
 
 def test_sound_fits_at_an_ordinary_hospital_pass_the_gate(demo):
@@ -29,7 +34,7 @@ def test_sound_fits_at_an_ordinary_hospital_pass_the_gate(demo):
 
 def test_the_demo_says_what_it_is_and_its_board_has_every_risk(demo):
     assert "fewer resamples" in demo.outcome.out
-    assert Path(demo.outcome.out.split()[-1]).is_file()
+    assert (demo.folder / demo.report).is_file()
     assert demo.rows("select distinct origin from releases where is_active") == [{"origin": "demo"}]
     assert demo.value("select count(*) from runs where status = 'published'") == 2
     for model in RISK_MODELS:
@@ -58,9 +63,6 @@ def test_a_real_site_refuses_a_demos_release_whatever_origin_it_claims(demo, tmp
 
 def test_a_demo_cannot_be_relabelled_as_a_real_site(demo):
     demo.edit_settings("demo = true", "demo = false")
-    try:
-        assert "can only be a demo" in demo.cli("fit", "carm_n").err
-        outcome = demo.cli("releases", "promote", "carm_nb", "--accept", "Go live")
-        assert "can only be a demo" in outcome.err
-    finally:
-        demo.edit_settings("demo = false", "demo = true")
+    assert "can only be a demo" in demo.cli("fit", "carm_n").err
+    outcome = demo.cli("releases", "promote", "carm_nb", "--accept", "Go live")
+    assert "can only be a demo" in outcome.err

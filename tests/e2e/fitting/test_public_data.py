@@ -6,7 +6,7 @@ from tests.sites import SiteUnderTest
 
 def published(folder, timezone, population, **input_settings):
     site = SiteUnderTest.create(folder, None, timezone, population, input=input_settings)
-    site.run("latest")
+    site.run_steps("latest")
     return site
 
 

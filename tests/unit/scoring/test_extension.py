@@ -17,7 +17,7 @@ from scoring.faults import Fault
 from scoring.fitting import study
 from scoring.fitting.candidates import matrix_of
 from scoring.fitting.options import FitOptions, RecalibrationOptions
-from scoring.fitting.procedure import Developed, Procedure
+from scoring.fitting.procedure import FittedModel, Procedure
 from scoring.parameters import KINDS, Parameters
 from scoring.registry import MODELS, RISK_MODELS
 from scoring.release import Release, ReleaseError
@@ -65,7 +65,7 @@ def stay_model(monkeypatch):
             low, high = (died[rows][is_fast[rows] == side].mean() for side in (False, True))
             steps = {RATE: (20, logit(high) - logit(low))}
             stumps = Stumps(kind="stumps", base=logit(low), steps=steps)
-            return Developed({}, stumps, np.where(is_fast, high, low))
+            return FittedModel({}, stumps, np.where(is_fast, high, low))
 
         return Procedure("one stump", develop, develop)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from scoring.fitting.candidates import placeholder
-from scoring.fitting.history import History, columns_for
+from scoring.fitting.history import SiteHistory, columns_for
 from scoring.fitting.options import FitOptions
 from scoring.registry import RISK_MODELS
 
@@ -67,7 +67,7 @@ def admission_history(count, seed=0):
     )
     x = stays[["age", "news2", "covid_19"]].assign(both=stays["age"] * stays["covid_19"])
     stays["outcome"] = _outcomes(-6.5 + x.to_numpy() @ [*ADMISSION_TRUTH.values()], random)
-    return History(stays, NO_ROWS, NO_ROWS, AS_OF, "UTC")
+    return SiteHistory(stays, NO_ROWS, NO_ROWS, AS_OF, "UTC")
 
 
 def day_4_history(count, seed=0):
@@ -80,7 +80,7 @@ def day_4_history(count, seed=0):
             value = level + slope * (day - 2) + random.normal(0, 10, count)
             parts.append(stays[["admission_id"]].assign(concept=test, day=day, value=value))
     stays["outcome"] = _outcomes(-11.5 + 0.06 * stays["age"] + 0.02 * level, random)
-    return History(stays, NO_ROWS, pd.concat(parts, ignore_index=True), AS_OF, "UTC")
+    return SiteHistory(stays, NO_ROWS, pd.concat(parts, ignore_index=True), AS_OF, "UTC")
 
 
 def dynamic_history(count, seed=0, landmarks=4):
@@ -119,7 +119,7 @@ def dynamic_history(count, seed=0, landmarks=4):
     ended = died | left
     rows = rows[ended.groupby(stay).cumsum() == ended].reset_index(drop=True)
     stays["outcome"] = rows.groupby("admission_id")["outcome"].last().to_numpy()
-    return History(stays, rows, NO_ROWS, AS_OF, "UTC")
+    return SiteHistory(stays, rows, NO_ROWS, AS_OF, "UTC")
 
 
 def edited(history, rows, **values):

@@ -13,7 +13,7 @@ from scoring.fitting.candidates import find_candidates
 from scoring.fitting.eligibility import eligible
 from scoring.fitting.methods.fine_gray import scad_groups
 from scoring.fitting.options import FitOptions, RecalibrationOptions, Scope
-from scoring.fitting.procedure import Developed
+from scoring.fitting.procedure import FittedModel
 from scoring.fitting.resampling import eliminations, resample
 from scoring.registry import RISK_MODELS
 from scoring.release import Release, bundled_releases
@@ -44,7 +44,7 @@ def developed(history, model, options=QUICK):
     horizon = options.horizon_hours if model == "dynamic_48h" else None
     candidates = find_candidates(eligible(history, model, options, horizon), options)
     procedure = study.procedure_for(candidates, options, False, quiet)
-    return procedure.first(np.arange(len(candidates.cohort)))
+    return procedure.for_release(np.arange(len(candidates.cohort)))
 
 
 def changed(release, **fields):
@@ -75,7 +75,7 @@ def test_the_release_is_the_model_of_the_development_rows_and_is_tested_on_the_r
     assert fitted.assessment.subgroups["Sex"]["female"].measures["brier"].value == pytest.approx(
         ((died - risk)[women] ** 2).mean()
     )
-    assert fitted.assessment.rivals["news2"].auroc.second.value == pytest.approx(
+    assert fitted.assessment.comparators["news2"].auroc.second.value == pytest.approx(
         roc_auc_score(died[~trained], stays["news2"][~trained])
     )
     news2 = LogisticRegression(C=np.inf, tol=1e-10).fit(
@@ -104,7 +104,7 @@ def test_resampling_sees_through_a_model_that_memorises_its_rows(model):
     def memorise(rows):
         risk = np.random.default_rng(rows.sum()).uniform(0.3, 0.7, len(cohort))
         risk[rows] = 0.1 + 0.8 * cohort.died[rows]
-        return Developed({}, None, risk)
+        return FittedModel({}, None, risk)
 
     auroc = resample(cohort, memorise, memorise(np.arange(1500)), QUICK, quiet).measures["auroc"]
     # A bootstrap sample misses 1/e of the rows, and a pair with both missed is a coin's toss.
@@ -114,7 +114,7 @@ def test_resampling_sees_through_a_model_that_memorises_its_rows(model):
 def test_the_papers_numbers_of_resamples_are_the_defaults():
     assert eliminations(578, FitOptions()) == (1000, 1000)
     cohort = eligible(histories.admission_history(100), "carm_n", QUICK, None)
-    model = Developed({}, None, np.full(100, 0.5))
+    model = FittedModel({}, None, np.full(100, 0.5))
     counts = [
         resample(
             replace(cohort, model=name), lambda rows: model, model, FitOptions(), quiet
@@ -282,7 +282,7 @@ def test_4c_is_compared_only_once_it_is_known(landmarks):
     history = edited(
         landmarks, slice(None), isaric_4c=stays["age"] // 10, isaric_4c_time=late, **points
     )
-    rival = study.validate(history, PUBLISHED, [], None, Scope(), quiet).assessment.rivals[
-        "isaric_4c"
-    ]
-    assert rival.admissions == (landmarks.landmarks["landmark_number"] == 1).sum()
+    comparator = study.validate(
+        history, PUBLISHED, [], None, Scope(), quiet
+    ).assessment.comparators["isaric_4c"]
+    assert comparator.admissions == (landmarks.landmarks["landmark_number"] == 1).sum()
