@@ -9,6 +9,7 @@ from tests.postgres_server import PostgresServer
 
 TESTS = Path(__file__).parent
 KINDS = ("unit", "sql", "e2e")
+_SERVER = pytest.StashKey[PostgresServer]()
 
 gc.set_threshold(*GC_THRESHOLDS)
 
@@ -47,10 +48,41 @@ def shared_manifests(session_folder):
 
 
 @pytest.fixture(scope="session")
-def postgres():
-    server = PostgresServer()
+def postgres(request):
+    server = request.config.stash[_SERVER] = PostgresServer()
     yield server
     server.remove()
+
+
+def _databases(config):
+    return set(config.stash[_SERVER].databases) if _SERVER in config.stash else set()
+
+
+def _drop_unused(config, databases):
+    """Drop those of these databases that no site object is using, so that their names are free."""
+    if databases:
+        from tests.sites import SiteUnderTest
+
+        used = {name for site in list(SiteUnderTest.alive) for name in site.databases()}
+        for name in databases - used:
+            config.stash[_SERVER].drop(name)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def made_by_tests(request):
+    """The databases that this module's tests have made. Those of earlier modules are dropped."""
+    _drop_unused(request.config, _databases(request.config))
+    return set()
+
+
+@pytest.fixture(autouse=True)
+def drop_earlier_tests_databases(request, made_by_tests):
+    # Not at a test's end, when pytest still holds its fixtures.
+    _drop_unused(request.config, made_by_tests & _databases(request.config))
+    before = _databases(request.config)
+    made_by_tests &= before
+    yield
+    made_by_tests |= _databases(request.config) - before
 
 
 @pytest.fixture(scope="session", params=["duckdb", "postgres"])

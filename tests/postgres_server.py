@@ -5,7 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import uuid
+from itertools import count
 from pathlib import Path
 
 import psycopg
@@ -32,6 +32,8 @@ class PostgresServer:
         self.durable = durable
         self.folder = Path(tempfile.mkdtemp(prefix="wardcast-postgres-", dir=inside))
         self.port = free_port()
+        self.databases = set()
+        self._templates = count()
         # PostgreSQL refuses to run as root.
         self.user = "nobody" if os.geteuid() == 0 else None
         if self.user:
@@ -61,22 +63,38 @@ class PostgresServer:
     def url(self, database):
         return f"postgresql://wardcast@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self, template="template1"):
-        name = f"site_{uuid.uuid4().hex[:12]}"
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"create database {name} template {template}")
+    def execute(self, statement, database="postgres"):
+        with psycopg.connect(self.url(database), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def new_database(self, template="template1", name=None):
+        """Return a new database's URL. Names are reused, since dbt parses again for each one."""
+        name = name or next(f"site_{n}" for n in count() if f"site_{n}" not in self.databases)
+        self.execute(f"create database {name} template {template}")
+        self.databases.add(name)
         return self.url(name)
+
+    def drop(self, database):
+        self.execute(f"drop database if exists {database} with (force)")
+        self.databases.remove(database)
+
+    def make_template(self, database):
+        """Keep a database for copying, under a name that is returned, and free its own."""
+        name = f"template_{next(self._templates)}"
+        self.execute(f"alter database {database} rename to {name}")
+        self.databases.remove(database)
+        return name
 
     def dump(self, database):
         """Return a database as plain SQL."""
         return self._client("pg_dump", "--no-owner", self.url(database))
 
     def restore(self, dump):
-        """Load plain SQL into a new database, and return its URL."""
+        """Load a file of plain SQL into a new database, and return its URL."""
         url = self.new_database()
-        self._client("psql", "-qX1", "-v", "ON_ERROR_STOP=1", url, input=dump + b"\nanalyze;\n")
+        self._client("psql", "-qX1", "-v", "ON_ERROR_STOP=1", "-f", dump, "-c", "analyze", url)
         return url
 
-    def _client(self, program, *arguments, input=None):
+    def _client(self, program, *arguments):
         command = [programs_folder() / program, *arguments]
-        return subprocess.run(command, check=True, input=input, stdout=subprocess.PIPE).stdout
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout

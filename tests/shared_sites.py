@@ -15,13 +15,13 @@ A recipe may start from `sites.copy(another_recipe)`. Attributes that it sets on
 pickled and reach every copy. It must keep its files in the site's folder, and create no roles.
 """
 
-import copy
 import hashlib
 import pickle
 import shutil
 
 from filelock import FileLock
 
+from orchestration.warehouse import connect
 from tests.sites import SiteUnderTest
 
 
@@ -34,7 +34,7 @@ class Sites:
         self._store.mkdir(parents=True, exist_ok=True)
         self._tmp_path_factory = tmp_path_factory
         self._postgres = postgres
-        self._originals = {}
+        self._templates = {}
         self._shared = {}
 
     def folder(self):
@@ -51,9 +51,15 @@ class Sites:
 
     def copy(self, recipe, *arguments):
         """Return an independent copy of the site that `recipe(self, *arguments)` builds."""
-        original = self._original(recipe, arguments)
-        url = self._postgres and self._postgres.new_database(template=_database(original))
-        return self._placed(original, original.folder, url)
+        saved, template = self._built(recipe, arguments)
+        site = pickle.loads((saved / "site.pickle").read_bytes())
+        built_in, site.folder = site.folder, shutil.copytree(saved / "site", self.folder())
+        if site.input.is_relative_to(built_in):
+            site.input = site.folder / site.input.relative_to(built_in)
+        if template:
+            url = self._postgres.new_database(template)
+            site.edit_settings(site.site.settings.warehouse.url, url)
+        return site
 
     def shared(self, recipe, *arguments):
         """Return one copy to every caller, for tests that only read."""
@@ -62,38 +68,38 @@ class Sites:
             self._shared[name] = self.copy(recipe, *arguments)
         return self._shared[name]
 
-    def _original(self, recipe, arguments):
+    def _built(self, recipe, arguments):
+        """Return the folder in which the site is saved, and its template on this server."""
         name = _name(recipe, arguments)
-        if name not in self._originals:
-            saved = self._store / name
+        saved = self._store / name
+        if name not in self._templates:
             with FileLock(self._store / f"{name}.lock"):
-                if (saved / "site.pickle").exists():
-                    self._originals[name] = self._restore(saved)
+                if not (saved / "site.pickle").exists():
+                    url = self._save(recipe(self, *arguments), saved)
                 else:
-                    site = self._originals[name] = recipe(self, *arguments)
-                    self._save(site, saved)
-        return self._originals[name]
+                    url = self._postgres and self._postgres.restore(saved / "dump.sql")
+            self._templates[name] = url and self._postgres.make_template(_database(url))
+        return saved, self._templates[name]
 
     def _save(self, site, saved):
         shutil.rmtree(saved, ignore_errors=True)
         shutil.copytree(site.folder, saved / "site")
-        # Each worker has a server of its own, because some tests restart or reconfigure it.
-        if self._postgres:
-            (saved / "dump.sql").write_bytes(self._postgres.dump(_database(site)))
+        if url := site.site.settings.warehouse.url:
+            # A copy may get this database's name, and would be refused as a second folder.
+            with connect(site.site) as warehouse:
+                if warehouse.has_table("{ledger}", "home"):
+                    warehouse.execute("delete from {ledger}.home")
+            # Each worker has a server of its own, because some tests restart or reconfigure it.
+            (saved / "dump.sql").write_bytes(self._postgres.dump(_database(url)))
         (saved / "site.pickle").write_bytes(pickle.dumps(site))
+        return url
 
-    def _restore(self, saved):
-        url = self._postgres and self._postgres.restore((saved / "dump.sql").read_bytes())
-        return self._placed(pickle.loads((saved / "site.pickle").read_bytes()), saved / "site", url)
 
-    def _placed(self, original, files, url):
-        site = copy.deepcopy(original)
-        site.folder = shutil.copytree(files, self.folder())
-        if site.input.is_relative_to(original.folder):
-            site.input = site.folder / site.input.relative_to(original.folder)
-        if url:
-            site.edit_settings(site.site.settings.warehouse.url, url)
-        return site
+def migrated(sites):
+    """The recipe for an empty site whose ledger and views exist."""
+    site = sites.new()
+    site.promote()
+    return site
 
 
 def _name(recipe, arguments):
@@ -102,5 +108,5 @@ def _name(recipe, arguments):
     return f"{recipe.__module__}.{recipe.__qualname__}.{digest}"
 
 
-def _database(site):
-    return site.site.settings.warehouse.url.rpartition("/")[2]
+def _database(url):
+    return url.rpartition("/")[2]

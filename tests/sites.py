@@ -2,12 +2,15 @@
 
 import csv
 import io
+import re
 import shutil
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from datetime import datetime
+from typing import ClassVar
 from unittest import mock
+from weakref import WeakSet
 
 import pandas as pd
 
@@ -67,6 +70,13 @@ def command_line(*arguments):
 
 
 class SiteUnderTest:
+    alive: ClassVar = WeakSet()
+
+    def __new__(cls, *arguments, **options):
+        # Here and not in __init__, which unpickling skips.
+        cls.alive.add(site := super().__new__(cls))
+        return site
+
     def __init__(self, folder):
         self.folder = folder
         self.input = folder / "input"
@@ -99,6 +109,12 @@ class SiteUnderTest:
         if url := self.site.settings.warehouse.url:
             other.edit_settings(url, postgres.new_database(template=url.rpartition("/")[2]))
         return other
+
+    def databases(self):
+        """Return the names of the test server's databases that the settings mention."""
+        path = self.folder / "wardcast.toml"
+        text = path.read_text(errors="replace") if path.is_file() else ""
+        return set(re.findall(r"/(site_\w+)", text))
 
     def edit_settings(self, old, new):
         path = self.folder / "wardcast.toml"

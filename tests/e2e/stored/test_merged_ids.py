@@ -4,12 +4,12 @@ import pytest
 
 from tests.e2e.stored.loads import forget, load, result, stay
 from tests.e2e.stored.searching import stored, traces
-from tests.sites import SiteUnderTest
+from tests.shared_sites import migrated
 
 
 @pytest.fixture
-def site(tmp_path, new_warehouse):
-    return SiteUnderTest.create(tmp_path / "site", new_warehouse())
+def site(sites):
+    return sites.copy(migrated)
 
 
 def merge(patient, into):

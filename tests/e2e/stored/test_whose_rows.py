@@ -14,14 +14,14 @@ from orchestration.steps.access import writing
 from orchestration.warehouse.postgres import purge
 from tests.e2e.stored.loads import assert_files_add_up, bed, forget, load, result, stay
 from tests.e2e.stored.searching import stored, traces
+from tests.shared_sites import migrated
 from tests.sites import SiteUnderTest
 
 GONE = "Qz7Xw"
 
 
-@pytest.fixture
-def site(tmp_path, new_warehouse):
-    site = SiteUnderTest.create(tmp_path / "site", new_warehouse())
+def two_patients(sites):
+    site = sites.copy(migrated)
     load(
         site,
         admissions=[stay(f"{GONE}-stay", GONE), stay("ann-stay", "ann")],
@@ -29,6 +29,11 @@ def site(tmp_path, new_warehouse):
         ward_stays=[bed(f"{GONE}-stay"), bed("ann-stay")],
     )
     return site
+
+
+@pytest.fixture
+def site(sites):
+    return sites.copy(two_patients)
 
 
 def column(site, table, name):
@@ -149,9 +154,8 @@ def test_the_register_and_the_warehouse_mend_or_refuse_each_other(site):
     assert len(json.loads(path.read_text())["entries"]) == len(whole["entries"])
 
 
-def test_a_warehouse_put_back_by_hand_is_erased_again(site, engine, request, tmp_path):
-    server = request.getfixturevalue("postgres") if engine == "postgres" else None
-    older = site.copy(tmp_path / "older", server)
+def test_a_warehouse_put_back_by_hand_is_erased_again(site, sites):
+    older = sites.copy(two_patients)
     forget(site, GONE)
     shutil.copy(site.site.erasures_file, older.folder)
     load(older)
@@ -167,6 +171,10 @@ die = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
 setattr(importlib.import_module(module), name, die)
 main()
 """
+IN_THE_PURGE = {
+    "duckdb": "warehouse.embedded.writer:replace_durably",
+    "postgres": "warehouse.postgres.purge:_wait_for_older_transactions",
+}
 
 
 @pytest.mark.parametrize(
@@ -175,16 +183,15 @@ main()
         pytest.param("steps.erasures:find_traces", marks=pytest.mark.slow),
         pytest.param("ingest.erasure.rows:mark_applied", marks=pytest.mark.slow),
         pytest.param("steps.erasures:refresh_reader_file", marks=pytest.mark.slow),
-        "warehouse.embedded.writer:replace_durably",
+        "purge",
         pytest.param("steps.erasures:remove_scratch", marks=pytest.mark.slow),
     ],
 )
 def test_a_killed_erasure_is_finished_by_the_next_command(site, engine, point):
-    if engine == "postgres":
-        point = point.replace("replace_durably", "_wait_for_older_transactions")
-    command = [f"orchestration.{point}", "--site", site.folder, "forget", "--yes", GONE]
+    function = IN_THE_PURGE[engine] if point == "purge" else point
+    command = [f"orchestration.{function}", "--site", site.folder, "forget", "--yes", GONE]
     assert subprocess.run([sys.executable, "-c", KILLED, *command]).returncode == -9
-    if "purge:" in point:
+    if point == "purge":
         forget(site, GONE)
     else:
         load(site)
