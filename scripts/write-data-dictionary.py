@@ -15,5 +15,5 @@ with tempfile.TemporaryDirectory() as folder:
     with writing(site):
         pass
     with reading(site) as reader:
-        text = data_dictionary(site, reader) + "\n"
+        text = data_dictionary(reader) + "\n"
 (Path(__file__).parent.parent / "docs" / "data-dictionary.md").write_text(text, encoding="utf-8")

@@ -29,7 +29,7 @@ from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.schema import migrate
 from orchestration.steps.access import holding
 from orchestration.steps.erasures import finish_erasures
-from orchestration.steps.scores.takedowns import restate_shown_board
+from orchestration.steps.scores.takedowns import restate_board
 from orchestration.warehouse import adapter_of
 from orchestration.warehouse.base import DUMP_FILE
 
@@ -102,7 +102,7 @@ def restore(
         migrate(site, warehouse, adopts=True)
         if count := apply_withdrawals(site, warehouse):
             say(f"Withdrawing again {count:,} files that were withdrawn after the backup")
-            restate_shown_board(site, warehouse)
+            restate_board(site, warehouse)
         forget_file_times(site, warehouse)
         if not finish_erasures(site, warehouse, say, must_purge=True):
             refresh_reader_file(site, warehouse, afresh=True)

@@ -57,7 +57,7 @@ def forget(
 def _refuse_inpatient(warehouse: Warehouse, traces: Traces) -> None:
     """Refuse a patient who is on the published board, or in hospital in a later, blocked build."""
     inpatients = warehouse.execute(
-        "select patient_id, admission_id from {ledger}.board_rows where run_id ="
+        "select patient_id, admission_id from {ledger}.board_patients where run_id ="
         " (select max(run_id) from {ledger}.run_ends where status = 'published')"
     )
     if warehouse.has_table("{marts}", "inpatients"):

@@ -11,4 +11,4 @@ from orchestration.pages.reports.dictionary import data_dictionary
 def command() -> None:
     """Describe every reporting view and column, as Markdown."""
     with reading(current_site()) as reader:
-        click.echo(data_dictionary(current_site(), reader))
+        click.echo(data_dictionary(reader))

@@ -3,9 +3,9 @@
 import click
 
 from orchestration.cli.output import current_site
-from scoring.catalogue import MODELS
+from scoring.registry import MODELS
 
-_MODEL = click.argument("model", type=click.Choice(MODELS), required=False, metavar="[MODEL]")
+_MODEL = click.argument("model", type=click.Choice(list(MODELS)), required=False, metavar="[MODEL]")
 
 
 @click.command("suspend")

@@ -75,9 +75,9 @@ def refresh_reader_file(
     resumed_run = contents.last_run if contents.last_end not in (None, ended_at) else None
     ledger = _tables(warehouse, "{ledger}")
     if contents.format != (stored := warehouse.value("select version from {ledger}.format")):
-        # A migration may have changed the rows and columns that were exported.
+        # A migration may have changed or dropped the tables that were exported.
         contents.format = stored
-        contents.segments = {k: v for k, v in contents.segments.items() if k not in ledger}
+        contents.segments = {k: v for k, v in contents.segments.items() if "{ledger}" not in k}
     last_run = warehouse.value("select coalesce(max(run_id), 0) from {ledger}.run_ends")
     contents.last_run = last_run
     contents.last_start, contents.last_end = _times_of(warehouse, last_run)

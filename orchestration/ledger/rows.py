@@ -9,10 +9,12 @@ from orchestration.ledger.runs import last_publication
 from orchestration.warehouse import Warehouse
 
 
-def append_rows(warehouse: Warehouse, table: str, rows: pd.DataFrame, run_id: int) -> None:
+def append_rows(
+    warehouse: Warehouse, table: str, rows: pd.DataFrame, run_id: int, run_column: str = "run_id"
+) -> None:
     """Columns that `rows` lacks are left null."""
     if len(rows):
-        arrow = pa.Table.from_pandas(rows.assign(run_id=run_id), preserve_index=False)
+        arrow = pa.Table.from_pandas(rows.assign(**{run_column: run_id}), preserve_index=False)
         warehouse.append("{ledger}." + table, arrow)
 
 

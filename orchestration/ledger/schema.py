@@ -11,6 +11,7 @@ from orchestration.ledger.releases import add_bundled_releases
 from orchestration.ledger.views import create_views, views_digest
 from orchestration.warehouse.base import SCHEMAS, Row, Warehouse
 
+_RETIRED_TABLES = Path(__file__).with_name("retired_tables.sql")
 _INDEXES = {
     "quality_results": ["run_id"],
     "row_accounts": ["run_id"],
@@ -23,7 +24,6 @@ _INDEXES = {
     "forecast_rows": ["run_id"],
     "performance_rows": ["run_id"],
     "input_rows": ["run_id"],
-    "board_rows": ["run_id", "admission_id"],
     "withdrawn_scores": ["admission_id"],
     "faulty_scores": ["admission_id"],
 }
@@ -92,7 +92,7 @@ def _upgrade(site: Site, warehouse: Warehouse, version: int, views: str | None) 
         if version == 0:
             add_bundled_releases(site, warehouse)
         warehouse.execute("delete from {ledger}.format")
-        site_id = site.settings.id
-        warehouse.insert(
-            "{ledger}.format", version=len(MIGRATIONS), views=wanted_views, site_id=site_id
-        )
+        warehouse.insert("{ledger}.format", version=len(MIGRATIONS), site_id=site.settings.id)
+    warehouse.execute(_RETIRED_TABLES.read_text(encoding="utf-8"))
+    # The digest comes last, so that an upgrade that stopped short of here is finished next time.
+    warehouse.execute("update {ledger}.format set views = :digest", digest=wanted_views)

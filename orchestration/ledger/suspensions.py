@@ -6,7 +6,7 @@ from orchestration.core.errors import ConfigurationError, WardcastError
 from orchestration.core.times import now
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
-from scoring.catalogue import MODELS
+from scoring.registry import MODELS
 
 
 def suspensions(warehouse: Warehouse) -> list[Row]:

@@ -20,6 +20,7 @@ from scoring.registry import MODELS
 _FOLDER = Path(__file__).parent
 # Each view's file name starts with a number, because later views read earlier ones.
 VIEW_FILES = sorted((_FOLDER / "views").glob("*.sql"))
+_SCORE_TYPES = {"time": "timestamp", "risk": "double precision", "points": "integer"}
 _JINJA = jinja2.Environment(
     loader=jinja2.FileSystemLoader(_FOLDER),
     undefined=jinja2.StrictUndefined,
@@ -37,7 +38,7 @@ class View:
     """The descriptions of every view's columns, by "view.column" or by the column alone."""
 
     def describe(self, column: str) -> str:
-        return self.column_texts.get(f"{self.name}.{column}") or self.column_texts[column]
+        return self.column_texts.get(f"{self.name}.{column}") or self.column_texts.get(column, "")
 
     def reads(self, schema: str) -> list[str]:
         """Return the tables of "ledger", or the views of "reporting", that the SQL names."""
@@ -79,11 +80,25 @@ def create_views(
     for view in reporting_views():
         relation, query = "{reporting}." + view.name, view.sql
         if exists(view.name):
-            # PostgreSQL replaces a view only if any new columns come after the old ones.
-            wanted = columns_of(f"({query}) as wanted")
-            if (in_order := list(dict.fromkeys(columns_of(relation) + wanted))) != wanted:
-                query = f"select {', '.join(map(identifier, in_order))} from ({query}) as wanted"
+            query = _keeping_columns(
+                query, columns_of(relation), columns_of(f"({query}) as wanted")
+            )
         execute(f"create or replace view {relation} as {query}")
         execute(f"comment on view {relation} is {quoted(view.description)}")
         for column in columns_of(relation):
             execute(f"comment on column {relation}.{column} is {quoted(view.describe(column))}")
+
+
+def _keeping_columns(query: str, old: list[str], new: list[str]) -> str:
+    """PostgreSQL replaces a view only if its old columns stay, and come before any new ones.
+
+    The columns of a model that has left the registry therefore stay, as nulls.
+    """
+    if new[: len(old)] == old:
+        return query
+
+    def selected(name: str) -> str:
+        kind = _SCORE_TYPES.get(name.rpartition("_")[2], "text")
+        return identifier(name) if name in new else f"cast(null as {kind}) as {identifier(name)}"
+
+    return f"select {', '.join(map(selected, dict.fromkeys(old + new)))} from ({query}) as wanted"

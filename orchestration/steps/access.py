@@ -11,6 +11,7 @@ from orchestration.ledger.format import MIGRATIONS
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.reading import reading
 from orchestration.ledger.schema import migrate
+from orchestration.ledger.views import views_digest
 from orchestration.steps.erasures import finish_erasures
 from orchestration.steps.state import reopen_steps
 from orchestration.warehouse import Warehouse, connect
@@ -57,7 +58,10 @@ def upgrade_if_older(site: Site) -> None:
     """For the pages, which read this version's views and may be opened before its first run."""
     with suppress(NothingYetError):
         with reading(site) as reader:
-            is_older = reader.stored_format() < len(MIGRATIONS)
+            is_older = reader.stored_format() < len(MIGRATIONS) or reader.rows(
+                "select 1 from {ledger}.format where views is distinct from :digest",
+                digest=views_digest(),
+            )
         if is_older:
             with writing(site):
                 pass

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -41,13 +41,18 @@ def readings_by_admission(
         points=rows["points"].astype("Int32"),
         fault=_faults(rows, exposures),
     ).sort_values(["observed_at", "item", "problem"])
-    cells = rows[list(Reading._fields)].astype(object)
     readings = defaultdict(list)
-    for admission_id, row in zip(
-        rows["admission_id"], cells.where(cells.notna(), None).to_numpy(), strict=True
-    ):
-        readings[admission_id].append(Reading(*row))
+    columns = [_python_values(rows[name]) for name in ("admission_id", *Reading._fields)]
+    for admission_id, *fields in zip(*columns, strict=True):
+        readings[admission_id].append(Reading(*fields))
     return readings
+
+
+def _python_values(column: pd.Series) -> list[Any]:
+    # A pandas Timestamp is many times slower than a datetime, both to make and to compare.
+    if column.dtype.kind == "M":
+        return column.to_numpy("datetime64[us]").tolist()
+    return column.to_numpy(object, na_value=None).tolist()
 
 
 def _faults(rows: pd.DataFrame, exposures: pd.DataFrame) -> pd.Series | None:

@@ -31,7 +31,7 @@ QUERIES = {
 }
 TABLES = (
     *("run_starts", "run_settings", "score_revisions", "score_terms", "admission_outcomes"),
-    *("admission_details", "ward_rows", "board_rows", "run_ends"),
+    *("admission_details", "ward_rows", "board_patients", "board_scores", "run_ends"),
 )
 # Each copied board is this many times the first, which gives a hospital of a usual size.
 BOARD_COPIES = 20
@@ -48,7 +48,7 @@ def first_run(folder, url):
 
 
 def copy_first_run(warehouse, table, run):
-    copies = BOARD_COPIES if table == "board_rows" else 1
+    copies = BOARD_COPIES if table.startswith("board_") else 1
     changed = {
         "run_id": str(run),
         "admission_id": f"left(md5(concat(admission_id, '-{run}-', copies.n)), 12)",

@@ -1,11 +1,13 @@
 """Problems that can outlast a successful run, as the warehouse shows them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from orchestration.warehouse.base import Row
 from orchestration.warehouse.reader import Reader
-from scoring.catalogue import MODELS
+from scoring.registry import MODELS
+
+_FORMAT_WITH_BOARD_SCORES = 12
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,26 @@ def read_conditions(reader: Reader, run_id: int | None) -> dict[str, Condition]:
     return conditions
 
 
-def _withheld(reader: Reader, run_id: int) -> Condition:
-    columns = [f"case when {model}_status = 'withheld' then {model}_reason end" for model in MODELS]
-    board = reader.rows(
-        f"select concat_ws('; ', {', '.join(columns)}) as reasons"
-        " from {ledger}.board_rows where run_id = :run",
+def _board_scores(reader: Reader, run_id: int) -> list[tuple[str, str, str]]:
+    """Return each score's admission, status and reason, whatever has been taken down since."""
+    if reader.stored_format() < _FORMAT_WITH_BOARD_SCORES:
+        return [
+            (row["admission_id"], row.get(f"{model}_status", ""), row.get(f"{model}_reason", ""))
+            for row in reader.rows(f"select * from {{ledger}}.board_rows where run_id = {run_id}")
+            for model in MODELS
+        ]
+    rows = reader.rows(
+        "select admission_id, status, reason from {ledger}.board_scores where run_id = :run",
         run=run_id,
     )
-    affected = [set(row["reasons"].split("; ")) for row in board if row["reasons"]]
+    return [(row["admission_id"], row["status"], row["reason"]) for row in rows]
+
+
+def _withheld(reader: Reader, run_id: int) -> Condition:
+    board: dict[str, set[str]] = defaultdict(set)
+    for admission_id, status, reason in _board_scores(reader, run_id):
+        board[admission_id].update(reason.split("; ") if status == "withheld" else ())
+    affected = [reasons for reasons in board.values() if reasons]
     if not affected:
         return Condition()
     patients = Counter(reason for reasons in affected for reason in sorted(reasons))

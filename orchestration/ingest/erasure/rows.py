@@ -111,7 +111,7 @@ def _erase_undone_merges(site: Site, warehouse: Warehouse) -> None:
 def _remove_reports(site: Site, warehouse: Warehouse) -> None:
     """Delete the patient's reports while the ledger can still tell which they are."""
     shown = warehouse.read(
-        "select distinct admission_id from {ledger}.board_rows"
+        "select distinct admission_id from {ledger}.board_patients"
         f" where {_is_erased(['patient_id', 'admission_id'])}"
     )
     remove_reports(site, shown[0].to_pylist())

@@ -1,10 +1,27 @@
 select
     runs.as_of,
-    board.*,
-    coalesce(board.carm_nb_risk, board.carm_n_risk) as admission_risk,
+    board.run_id, board.sort_order, board.priority,
+    board.admission_id, board.patient_id, board.display_id,
+    board.hospital, board.ward, board.bed, board.level_of_care,
+    board.admitted_at, board.expected_discharge_at, board.end_of_life_care,
+    board.vitals_at, board.vitals_age_hours, board.has_stale_vitals, board.on_oxygen,
+    board.day_of_stay,
+    board.review_status, board.review_reason, board.review_rank, board.review_cautions,
+    {% for model in models.values() %}
+    {% for column in model.board_columns %}
+    {{ "board" if column in model.extra_board_columns else "pivoted" }}.{{ model.name }}_{{ column }},
+    {% endfor %}
+    {{ "board.news2_later_alert," if model.name == "news2" }}
+    {% endfor %}
+    board.doubts, board.is_getting_sicker,
+    board.news2_at_least, board.news2_missing,
+    board.news2_shown, board.news2_shown_text, board.news2_shown_at, board.news2_round_drivers,
+    board.news2_priority, board.news2_before, board.news2_trend, board.news2_change_text,
+    board.review_not_checked, board.set_aside_reason,
+    coalesce(pivoted.carm_nb_risk, pivoted.carm_n_risk) as admission_risk,
     case
-        when board.carm_nb_risk is not null then 'carm_nb'
-        when board.carm_n_risk is not null then 'carm_n'
+        when pivoted.carm_nb_risk is not null then 'carm_nb'
+        when pivoted.carm_n_risk is not null then 'carm_n'
     end as admission_risk_model,
     {{ local("runs.as_of") }} as as_of_local,
     cast({{ local("runs.as_of") }} as date) as as_of_date,
@@ -17,13 +34,22 @@ select
     md5(board.admission_id) as admission_key,
     cast(board.run_id as bigint) * 1000000 + board.sort_order as board_key,
     date_part('epoch', runs.as_of - board.news2_shown_at) / 3600 as news2_age_hours
-from (
-    select * from {ledger}.board_rows
-    where run_id not in (select takedowns.run_id from {reporting}.takedowns as takedowns)
-    union all
-    select * from {ledger}.restated_board_rows
-    where restated_run_id in (select takedowns.run_id from {reporting}.takedowns as takedowns)
-) as board
+from {{ restated("board_patients") }} as board
+-- Lateral, so that a filter on any of the patient's columns limits the scores that are read.
+left join lateral (
+    select
+        {% for model in models.values() %}
+        {% for column in model.board_columns if column not in model.extra_board_columns %}
+        max(case when scores.model = '{{ model.name }}' then scores.{{ "prediction_time" if column == "time" else column }} end)
+            as {{ model.name }}_{{ column }}{{ "," if not loop.last }}
+        {% endfor %}
+        {{ "," if not loop.last }}
+        {% endfor %}
+    from {{ restated("board_scores") }} as scores
+    where
+        scores.run_id = board.run_id and scores.admission_id = board.admission_id
+        and scores.is_restated = board.is_restated
+) as pivoted on true
 inner join {ledger}.run_ends as runs on board.run_id = runs.run_id
 inner join {ledger}.run_settings as settings on board.run_id = settings.run_id
 where runs.status = 'published'

@@ -17,6 +17,7 @@ from orchestration.core.errors import (
 )
 from orchestration.core.settings.warehouse import PASSWORD_VARIABLE as JOB_PASSWORD_VARIABLE
 from orchestration.core.site import Site
+from orchestration.core.urls import refuse_password
 from orchestration.warehouse.base import with_schemas
 
 PASSWORD_VARIABLE = "WARDCAST_DASHBOARDS_PASSWORD"
@@ -52,10 +53,7 @@ def database_of(site: Site, own_url: str | None) -> Database:
             "The dashboards' database URL cannot be read. Use postgresql://USER@HOST:PORT/DATABASE."
         )
     variable = PASSWORD_VARIABLE if own_url else JOB_PASSWORD_VARIABLE
-    if address.password or "password" in address.query:
-        raise ConfigurationError(
-            f"The database URL holds a password. Take it out, and set {variable} instead."
-        )
+    refuse_password(url, "The database URL", variable)
     password = os.environ.get(variable)
     address = address.set(drivername="postgresql+psycopg2", password=_MASK if password else None)
     return Database(

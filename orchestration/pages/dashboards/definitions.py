@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from orchestration.pages.dashboards import SUPERSET_FOLDER
 from orchestration.pages.reports import wording
 from orchestration.warehouse.base import quoted
-from scoring import catalogue
+from scoring.registry import MODELS, RISK_MODELS
 
 FOLDER = SUPERSET_FOLDER / "dashboards"
 Kind = Literal["text", "count", "percent", "decimal", "precise", "time", "month"]
@@ -73,7 +73,7 @@ class Dashboard(_Strict):
 
 def read_dashboards() -> list[Dashboard]:
     jinja = Environment(loader=FileSystemLoader(FOLDER), undefined=StrictUndefined)
-    jinja.globals |= {"wording": wording, "catalogue": catalogue, "inputs": _inputs()}
+    jinja.globals |= {"wording": wording, "models": MODELS, "risk_models": RISK_MODELS}
     jinja.filters["quoted"] = quoted
     jinja.globals |= vars(jinja.get_template("macros.sql.jinja").module)
 
@@ -93,14 +93,3 @@ def read_dashboards() -> list[Dashboard]:
         Dashboard.model_validate(document | {"panels": [banner, *document["panels"]]})
         for document in files.values()
     ]
-
-
-def _inputs() -> list[tuple[str, Any]]:
-    """Each model's name, with every input that `score_inputs` can hold for it."""
-    names = {
-        model: [catalogue.INTERCEPT]
-        + [variable.name for variable in catalogue.variables_of(terms.values())]
-        + [name for name, term in terms.items() if isinstance(term, catalogue.Interaction)]
-        for model, terms in catalogue.TERMS.items()
-    } | {model: [item.variable.name for item in items] for model, items in catalogue.ITEMS.items()}
-    return [(model, catalogue.input_named(model, name)) for model in names for name in names[model]]

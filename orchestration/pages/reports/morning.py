@@ -15,16 +15,17 @@ from orchestration.pages.reports import trend_lines, wording
 from orchestration.warehouse.base import Row
 from orchestration.warehouse.reader import Reader
 from scoring.bedside.words import in_ward_words
-from scoring.catalogue import TERMS
 from scoring.models.day_4 import REVIEW_DAYS
+from scoring.registry import MODELS, RISK_MODELS
 from scoring.report.templates import html_templates
 
 REPORT_FILE = Path("reports", "morning.html")
 
 _TEMPLATES = html_templates("orchestration.pages.reports", "templates")
 _TEMPLATES.globals.update(wording=wording, trend_lines=trend_lines, times=times)
+_TEMPLATES.globals.update(models=MODELS, risk_models=RISK_MODELS)
 _TEMPLATES.filters.update(
-    percent=wording.percent, model_name=wording.MODEL_NAMES.get, ward_words=in_ward_words
+    percent=wording.percent, model_name=wording.model_name, ward_words=in_ward_words
 )
 
 
@@ -54,7 +55,7 @@ def _render(contents: dict[str, Any]) -> str:
 
 
 def _contents(site: Site, reader: Reader) -> dict[str, Any]:
-    """What the templates read."""
+    """Read everything that the templates show."""
     settings = site.settings
     (status,) = reader.rows("select * from {reporting}.data_status")
     contents = {
@@ -107,7 +108,7 @@ def _contents(site: Site, reader: Reader) -> dict[str, Any]:
 
 
 def _takedowns(reader: Reader) -> dict[tuple[Any, ...], list[Row]]:
-    """Grouped by the command that made them."""
+    """Return the takedowns, grouped by the command that made them."""
     takedowns = defaultdict(list)
     for row in reader.rows("select * from {reporting}.takedowns order by taken_down_at, model"):
         takedowns[row["kind"], row["taken_down_at"], row["reason"]].append(row)
@@ -115,8 +116,8 @@ def _takedowns(reader: Reader) -> dict[tuple[Any, ...], list[Row]]:
 
 
 def _releases_shown(reader: Reader, board: list[Row]) -> list[Row]:
-    """Those behind the board's figures. One promoted since the run is not among them."""
-    shown = {row[f"{model}_release_id"] for row in board for model in TERMS}
+    """Return the releases behind the board's figures, and not any promoted since the run."""
+    shown = {row[f"{model}_release_id"] for row in board for model in RISK_MODELS}
     held = reader.rows(
         "select release_id, model, origin, population from {reporting}.releases order by model"
     )

@@ -25,7 +25,10 @@ class Line:
 
 
 def trend_lines(reader: Reader, publication: Row, board: list[Row]) -> dict[tuple[str, str], Line]:
-    """By admission and model. Each ends at the board's figure, and risks are of its release."""
+    """Return the lines by admission and model. Each ends at the board's figure.
+
+    A line of risks holds only those from the release that the board shows.
+    """
     as_of = publication["as_of"]
     series: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in reader.rows(

@@ -4,23 +4,8 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from orchestration.core.times import to_local
+from scoring.registry import MODELS
 
-QUESTIONS = {
-    "dynamic_48h": "death within 48 hours",
-    "carm_n": "death in this stay, from the first vital signs",
-    "carm_nb": "death in this stay, from the first vital signs and bloods",
-    "day_4": "death in this stay, from the bloods of days 0 to 4",
-    "news2": "National Early Warning Score 2",
-    "isaric_4c": "ISARIC 4C Mortality Score",
-}
-MODEL_NAMES = {
-    "dynamic_48h": "48-hour risk",
-    "carm_n": "Admission risk",
-    "carm_nb": "Admission risk with bloods",
-    "day_4": "Day-4 risk",
-    "news2": "NEWS2",
-    "isaric_4c": "4C",
-}
 # Each has a shape as well as a colour.
 PRIORITIES = {
     "high": "■ High",
@@ -47,8 +32,13 @@ ORIGINS = {
 }
 
 
+def model_name(model: str) -> str:
+    """A model that has left the registry may still have rows in the ledger."""
+    return MODELS[model].display_name if model in MODELS else model
+
+
 def percent(risk: float) -> str:
-    """Never 0% or 100%, which no model can know."""
+    """Format a risk, never as 0% or 100%, which no model can claim."""
     if risk < 0.001:
         return "<0.1%"
     return ">99.9%" if risk > 0.999 else f"{risk:.1%}"

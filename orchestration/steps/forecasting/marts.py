@@ -90,7 +90,7 @@ def _runs_since(warehouse: Warehouse, since: datetime) -> dict[datetime, int]:
 def _plans(warehouse: Warehouse, times: Mapping[int, datetime]) -> pd.DataFrame:
     """From the boards, since the input keeps only a stay's last date, which foretells its end."""
     plans = warehouse.read(
-        "select run_id, admission_id, expected_discharge_at from {ledger}.board_rows"
+        "select run_id, admission_id, expected_discharge_at from {ledger}.board_patients"
         f" where run_id in ({', '.join(map(str, times))}) and expected_discharge_at is not null"
     ).to_pandas()
     as_of = pd.Series(times, dtype="datetime64[us]")[plans.pop("run_id")]

@@ -19,7 +19,7 @@ class Batch:
 
     @property
     def condition(self) -> str:
-        """SQL that is true of this batch's `admission_id`s."""
+        """An SQL condition on `admission_id` that selects this batch."""
         return (
             "admission_id in (select batches.admission_id from {staging}.scoring_batches as batches"
             f" where batches.number = {self.number})"
@@ -40,8 +40,8 @@ def plan_batches(warehouse: Warehouse, admissions: str, at_least: int = 1) -> li
     size = f"least({BATCH_ADMISSIONS}, ceil(count(*) over () / {at_least}.0))"
     warehouse.execute(
         f"""
-        drop table if exists {{staging}}.scoring_batches;
-        create table {{staging}}.scoring_batches as
+        delete from {{staging}}.scoring_batches;
+        insert into {{staging}}.scoring_batches (admission_id, number)
         select admission_id,
             cast(floor(
                 (rank() over (order by coalesce(patient_id, admission_id)) - 1) / {size}
@@ -49,7 +49,6 @@ def plan_batches(warehouse: Warehouse, admissions: str, at_least: int = 1) -> li
         from ({admissions}) as admissions
         """
     )
-    warehouse.create_index("{staging}.scoring_batches", "number")
     warehouse.analyze("{staging}.scoring_batches")
     return stored_batches(warehouse)
 

@@ -1,19 +1,17 @@
-"""What a run records beside its board: its settings, the wards' totals and who each stay is."""
+"""What a run records beside its board: its settings, the wards' totals and admission details."""
 
 import pandas as pd
 
 from orchestration.core.site import Site
 from orchestration.ledger.rows import append_rows, discard_unpublished
 from orchestration.ledger.runs import last_publication
-from orchestration.steps.scores.ward_totals import ward_totals
 from orchestration.warehouse import Warehouse
+from scoring.board.ward_totals import ward_totals
 
 _DETAILS = "admission_id, patient_id, display_id, hospital, admitted_at, age, sex"
 
 
-def record_dimensions(site: Site, warehouse: Warehouse, board: pd.DataFrame) -> None:
-    """For the run in progress, which holds the site's lock and so is the newest."""
-    run_id = warehouse.value("select max(run_id) from {ledger}.run_starts")
+def record_dimensions(site: Site, warehouse: Warehouse, run_id: int, board: pd.DataFrame) -> None:
     published = last_publication(warehouse)
     discard_unpublished(warehouse, ("run_settings", "ward_rows", "admission_details"))
     settings = site.settings
@@ -35,7 +33,7 @@ def record_dimensions(site: Site, warehouse: Warehouse, board: pd.DataFrame) -> 
 
 
 def _record_admissions(warehouse: Warehouse, run_id: int) -> None:
-    """A new version of each admission that this run built, if it differs from the one shown."""
+    """Add a version of each admission that this run built, if it differs from the one shown."""
     warehouse.execute(
         f"""
         insert into {{ledger}}.admission_details (run_id, {_DETAILS})

@@ -7,7 +7,6 @@ monitoring leaves it out.
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import partial
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -20,11 +19,13 @@ from orchestration.ledger.releases import Coverage
 from orchestration.ledger.rows import append_rows
 from orchestration.steps.scores.batches import Batch
 from orchestration.warehouse import Warehouse
+from scoring.board.takedowns import Takedown
 from scoring.design import Mask
 from scoring.feeds.checks import FEED_CHECKS
 from scoring.feeds.findings import Acceptance, start_of
+from scoring.registry import LONGEST_WINDOW_HOURS
 from scoring.terms import Variable
-from scoring.withholding import WINDOW_HOURS, reached_by_faults
+from scoring.withholding import reached_by_faults
 
 # Unlike the view, this includes the marks of the run in progress.
 FAULTY_REVISIONS = (
@@ -32,27 +33,21 @@ FAULTY_REVISIONS = (
     " except select revision_id from {ledger}.cleared_scores"
 )
 _HAS_RESULT = ["scored", "rank_only"]
-_LONGEST_WINDOW = timedelta(hours=max(WINDOW_HOURS.values()))
+_LONGEST_WINDOW = timedelta(hours=LONGEST_WINDOW_HOURS)
 # A feed is taken to have stopped at its last entry, which may be this long before it really did.
 _ONSET_UNSURE_BY = timedelta(hours=24)
 
 
-class Withdrawn(NamedTuple):
-    reason: str
-    withdrawn_at: datetime
-    admission_ids: list[str]
-    has_beds: bool
-
-
-def mark_withdrawn_scores(site: Site, warehouse: Warehouse, run_id: int) -> Iterator[Withdrawn]:
-    """Yield each withdrawal made since a run that used its load."""
-    if not warehouse.has_table("{raw}", "withdrawals"):
-        return
+def mark_withdrawn_scores(site: Site, warehouse: Warehouse, run_id: int) -> Iterator[Takedown]:
+    """Mark the scores made from loads withdrawn since this run, and yield a takedown for each."""
     files = warehouse.execute(
         "select file_id, load_id, table_name, reason, withdrawn_at"
         " from {raw}.files inner join {raw}.withdrawals using (file_id)"
         " where load_id between 1 and :run and rows_stored + rows_withdrawn > 0"
-        " and withdrawn_at > (select started_at from {ledger}.run_starts where run_id = :run)"
+        # A run that was resumed may have built its marts again since the withdrawal.
+        " and withdrawn_at > coalesce("
+        " (select finished_at from {ledger}.run_steps where step_run_id = :run and step = 'build'),"
+        " (select started_at from {ledger}.run_starts where run_id = :run))"
         " order by withdrawn_at, file_id",
         run=run_id,
     )
@@ -82,10 +77,11 @@ def mark_withdrawn_scores(site: Site, warehouse: Warehouse, run_id: int) -> Iter
             load=load_id,
             run=run_id,
         )
-        yield Withdrawn(
+        yield Takedown(
+            "withdrawn_load",
             reason,
             own[0]["withdrawn_at"],
-            warehouse.read(admissions)[0].to_pylist(),
+            admission_ids=warehouse.read(admissions)[0].to_pylist(),
             has_beds=any(_holds_beds(tables.get(file["table_name"])) for file in own),
         )
 
@@ -97,7 +93,7 @@ def _holds_beds(table: InputTable | None) -> bool:
 def _is_named_in(
     site: Site, warehouse: Warehouse, table: InputTable | None, file_ids: list[int]
 ) -> str:
-    """SQL that is true of each admission that these files may bear on."""
+    """Return an SQL condition for the admissions that these files may affect."""
     # In OMOP and FHIR the table of wards also says which of them are intensive care.
     if _holds_beds(table) and site.settings.input.source in ("native", "mapped"):
         return "false"
@@ -128,7 +124,7 @@ def mark_faulty_scores(
     coverages: Mapping[str, list[Coverage]],
     exposures: pd.DataFrame,
 ) -> None:
-    """Mark the results that `revisions` withhold, and earlier runs' current ones in a fault."""
+    """Mark the results that `revisions` now withhold, and earlier current ones a fault reaches."""
     withheld = revisions[revisions["status"] == "withheld"].dropna(subset="replaces_id")
     causes = withheld.set_index("replaces_id")["reason"]
     replaced = shown[shown["revision_id"].isin(causes.index) & shown["status"].isin(_HAS_RESULT)]
@@ -140,7 +136,7 @@ def mark_faulty_scores(
 
 
 def clear_marks(warehouse: Warehouse, accepted: Acceptance) -> None:
-    """Give back the scores that were marked only for a finding that has now been accepted."""
+    """Restore the scores that were marked only for a finding that has now been accepted."""
     if not (watch := FEED_CHECKS.get(accepted.check_name)):
         return
     warehouse.execute(
@@ -156,7 +152,7 @@ def clear_marks(warehouse: Warehouse, accepted: Acceptance) -> None:
 def _current_scores_reached(
     batch: Batch, as_of: datetime, coverages: Mapping[str, list[Coverage]], exposures: pd.DataFrame
 ) -> Iterator[pd.DataFrame]:
-    """These are never revised, so only a mark can tell of a fault that was found later."""
+    """Yield the earlier current scores that a fault reaches. No revision will replace them."""
     earlier = batch.read(
         ["admission_id", "model", "release_id", "prediction_time", "revision_id"],
         "{ledger}.score_revisions",

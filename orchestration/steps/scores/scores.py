@@ -13,20 +13,19 @@ from orchestration.ledger.runs import last_publication, refuse_overtaken
 from orchestration.steps.quality.exposures import admissions_to_rescore, read_exposures
 from orchestration.steps.quality.feeds import faults_as_text
 from orchestration.steps.quality.history import read_findings
+from orchestration.steps.scores import board, inpatient_scores
 from orchestration.steps.scores.applying import apply_models
 from orchestration.steps.scores.batches import Batch, plan_batches
-from orchestration.steps.scores.board import Board
-from orchestration.steps.scores.board_scores import clear_board_scores, keep_board_scores
 from orchestration.steps.scores.discredited import mark_faulty_scores
 from orchestration.steps.scores.revisions import SHOWN_COLUMNS, changes
 from orchestration.warehouse import Warehouse
 from scoring.apply import Scores, columns_needed, score
-from scoring.catalogue import MODELS
 from scoring.faults import Fault
+from scoring.registry import MODELS
 from scoring.specification import ADMISSIONS
 
 _BATCH_TABLES = ("score_revisions", "admission_outcomes", "faulty_scores")
-_RUN_TABLES = (*_BATCH_TABLES, "board_rows")
+_RUN_TABLES = (*_BATCH_TABLES, *board.TABLES)
 _REVISIONS_THAT_OUTDATE_STATISTICS = 50_000
 # A revision's number is its run's, then its place in the run, so that it fits a double exactly.
 REVISIONS_PER_RUN = 10**10
@@ -38,7 +37,8 @@ def choose_batches(
     """Discard any unpublished scores, and split the admissions that this run must score."""
     published = last_publication(warehouse)
     _discard_unpublished(warehouse, published.run_id if published else 0)
-    clear_board_scores(warehouse)
+    for table in inpatient_scores.TABLES:
+        warehouse.execute(f"delete from {table}")
     # Scores of patients whom no row touched still depend on the feeds. A feed's first row can
     # change any of them, and a finding only those near it.
     also = "true"
@@ -56,19 +56,20 @@ def choose_batches(
 
 
 def revision_ids(run_id: int, batch: Batch, batches: list[Batch]) -> range:
-    """The numbers that one batch may give its revisions, so that workers need not confer."""
+    """Return the ids that one batch may give its revisions. No two batches share any."""
     room = REVISIONS_PER_RUN // len(batches)
     first = run_id * REVISIONS_PER_RUN + batches.index(batch) * room
     return range(first, first + room)
 
 
 def discard_batch(batch: Batch, run_id: int, ids: range) -> None:
-    """Take back whatever an earlier attempt at `score_batch` wrote."""
+    """Delete whatever an earlier attempt at `score_batch` wrote."""
     execute = batch.warehouse.execute
     execute(f"delete from {{ledger}}.score_terms where revision_id between {ids[0]} and {ids[-1]}")
     for table in _BATCH_TABLES:
         execute(f"delete from {{ledger}}.{table} where run_id = {run_id} and {batch.condition}")
-    execute(f"delete from {{staging}}.board_scores where {batch.condition}")
+    for table in inpatient_scores.TABLES:
+        execute(f"delete from {table} where {batch.condition}")
 
 
 def score_batch(
@@ -100,7 +101,7 @@ def score_batch(
     append_rows(warehouse, "score_terms", changed.terms, run_id)
     mark_faulty_scores(batch, run_id, as_of, shown, changed.revisions, releases, exposures)
     _record_outcomes(batch, run_id)
-    keep_board_scores(batch, applied, as_of)
+    inpatient_scores.keep_for_board(batch, applied, exposures, as_of)
 
 
 def finish_scoring(
@@ -114,7 +115,7 @@ def finish_scoring(
     )
     if added["revisions"] != added["ids"]:
         raise WardcastError("Two workers scored the same patients. Start a new run.")
-    Board(site, warehouse, run_id, as_of, absent).record()
+    board.record_board(site, warehouse, run_id, as_of, absent)
     if added["revisions"] > _REVISIONS_THAT_OUTDATE_STATISTICS or not last_publication(warehouse):
         for table in (*_RUN_TABLES, "score_terms"):
             warehouse.analyze("{ledger}." + table)
@@ -135,6 +136,7 @@ def _discard_unpublished(warehouse: Warehouse, last_run: int) -> None:
 
 
 def _record_outcomes(batch: Batch, run_id: int) -> None:
+    """Add a version of each outcome that differs from the published one."""
     batch.warehouse.execute(
         f"""
         insert into {{ledger}}.admission_outcomes
@@ -143,11 +145,7 @@ def _record_outcomes(batch: Batch, run_id: int) -> None:
             select admission_id, ended_at, outcome, spell_ended_at from {{marts}}.admission_features
             where {batch.condition}
         ),
-        versions as (
-            select *, row_number() over (partition by admission_id order by run_id desc) as recency
-            from {{ledger}}.admission_outcomes where {batch.condition}
-        ),
-        shown as (select * from versions where recency = 1 and outcome is distinct from 'withdrawn')
+        shown as (select * from {{reporting}}.admission_outcomes where {batch.condition})
         select :run, coalesce(known.admission_id, shown.admission_id), known.ended_at,
             case when known.admission_id is null then 'withdrawn' else known.outcome end,
             known.spell_ended_at

@@ -6,43 +6,25 @@ a restated copy in its place. The copy is derived, so each change writes it anew
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime
 
 import pandas as pd
 import pyarrow as pa
 
 from orchestration.core.site import Site
 from orchestration.ledger.releases import rollbacks
+from orchestration.ledger.rows import append_rows
 from orchestration.ledger.runs import last_publication
 from orchestration.ledger.suspensions import suspensions
 from orchestration.pages.reports.morning import write_morning_report
-from orchestration.pages.reports.wording import MODEL_NAMES
 from orchestration.steps.access import writing
-from orchestration.steps.scores.discharge_review import review_again
-from orchestration.steps.scores.discredited import Withdrawn, mark_withdrawn_scores
-from orchestration.steps.scores.priority import in_order, with_priority
-from orchestration.steps.scores.ward_totals import ward_totals
+from orchestration.steps.scores.discredited import mark_withdrawn_scores
 from orchestration.warehouse import Warehouse
-from scoring.bedside.doubts import withheld_doubts
-from scoring.catalogue import MODELS
+from scoring.board.columns import pivot, unpivot
+from scoring.board.takedowns import Takedown, restate
+from scoring.board.ward_totals import ward_totals
+from scoring.registry import MODELS
 
-_CAUSES = {
-    "suspension": "the model is suspended",
-    "rollback": "its release was rolled back",
-    "withdrawn_load": "a load with this patient's data was withdrawn",
-}
-_TABLES = ("takedowns", "restated_board_rows", "restated_ward_rows")
-
-
-@dataclass(frozen=True)
-class _Takedown:
-    kind: str
-    model: str | None
-    """None for every model."""
-    reason: str | None
-    taken_down_at: datetime
-    rows: pd.Series
+_TABLES = ("takedowns", "restated_board_patients", "restated_board_scores", "restated_ward_rows")
 
 
 @contextmanager
@@ -50,100 +32,60 @@ def changing_the_board(site: Site) -> Iterator[Warehouse]:
     """Open the warehouse for a change that readers must see at once, with no run."""
     with writing(site) as warehouse:
         yield warehouse
-        restate_shown_board(site, warehouse)
+        restate_board(site, warehouse)
     write_morning_report(site)
 
 
-def restate_shown_board(site: Site, warehouse: Warehouse) -> None:
+def restate_board(site: Site, warehouse: Warehouse, run_id: int | None = None) -> None:
+    """Apply the takedowns in force to the board of a run in progress, or else to the one shown."""
     published = last_publication(warehouse)
-    restate_board(site, warehouse, published.run_id if published else 0)
-
-
-def restate_board(site: Site, warehouse: Warehouse, run_id: int) -> None:
-    """Apply what is now taken down to a run's board: the one shown, or one about to be."""
-    published = last_publication(warehouse)
+    shown = published.run_id if published else 0
+    run_id = run_id or shown
     for table in _TABLES:
         warehouse.execute(
             f"delete from {{ledger}}.{table}"
             " where restated_run_id = :run or restated_run_id != :shown",
             run=run_id,
-            shown=published.run_id if published else 0,
+            shown=shown,
         )
-    stored = warehouse.read("select * from {ledger}.board_rows where run_id = :run", run=run_id)
-    board = stored.drop_columns("run_id").to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
-    withdrawn = list(mark_withdrawn_scores(site, warehouse, run_id))
-    takedowns = list(_takedowns(warehouse, withdrawn, board))
-    if not takedowns:
-        return
-    for each in takedowns:
-        warehouse.insert(
-            "{ledger}.takedowns",
-            restated_run_id=run_id,
-            patients=int(each.rows.sum()),
-            **{name: value for name, value in vars(each).items() if name != "rows"},
-        )
-    wards = warehouse.read(
-        "select ward, hospital, beds from {ledger}.ward_rows where run_id = :run", run=run_id
-    ).to_pandas()
-    if any(each.has_beds for each in withdrawn):
+    takedowns = [*mark_withdrawn_scores(site, warehouse, run_id), *_by_model(warehouse, run_id)]
+    if takedowns:
+        for table, rows in zip(_TABLES, _restated(warehouse, run_id, takedowns), strict=True):
+            append_rows(warehouse, table, rows, run_id, run_column="restated_run_id")
+
+
+def _by_model(warehouse: Warehouse, run_id: int) -> list[Takedown]:
+    """Return the suspensions, and the rollbacks of releases that are on this run's board."""
+    found = [
+        Takedown("suspension", row["reason"], row["made_at"], row["model"])
+        for row in suspensions(warehouse)
+    ]
+    if rolled_back := rollbacks(warehouse):
+        query = "select distinct release_id from {ledger}.board_scores where run_id = :run"
+        on_board = {row["release_id"] for row in warehouse.execute(query, run=run_id)}
+        found += [
+            Takedown("rollback", row["reason"], row["made_at"], row["model"], row["release_id"])
+            for row in rolled_back
+            if row["release_id"] in on_board
+        ]
+    return [each for each in found if each.model in MODELS]
+
+
+def _restated(warehouse: Warehouse, run_id: int, takedowns: list[Takedown]) -> list[pd.DataFrame]:
+    """Return the rows for each of `_TABLES`."""
+
+    def read(table: str) -> pd.DataFrame:
+        rows = warehouse.read(f"select * from {{ledger}}.{table} where run_id = :run", run=run_id)
+        return rows.drop_columns("run_id").to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
+
+    board = pivot(read("board_patients"), read("board_scores"))
+    listed = pd.DataFrame(takedowns)[["kind", "model", "reason", "taken_down_at"]]
+    listed["patients"] = [int(each.reaches(board).sum()) for each in takedowns]
+    wards = read("ward_rows")[["ward", "hospital", "beds"]]
+    if any(each.has_beds for each in takedowns):
         wards["beds"] = None
     if len(board):
-        board = in_order(review_again(with_priority(_without(board, takedowns))))
-    for table, rows in {"board_rows": board, "ward_rows": ward_totals(board, wards)}.items():
-        if len(rows):
-            restated = rows.assign(restated_run_id=run_id)
-            arrow = pa.Table.from_pandas(restated, preserve_index=False)
-            warehouse.append("{ledger}.restated_" + table, arrow)
-
-
-def _takedowns(
-    warehouse: Warehouse, withdrawn: list[Withdrawn], board: pd.DataFrame
-) -> Iterator[_Takedown]:
-    for load in withdrawn:
-        rows = board["admission_id"].isin(load.admission_ids)
-        yield _Takedown("withdrawn_load", None, load.reason, load.withdrawn_at, rows)
-    for each in suspensions(warehouse):
-        rows = board[f"{each['model']}_status"] != "not_eligible"
-        yield _Takedown("suspension", each["model"], each["reason"], each["made_at"], rows)
-    for each in rollbacks(warehouse):
-        if (rows := board[f"{each['model']}_release_id"] == each["release_id"]).any():
-            yield _Takedown("rollback", each["model"], each["reason"], each["made_at"], rows)
-
-
-def _without(board: pd.DataFrame, takedowns: list[_Takedown]) -> pd.DataFrame:
-    board = board.copy()
-    # By model, why each patient has lost a figure that their priority rested on.
-    losses = pd.DataFrame(index=board.index, columns=["news2", "dynamic_48h"], dtype="str")
-    for each in takedowns:
-        cause = _CAUSES[each.kind]
-        if each.kind == "withdrawn_load":
-            # The entry of end-of-life care may be what was wrong, and it would hide the patient.
-            was_apart = each.rows & (board["end_of_life_care"] == 1)
-            board.loc[was_apart, ["end_of_life_care", "dynamic_48h_status"]] = [0, "withheld"]
-        for model in [each.model] if each.model else MODELS:
-            rows = each.rows & ~board[f"{model}_status"].isin(["not_eligible", "no_release"])
-            if model in losses:
-                counted = board["dynamic_48h_risk"].notna() if model == "dynamic_48h" else True
-                losses.loc[rows & counted & losses[model].isna(), model] = cause
-            _blank(board, rows, [name for name in board if _is_result(name, model)])
-            board.loc[rows, [f"{model}_status", f"{model}_reason"]] = ["withheld", cause]
-            if model == "dynamic_48h":
-                board.loc[rows, "dynamic_48h_band"] = "unscored"
-        if each.kind == "withdrawn_load":
-            _blank(board, each.rows, ["vitals_at", "vitals_age_hours", "on_oxygen", "doubts"])
-            board.loc[each.rows, "has_stale_vitals"] = True
-    causes = losses.rename(columns=MODEL_NAMES).fillna("").to_dict("records")
-    doubts = [
-        "; ".join(filter(None, [earlier, *withheld_doubts(lost)])) or None
-        for earlier, lost in zip(board["doubts"].fillna(""), causes, strict=True)
-    ]
-    return board.assign(doubts=pd.array(doubts, "str"))
-
-
-def _is_result(column: str, model: str) -> bool:
-    return column.startswith(f"{model}_") and column not in (f"{model}_status", f"{model}_reason")
-
-
-def _blank(board: pd.DataFrame, rows: pd.Series, columns: list[str]) -> None:
-    for column in columns:
-        board[column] = board[column].mask(rows)
+        board = restate(board, takedowns)
+    patients, scores = unpivot(board)
+    # A model that joined the registry after the run has no rows on its board.
+    return [listed, patients, scores.dropna(subset="status"), ward_totals(board, wards)]

@@ -37,7 +37,7 @@ _SCRATCH = "scratch"
 _FETCH_ROWS = 50_000
 # A run adds, takes back and mostly reads the rows of one load or run.
 _PARTITION_COLUMNS = ("_load_id", "run_id")
-_LARGE_LEDGER_TABLES = ("score_revisions", "board_rows", "admission_outcomes", "admission_details")
+_LARGE_LEDGER_TABLES = ("score_revisions", "admission_outcomes", "admission_details")
 
 
 class TrinoWarehouse(RemoteWarehouse):

@@ -21,7 +21,7 @@ from tests.sites import SiteUnderTest, command_line
 
 # Later steps first, so that no fault has to be mended before the next.
 FAULTS = {
-    "score": "{ledger}.board_rows",
+    "score": "{ledger}.board_patients",
     "build": "{marts}.admission_features",
     "load": "{raw}.observations",
 }

@@ -110,12 +110,12 @@ def test_a_run_that_fails_after_writing_scores_shows_none_of_them(site):
     site.deliver(observations=rounds(3, 3))
     with connect(site.site) as warehouse:
         # The board is written last, after every score.
-        warehouse.execute("alter table {ledger}.board_rows rename column bed to broken")
+        warehouse.execute("alter table {ledger}.board_patients rename column bed to broken")
     with pytest.raises(WardcastError, match="The score step failed"):
         site.run(day(3))
     with connect(site.site) as warehouse:
         assert warehouse.value("select count(*) from {ledger}.score_revisions where run_id = 2")
-        warehouse.execute("alter table {ledger}.board_rows rename column broken to bed")
+        warehouse.execute("alter table {ledger}.board_patients rename column broken to bed")
     assert shown(site) == before
 
     site.run(day(3))

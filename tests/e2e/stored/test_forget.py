@@ -19,7 +19,13 @@ from tests.sites import SiteUnderTest, command_line
 MARK = "Qz7Xw"
 STAY, LATER_STAY, PATIENT = f"{MARK}1", f"{MARK}2", f"patient-{MARK}1"
 OTHERS = ["a1", "a2", "a3"]
-LEDGER = ("score_revisions", "admission_details", "admission_outcomes", "board_rows")
+LEDGER = (
+    "score_revisions",
+    "admission_details",
+    "admission_outcomes",
+    "board_patients",
+    "board_scores",
+)
 
 
 def first_delivery(names):

@@ -8,8 +8,11 @@ import math
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 
+from orchestration.core.errors import BlockedError
 from orchestration.core.times import now
 from orchestration.steps.access import writing
+from orchestration.steps.publish import record_failure
+from orchestration.warehouse import connect
 from scoring.fitting.gate import TEST_SIZE, Check
 from scoring.fitting.options import Scope
 from tests.e2e.job.wards import NORMAL, observation
@@ -127,33 +130,53 @@ def start_run(warehouse, run_id):
     warehouse.insert("{ledger}.run_starts", run_id=run_id, **started)
 
 
+def _insert_validation(warehouse, passed, hospital=None):
+    checks = [Check(TEST_SIZE, True, "", ""), Check("Discrimination", passed, "", "")]
+    warehouse.insert(
+        "{ledger}.assessments",
+        assessment_id=warehouse.value("select count(*) + 1 from {ledger}.assessments"),
+        kind="validation",
+        model="day_4",
+        release_id=DAY_4.release_id,
+        made_at=now(),
+        made_by="a test",
+        as_of=warehouse.value("select as_of from {reporting}.data_status"),
+        options=Scope(hospital=hospital).model_dump_json(),
+        passed=passed,
+        checks=json.dumps(list(map(asdict, checks))),
+        report_file="none.html",
+    )
+
+
 def record_validation(site, passed, hospital=None):
     """As `wardcast validate` would, which needs a hundred deaths."""
-    checks = [Check(TEST_SIZE, True, "", ""), Check("Discrimination", passed, "", "")]
     with writing(site.site) as warehouse:
-        warehouse.insert(
-            "{ledger}.assessments",
-            assessment_id=warehouse.value("select count(*) + 1 from {ledger}.assessments"),
-            kind="validation",
-            model="day_4",
-            release_id=DAY_4.release_id,
-            made_at=now(),
-            made_by="a test",
-            as_of=warehouse.value("select as_of from {reporting}.data_status"),
-            options=Scope(hospital=hospital).model_dump_json(),
-            passed=passed,
-            checks=json.dumps(list(map(asdict, checks))),
-            report_file="none.html",
-        )
+        _insert_validation(warehouse, passed, hospital)
 
 
-def live_the_week(site):
+def run_once_validated(site, as_of):
+    """A validation needs a publication before it. An empty run 0 stands in, which saves a build."""
+    site.promote(DYNAMIC, DAY_4)
+    site.run_steps(as_of, last="score")
+    with connect(site.site) as warehouse:
+        start_run(warehouse, 0)
+        ended = {"status": "published", "as_of": as_of, "finished_at": now()}
+        warehouse.insert("{ledger}.run_ends", run_id=0, **ended)
+        settings = {"timezone": "UTC", "population": "all_adults", "is_synthetic": True}
+        settings |= {"has_shifted_dates": False, **site.site.settings.board.model_dump()}
+        warehouse.insert("{ledger}.run_settings", run_id=0, **settings)
+        _insert_validation(warehouse, passed=True)
+    site.run_steps(first="board")
+
+
+def week(sites):
     """Run 1 has only the published release, run 2 local ones, and run 3 a validated day-4 one."""
+    site = sites.new(timezone="Europe/London", demo=True)
     deliver_the_week(site)
-    site.run(TUESDAY)
+    site.run_steps(TUESDAY)
     site.promote(DYNAMIC, DAY_4, carm_n(), carm_nb())
     site.edit_settings("high_risk = 0.05", "high_risk = 0.015")
-    site.run(THURSDAY)
+    site.run_steps(THURSDAY)
     site.edit_settings("high_risk = 0.015", "high_risk = 0.05")
     record_validation(site, passed=True)
     late = [observation("A1001", "urea", 7, october(22, 8), unit="mmol/L")]
@@ -162,4 +185,20 @@ def live_the_week(site):
     for code, (value, unit) in bloods.items():
         late.append(observation("fit", code, value, october(20, 4, 30), unit=unit))
     site.deliver(observations=late)
-    site.run(SUNDAY)
+    site.run_steps(SUNDAY)
+    return site
+
+
+def built_again(sites):
+    """Run 4, at the same as-of time as run 3, has built its marts and has yet to score them."""
+    site = sites.copy(week)
+    site.run_steps(SUNDAY, last="build")
+    return site
+
+
+def blocked_week(sites):
+    """Run 4 has written all its rows to the ledger, and was then recorded as blocked."""
+    site = sites.copy(built_again)
+    run_id = site.run_steps(first="check", last="analyse")
+    record_failure(site.site, run_id, BlockedError("The run was blocked. A feed <stopped>."))
+    return site

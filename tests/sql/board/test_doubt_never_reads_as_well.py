@@ -10,9 +10,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from orchestration.steps.scores.priority import PRIORITIES
+from scoring.board.priority import PRIORITIES
 from tests.e2e.job.wards import NORMAL, observation
-from tests.sites import SiteUnderTest
 from tests.sql.board import story
 from tests.sql.marts.reference.news2 import points
 
@@ -80,11 +79,14 @@ def _observations(patient):
             yield observation(patient.name, "crp", 20 + 9 * wobble, time, unit="mg/L")
 
 
-@pytest.fixture(scope="module")
-def judged(new_warehouse, tmp_path_factory):
+def _patients():
     rng = random.Random(SEED)
-    patients = [_patient(rng, stuck, number) for stuck in STUCK for number in range(BEDS)]
-    site = SiteUnderTest.create(tmp_path_factory.mktemp("spoilt"), new_warehouse(), demo=True)
+    return [_patient(rng, stuck, number) for stuck in STUCK for number in range(BEDS)]
+
+
+def spoilt_rounds(sites):
+    patients = _patients()
+    site = sites.new(demo=True)
     site.deliver(
         admissions=[
             {
@@ -95,12 +97,15 @@ def judged(new_warehouse, tmp_path_factory):
         ],
         observations=[row for each in patients for row in _observations(each)],
     )
-    site.promote(story.DYNAMIC, story.DAY_4)
-    site.run(NOW)
-    story.record_validation(site, passed=True)
-    site.run(NOW)
+    story.run_once_validated(site, NOW)
+    return site
+
+
+@pytest.fixture(scope="module")
+def judged(sites):
+    site = sites.shared(spoilt_rounds)
     board = {row["admission_id"]: row for row in site.rows("select * from ward_board")}
-    return [(each, board[each.name]) for each in patients]
+    return [(each, board[each.name]) for each in _patients()]
 
 
 def test_no_priority_falls_below_what_the_remaining_items_give(judged):

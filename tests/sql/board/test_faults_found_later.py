@@ -9,7 +9,6 @@ from orchestration.ledger.releases import named
 from orchestration.steps.monitoring.live_scores import read_scores
 from orchestration.warehouse import connect
 from tests.e2e.job.wards import NORMAL, admission, day, observation
-from tests.sites import SiteUnderTest
 from tests.unit.scoring.invented_releases import invented
 
 NAMES = [f"a{number}" for number in range(40)]
@@ -41,22 +40,28 @@ def _observations():
             yield from (observation(name, code, value, time) for code, value in values.items())
 
 
-@pytest.fixture(scope="module")
-def site(new_warehouse, tmp_path_factory):
-    site = SiteUnderTest.create(tmp_path_factory.mktemp("later"), new_warehouse(), demo=True)
+def stuck_thermometers(sites):
+    site = sites.new(demo=True)
     admissions = [admission(name, admitted_at=day(0, -3)) for name in NAMES]
     site.deliver(admissions=admissions, observations=list(_observations()))
     site.promote(RELEASE)
-    site.run(FIRST_RUN)
+    site.run_steps(FIRST_RUN)
     assert {row["status"] for row in site.rows(CURRENT, time=FIRST_RUN)} == {"scored"}
-    site.run(SECOND_RUN)
+    site.run_steps(SECOND_RUN)
     return site
+
+
+@pytest.fixture
+def site(sites):
+    return sites.copy(stuck_thermometers)
 
 
 def monitored_times(site):
     with connect(site.site) as warehouse:
         release = named(warehouse, RELEASE.release_id)
-        scores = read_scores(site.site, warehouse, release, day(0).date(), day(14).date())
+        scores = read_scores(
+            site.site, warehouse, release, day(0).date(), day(14).date(), SECOND_RUN
+        )
     return set(scores.loc[scores["risk"].notna(), "prediction_time"])
 
 
@@ -69,7 +74,7 @@ def test_a_withheld_feed_takes_away_only_its_own_item(site):
     assert (totals["high_priority"], totals["priority_unknown"]) == (1, 39)
 
 
-def test_earlier_scores_are_marked_until_the_change_is_accepted(site, postgres, tmp_path):
+def test_earlier_scores_are_marked_until_the_change_is_accepted(site):
     marked = site.rows(CURRENT, time=FIRST_RUN)
     assert {(row["status"], row["risk"], row["points"]) for row in marked} == {
         ("withheld", None, None)
@@ -81,7 +86,6 @@ def test_earlier_scores_are_marked_until_the_change_is_accepted(site, postgres, 
     landmark = day(12, 3)
     assert monitored_times(site) == {landmark - timedelta(days=1)}
 
-    site = site.copy(tmp_path / "site", postgres)
     findings = site.rows("select distinct finding from quality_results where finding is not null")
     names = [row["finding"] for row in findings]
     assert site.cli("quality", "accept", *names, "--reason", "A heatwave").status == 0

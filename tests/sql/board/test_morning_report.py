@@ -16,7 +16,6 @@ from orchestration.pages.reports.morning import write_morning_report
 from orchestration.steps.access import writing
 from tests.browser import DESKTOP, PHONE, chromium, new_page
 from tests.e2e.dashboards.planted import rewriting
-from tests.sites import SiteUnderTest
 from tests.sql.board.story import DYNAMIC, FORMULA, SCRIPT, SUNDAY, start_run
 
 FIGURES = """nodes => nodes.map(node => ({
@@ -28,7 +27,7 @@ FIGURES = """nodes => nodes.map(node => ({
 
 @pytest.fixture(scope="module")
 def browser(week, blocked_week):
-    """Asks for the sites first, since a job cannot run while Playwright does."""
+    """Asks for the sites first, so that none is built while Playwright's event loop runs."""
     with chromium() as browser:
         yield browser
 
@@ -114,9 +113,9 @@ def test_the_totals_wards_and_review_equal_the_sqls(page, week):
     assert page.inner_text("[data-figure=review_unranked]") == "2"
 
 
-def test_the_forecast_and_an_alarm_from_monitoring(browser, week, postgres, tmp_path):
+def test_the_forecast_and_an_alarm_from_monitoring(browser, week_to_change):
     # A week is too short for either, so their rows are written here.
-    site = week.copy(tmp_path / "site", postgres)
+    site = week_to_change
     month = {"run_id": 3, "period_start": date(2025, 11, 1)}
     release = {"model": "dynamic_48h", "release_id": DYNAMIC.release_id}
     with rewriting(site) as warehouse:
@@ -270,8 +269,8 @@ def test_a_thousand_inpatients_are_shown_a_screenful_at_a_time(browser, week, tm
         assert len(listed(page)) == 1000
 
 
-def test_a_first_run_that_failed_gives_only_the_warning(new_warehouse, tmp_path):
-    site = SiteUnderTest.create(tmp_path, new_warehouse())
+def test_a_first_run_that_failed_gives_only_the_warning(sites):
+    site = sites.new()
     assert "has not run yet" in site.cli("report").err
     with writing(site.site) as warehouse:
         start_run(warehouse, 1)

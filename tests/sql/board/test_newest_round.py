@@ -11,7 +11,6 @@ import pytest
 
 from orchestration.pages.reports.morning import REPORT_FILE
 from tests.e2e.job.wards import NORMAL, observation
-from tests.sites import SiteUnderTest
 from tests.sql.board import story
 
 NOW = datetime(2025, 3, 10, 7)
@@ -108,9 +107,8 @@ def _observations(name):
                 yield observation(name, code, value, ago(hours), unit=UNITS.get(code))
 
 
-@pytest.fixture(scope="module")
-def site(new_warehouse, tmp_path_factory):
-    site = SiteUnderTest.create(tmp_path_factory.mktemp("rounds"), new_warehouse(), demo=True)
+def charted_ward(sites):
+    site = sites.new(demo=True)
     ids = {name: {"admission_id": name, "patient_id": f"patient-{name}"} for name in CHARTS}
     care = {"kind": "end_of_life_care", "started_at": ago(30), "ended_at": ago(9)}
     site.deliver(
@@ -134,11 +132,13 @@ def site(new_warehouse, tmp_path_factory):
             {"admission_id": "untimed dose", "drug": "noradrenaline", "given_at": None},
         ],
     )
-    site.promote(story.DYNAMIC, story.DAY_4)
-    site.run(NOW)
-    story.record_validation(site, passed=True)
-    site.run(NOW)
+    story.run_once_validated(site, NOW)
     return site
+
+
+@pytest.fixture(scope="module")
+def site(sites):
+    return sites.shared(charted_ward)
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,10 @@ import pytest
 
 from orchestration.core.errors import BlockedError
 from orchestration.pages.reports.morning import REPORT_FILE
+from orchestration.steps.publish import record_failure
 from tests.e2e.job.wards import observation
 from tests.sql.board import story
-from tests.sql.board.story import SCRIPT, SUNDAY, october
+from tests.sql.board.story import SCRIPT, october
 
 HISTORY = "select * from score_history order by revision_id"
 BOARD = "select * from ward_board_history where run_id = 3 order by admission_id"
@@ -14,8 +15,8 @@ TOTALS = "select * from ward_summary where is_shown order by ward_name"
 
 
 @pytest.fixture
-def site(week, postgres, tmp_path):
-    return week.copy(tmp_path / "site", postgres)
+def site(week_to_change):
+    return week_to_change
 
 
 def board(site):
@@ -64,9 +65,10 @@ def test_a_suspension_takes_one_model_down_and_resuming_puts_all_back(site, week
     ]
 
 
-def test_a_suspension_of_everything_outlasts_a_run(site):
+def test_a_suspension_of_everything_outlasts_a_run(sites):
+    site = sites.copy(story.built_again)
     assert site.cli("suspend", "--reason", "Wrong hospital's extract").status == 0
-    site.run(SUNDAY.replace(minute=30))
+    site.run_steps(first="check")
     rows = board(site)
     assert {row["run_id"] for row in rows.values()} == {4}
     figures = ["dynamic_48h_risk", "admission_risk", "day_4_risk", "news2_points", "news2_shown"]
@@ -79,16 +81,20 @@ def test_a_suspension_of_everything_outlasts_a_run(site):
     assert (row["news2_shown"], row["priority"], row["dynamic_48h_risk"]) == (8, "high", None)
 
 
-def test_a_rollback_takes_its_releases_risks_off_the_board(site, week):
+def test_a_rollback_takes_its_releases_risks_off_the_board(sites, week):
+    site = sites.copy(story.built_again)
     assert site.cli("releases", "rollback", "day_4", "--reason", "Poor in March").status == 0
-    for _ in ("at once", "after a run at the same time, which the release still covers"):
+    # At once, and after a run at the same as-of time, which the release still covers.
+    for run_id in (3, 4):
+        if run_id == 4:
+            site.run_steps(first="check")
+        assert site.value("select run_id from takedowns") == run_id
         rows = board(site)
         assert {row["day_4_risk"] for row in rows.values()} == {None}
         assert (rows["fit"]["priority"], rows["fit"]["review_status"]) == ("low", "unranked")
         assert rows["fit"]["review_reason"] == "its release was rolled back"
         assert "Day-4 risk: the model was rolled back" in report(site)
         assert site.rows(HISTORY) == week.rows(HISTORY)
-        site.run(SUNDAY)
     assert site.cli("releases", "promote", story.DAY_4.release_id, "--accept", "A slip").status == 0
     assert board(site)["fit"]["review_rank"] == 1
     assert not site.rows("select * from takedowns")
@@ -105,13 +111,14 @@ def test_withdrawn_beds_and_end_of_life_care_leave_the_board(site):
 def test_a_withdrawn_load_takes_down_the_scores_made_from_it(site):
     noon, wrong = october(26, 12), story.risk(30)
     site.deliver(observations=[observation("fit", "urea", 30, october(26, 11), unit="mmol/L")])
-    site.run(noon)
+    site.run_steps(noon)
     before, history = board(site), site.rows(HISTORY)
     assert before["fit"]["dynamic_48h_risk"] == pytest.approx(wrong)
 
+    # The next run stops, and is resumed from its build after the withdrawal.
+    next_run = site.run_steps(october(26, 13), last="load")
     assert site.cli("loads", "withdraw", 4, "--reason", "Another patient's result").status == 0
-    with pytest.raises(BlockedError):
-        site.run(october(29, 7))
+    record_failure(site.site, next_run, BlockedError("Stale."))
     rows = board(site)
     assert (rows["fit"]["priority"], rows["fit"]["dynamic_48h_risk"]) == ("no_scores", None)
     assert "a load with this patient's data was withdrawn" in rows["fit"]["doubts"]
@@ -122,7 +129,7 @@ def test_a_withdrawn_load_takes_down_the_scores_made_from_it(site):
     assert f"{wrong:.1%}" not in report(site) and "Input was withdrawn" in report(site)
     assert site.rows(HISTORY) == history
 
-    site.run(october(26, 13))
+    site.run_steps(first="build")
     assert board(site)["fit"]["dynamic_48h_risk"] == pytest.approx(story.risk(5))
     assert not site.rows("select * from takedowns")
     marked = site.rows(

@@ -12,8 +12,8 @@ from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import parse_settings
 from orchestration.core.times import now
 from orchestration.steps.access import writing
+from orchestration.steps.scores.board import validated_releases
 from orchestration.steps.scores.dimensions import record_dimensions
-from orchestration.steps.scores.discharge_review import validated_releases
 from orchestration.warehouse import connect
 from tests.sql.board import story
 from tests.sql.board.story import FORMULA, SCRIPT, risk
@@ -122,12 +122,12 @@ def test_the_summary_has_every_ward_and_every_patient(week):
     assert (wards[SCRIPT]["news2_5_or_more"], wards[SCRIPT]["occupancy"]) == (1, 2)
 
 
-def test_an_empty_hospital_still_has_its_wards(week, postgres, tmp_path):
-    site = week.copy(tmp_path / "site", postgres)
+def test_an_empty_hospital_still_has_its_wards(week_to_change):
+    site = week_to_change
     empty = site.frame("select * from ward_board where false")
     with connect(site.site) as warehouse:
         story.start_run(warehouse, 4)
-        record_dimensions(site.site, warehouse, empty)
+        record_dimensions(site.site, warehouse, 4, empty)
         rows = warehouse.execute("select * from {ledger}.ward_rows where run_id = 4")
         # The run has not published.
         assert warehouse.value("select max(run_id) from {reporting}.ward_summary") == 3
@@ -177,8 +177,8 @@ def test_a_release_in_use_ranks_no_one_until_it_is_validated(week):
     assert "has not passed validation" in row["review_reason"]
 
 
-def test_only_the_latest_validation_on_these_patients_counts(week, postgres, tmp_path):
-    site = week.copy(tmp_path / "site", postgres)
+def test_only_the_latest_validation_on_these_patients_counts(week_to_change):
+    site = week_to_change
 
     def is_validated():
         with connect(site.site) as warehouse:
@@ -230,8 +230,8 @@ def test_local_times_follow_the_clock_change_in_any_session(week, engine):
         ]
 
 
-def test_the_status_says_when_the_data_is_late(week, postgres, tmp_path):
-    site = week.copy(tmp_path / "site", postgres)
+def test_the_status_says_when_the_data_is_late(week_to_change):
+    site = week_to_change
 
     def status(hours_old, shifted=False, hours_since_run=0):
         with writing(site.site) as warehouse:
@@ -259,7 +259,10 @@ def test_a_blocked_run_changes_nothing_but_the_status(week, blocked_week):
     status = blocked_week.row("select * from data_status")
     assert (status["state"], status["run_id"], status["last_run_id"]) == ("blocked", 3, 4)
     assert status["warning"].startswith("The last run was blocked by a data check. These figures")
-    for view in ("ward_summary", "discharge_review", "publications", "wards", "admissions"):
+    for view in (
+        *("ward_board_history", "ward_summary", "discharge_review", "publications"),
+        *("wards", "admissions"),
+    ):
         query = f"select * from {view} order by 1, 2, 3"
         assert blocked_week.rows(query) == week.rows(query)
 

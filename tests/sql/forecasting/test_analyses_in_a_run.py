@@ -1,4 +1,4 @@
-"""The forecast and monitoring through the whole job, on both engines."""
+"""The forecast and monitoring as steps of a run, on both engines."""
 
 from datetime import UTC, datetime, timedelta
 from unittest import mock
@@ -6,21 +6,21 @@ from unittest import mock
 import pandas as pd
 import pytest
 
-from orchestration.core.errors import WardcastError
 from orchestration.steps.forecasting import forecast
 from orchestration.steps.forecasting.marts import read_census
 from orchestration.steps.monitoring import monitor
+from orchestration.steps.publish import record_failure
+from orchestration.steps.scores import board
 from orchestration.synthetic import Hospital, write_codes, write_extract
 from orchestration.warehouse import connect
 from scoring.forecast.release import ForecastRelease
 from tests.e2e.job.wards import admission, day, observation
-from tests.sites import SiteUnderTest
 from tests.unit.scoring.forecast.hospitals import plans_shown
 from tests.unit.scoring.invented_releases import all_releases
 
 END = datetime(2026, 3, 4, 7, tzinfo=UTC)
 HOSPITAL = Hospital(250, seed=3, end=END, days=50)
-FIRST, FAULTY, STOPPED, LAST = 1, 2, 3, 4
+FIRST, FAULTY, LAST = 1, 2, 3
 TIMES = {FIRST: END - timedelta(days=5), FAULTY: END - timedelta(days=2), LAST: END}
 
 
@@ -35,37 +35,47 @@ def failing_after(module, name):
     return mock.patch.object(module, name, record)
 
 
-@pytest.fixture(scope="module")
-def site(new_warehouse, tmp_path_factory):
-    site = SiteUnderTest.create(tmp_path_factory.mktemp("site"), new_warehouse(), "Europe/London")
+def three_runs(sites):
+    site = sites.new(timezone="Europe/London")
     write_codes(site.site.codes_file)
     site.promote(*all_releases())
     write_extract(HOSPITAL, site.input, until=TIMES[FIRST])
     twice = {"admission_id": "twice", "patient_id": "twice", "admitted_at": "2026-02-20 10:00"}
     site.write("admissions_odd.csv", [twice, twice | {"admitted_at": "2026-02-21 10:00"}])
-    site.run(TIMES[FIRST])
+    site.run_steps(TIMES[FIRST])
 
     write_extract(HOSPITAL, site.input, since=TIMES[FIRST], until=TIMES[FAULTY])
     with failing_after(forecast, "record_forecast"), failing_after(monitor, "record_monitoring"):
-        site.run(TIMES[FAULTY])
+        site.run_steps(TIMES[FAULTY])
     site.after_fault = site.cli("status").out, site.frame("select * from calibration_status")
 
     write_extract(HOSPITAL, site.input, since=TIMES[FAULTY], until=END)
-    with (
-        mock.patch("orchestration.steps.publish.publish", side_effect=WardcastError),
-        pytest.raises(WardcastError),
-    ):
-        site.run(END)
+    run_id = site.run_steps(END, last="analyse")
+    record_failure(site.site, run_id, None)
     site.after_stop = site.rows(
         "select run_id from bed_forecast union select run_id from model_performance"
     )
-    site.run(END)
+    site.unpublished_rows = rows_of_the_last_run(site)
+    site.run_steps(first="board")
     return site
+
+
+@pytest.fixture(scope="module")
+def site(sites):
+    return sites.shared(three_runs)
+
+
+def rows_of_the_last_run(site):
+    with connect(site.site) as warehouse:
+        return {
+            table: warehouse.value(f"select count(*) from {{ledger}}.{table} where run_id = {LAST}")
+            for table in (*board.TABLES, "ward_rows", *forecast.TABLES, *monitor.TABLES)
+        }
 
 
 def test_the_census_holds_exactly_each_boards_patients(site):
     for run_id, time in TIMES.items():
-        board, census = (
+        on_board, census = (
             {(row["admission_id"], row["ward"]) for row in rows if row["admission_id"] != "twice"}
             for rows in (
                 site.rows("select * from ward_board_history where run_id = :run", run=run_id),
@@ -76,7 +86,7 @@ def test_the_census_holds_exactly_each_boards_patients(site):
                 ),
             )
         )
-        assert census == board != set()
+        assert census == on_board != set()
     assert site.value("select count(*) from marts.census where admission_id = 'twice'") == 1
 
 
@@ -139,12 +149,10 @@ def test_a_fault_is_shown_and_stops_no_scores(site):
     assert "Jane" not in status + failed["reason"]
 
 
-def test_a_run_that_does_not_publish_leaves_nothing(site):
+def test_a_stopped_run_shows_nothing_and_repeating_its_steps_adds_nothing(site):
     assert {row["run_id"] for row in site.after_stop} == {FIRST, FAULTY}
-    with connect(site.site) as warehouse:
-        for table in (*forecast.TABLES, *monitor.TABLES):
-            query = f"select count(*) from {{ledger}}.{table} where run_id = :run"
-            assert warehouse.value(query, run=STOPPED) == 0
+    assert rows_of_the_last_run(site) == site.unpublished_rows
+    assert site.unpublished_rows["forecast_rows"] > 0
 
 
 def test_performance_equals_a_plain_query_of_the_live_scores(site):
@@ -188,27 +196,27 @@ def test_each_admission_counts_once_in_an_inputs_mean(site):
     assert list(row.values()) == pytest.approx([means.count(), means.mean(), means.std()])
 
 
-def test_the_forecast_is_withheld_when_discharges_stop_arriving(tmp_path):
-    site = SiteUnderTest.create(tmp_path, None)
+def test_the_forecast_is_withheld_when_discharges_stop_arriving(duckdb_sites):
+    site = duckdb_sites.new()
     stays = [
         admission(f"v{hour}", admitted_at=day(40, -hour))
         | ({"discharged_at": day(40, 30 - hour), "outcome": "alive"} if hour > 100 else {})
         for hour in range(40 * 24)
     ]
     site.deliver(admissions=stays, observations=[observation("v0", "sodium", 140, day(40))])
-    site.run(day(40))
+    site.run_steps(day(40))
     row = site.row("select distinct status, reason, expected_occupied from bed_forecast")
     assert (row["status"], row["expected_occupied"]) == ("withheld", None)
     assert "discharges feed looks faulty" in row["reason"]
 
 
-def test_a_new_and_empty_hospital_is_told_that_it_has_too_little_history(tmp_path):
-    site = SiteUnderTest.create(tmp_path, None)
+def test_a_new_and_empty_hospital_is_told_that_it_has_too_little_history(duckdb_sites):
+    site = duckdb_sites.new()
     site.deliver(
         admissions=[admission("a", admitted_at=day(0), discharged_at=day(1), outcome="alive")],
         observations=[observation("a", "heart_rate", 80, day(0))],
     )
-    site.run("latest")
+    site.run_steps("latest")
     rows = site.rows("select ward_name, occupied_now, beds, status from bed_forecast")
     assert [tuple(row.values()) for row in rows] == 2 * [
         ("Whole hospital", 0, None, "too_little_history")

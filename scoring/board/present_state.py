@@ -1,42 +1,36 @@
 """Each inpatient's present state: the NEWS2 to go by, the doubts, and signs of instability."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
 import pandas as pd
 
-from orchestration.core.site import Site
-from orchestration.ledger.releases import active_release
-from orchestration.pages.reports.wording import MODEL_NAMES
-from orchestration.warehouse import Warehouse
 from scoring.bedside import stability
 from scoring.bedside.doubts import chart_doubts, withheld_doubts
 from scoring.bedside.news2 import news2_now
-from scoring.bedside.readings import Reading, readings_by_admission
+from scoring.bedside.readings import Reading
 from scoring.bedside.rounds import OXYGEN, Chart
 from scoring.bedside.words import in_ward_words
+from scoring.board.conditions import with_semicolons
+from scoring.board.priority import NEWS2, RISK
 
-WHOLE_NUMBERS = ["news2_at_least", "news2_shown", "news2_before", "on_oxygen"]
+_INTEGERS = ["news2_at_least", "news2_shown", "news2_before", "on_oxygen"]
 
 
 def present_state(
-    site: Site, warehouse: Warehouse, board: pd.DataFrame, exposures: pd.DataFrame, as_of: datetime
+    board: pd.DataFrame, readings: Mapping[str, list[Reading]], as_of: datetime, expects_risk: bool
 ) -> pd.DataFrame:
-    """`board` has a row for each inpatient, with their features and each model's result."""
-    rows = warehouse.read("select * from {marts}.inpatient_readings").to_pandas()
-    readings = readings_by_admission(rows, exposures, as_of)
-    release = active_release(site, warehouse, "dynamic_48h")
-    expects_risk = bool(release and release.gives_risks)
+    """Return the new columns for `board`, which has the features and each model's result."""
     cells = board.astype(object)
     state = pd.DataFrame(
         [
-            _state(patient, readings.get(admission_id, []), as_of, expects_risk)
-            for admission_id, patient in cells.where(cells.notna(), None).to_dict("index").items()
+            _state(patient, readings.get(patient["admission_id"], []), as_of, expects_risk)
+            for patient in cells.where(cells.notna(), None).to_dict("records")
         ],
         board.index,
     )
-    types = {"news2_shown_at": "datetime64[us]"} | dict.fromkeys(WHOLE_NUMBERS, "Int32")
+    types = {"news2_shown_at": "datetime64[us]"} | dict.fromkeys(_INTEGERS, "Int32")
     return state.astype(dict.fromkeys(state, "str") | types)
 
 
@@ -56,12 +50,12 @@ def _state(
             or (patient["news2_later_alert"] and patient["news2_status"] != "withheld")
         )
         state = news2_now(chart, patient["news2_points"], has_item_of_three)
-        state["doubts"] = _joined(_doubts(patient | state, chart, expects_risk))
+        state["doubts"] = with_semicolons(_doubts(patient | state, chart, expects_risk))
     return state | {
         "on_oxygen": oxygen and oxygen.value,
-        "instability": _joined(stability.signs_of_instability(chart, readings)),
-        "blood_cautions": _joined(stability.blood_cautions(readings, as_of)),
-        "unchecked_bloods": _joined(stability.unchecked_bloods(readings, as_of)),
+        "instability": with_semicolons(stability.signs_of_instability(chart, readings)),
+        "blood_cautions": with_semicolons(stability.blood_cautions(readings, as_of)),
+        "unchecked_bloods": with_semicolons(stability.unchecked_bloods(readings, as_of)),
     }
 
 
@@ -76,11 +70,11 @@ def _doubts(patient: dict[str, Any], chart: Chart, expects_risk: bool) -> Iterat
         return patient[f"{model}_reason"] if patient[f"{model}_status"] == "withheld" else None
 
     faults = [each.fault for each in chart.readings if each.observed_at >= chart.since]
-    # A release that only ranks has no say in the priority, so nothing hangs on its absence.
+    # A release that only ranks does not affect the priority, so its absence is no doubt.
     yield from withheld_doubts(
         {
-            MODEL_NAMES["news2"]: _joined([withheld("news2"), *faults]),
-            MODEL_NAMES["dynamic_48h"]: withheld("dynamic_48h") if expects_risk else None,
+            NEWS2.display_name: with_semicolons([withheld(NEWS2.name), *faults]),
+            RISK.display_name: withheld(RISK.name) if expects_risk else None,
         }
     )
     if not about_the_chart:
@@ -92,7 +86,3 @@ def _doubts(patient: dict[str, Any], chart: Chart, expects_risk: bool) -> Iterat
         yield "age not recorded, so an adult is assumed"
     if patient["stay_doubts"]:
         yield patient["stay_doubts"]
-
-
-def _joined(texts: Iterable[str | None]) -> str | None:
-    return "; ".join(filter(None, texts)) or None

@@ -3,13 +3,13 @@
 import pandas as pd
 
 
-def _is_watched(board: pd.DataFrame) -> pd.Series:
+def _is_covered(board: pd.DataFrame) -> pd.Series:
     return ~board["priority"].isin(["end_of_life", "not_covered"])
 
 
 def _may_be_worse(board: pd.DataFrame) -> pd.Series:
     """Whether a vital sign or a score that could raise the priority is lacking."""
-    return _is_watched(board) & (
+    return _is_covered(board) & (
         board["news2_points"].isna()
         | board["news2_missing"].notna()
         | (board["doubts"].notna() & (board["dynamic_48h_status"] == "withheld"))
@@ -51,7 +51,7 @@ _COUNTS = {
 
 
 def ward_totals(board: pd.DataFrame, wards: pd.DataFrame) -> pd.DataFrame:
-    """Every listed ward, every other ward with a patient, and one row for patients with none."""
+    """Count each listed ward, each other ward with a patient, and the patients with no ward."""
     if len(board):
         flags = pd.DataFrame({name: holds(board) for name, holds in _COUNTS.items()})
         totals = flags.fillna(False).groupby(board["ward"], dropna=False).sum()
