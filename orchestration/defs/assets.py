@@ -2,25 +2,52 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, dbt_assets
 
 from orchestration.core.site import Site
-from orchestration.defs.resource import Context, SiteSession
+from orchestration.defs import row_counts
+from orchestration.defs.names import Namespace
+from orchestration.defs.resource import Context, SiteSession, session_of
 from orchestration.ingest.tables import tables_of
 from orchestration.ledger.runs import Request
-from orchestration.ledger.views import VIEW_FILES
+from orchestration.ledger.views import View, reporting_views
 from orchestration.steps import analyse, build, check, load, publish, score
+from orchestration.steps.forecasting import forecast
+from orchestration.steps.monitoring import monitor
 from orchestration.transform.dbt import DbtProject, NodeResult
 from orchestration.warehouse import connect
+from scoring.registry import MODELS
+from scoring.specification import ADMISSIONS, LANDMARKS, TRAJECTORIES
 
 _UNIQUE_ID = "dagster_dbt/unique_id"
+_SCORED_MARTS = (
+    LANDMARKS,
+    ADMISSIONS,
+    TRAJECTORIES,
+    "inpatients",
+    "inpatient_readings",
+    "ward_beds",
+    "run_profile",
+)
 _SCORES = ("ledger", "scores")
 _FORECAST = ("ledger", "bed_forecast")
 _MONITORING = ("ledger", "model_performance")
+# The asset that writes each table of the ledger. Commands such as `promote` write the others.
+_WRITERS = {
+    **dict.fromkeys(
+        ["quality_results", "row_accounts", "input_accounts"], ("marts", "run_profile")
+    ),
+    **dict.fromkeys(
+        ["score_revisions", "score_terms", "faulty_scores", "admission_outcomes"], _SCORES
+    ),
+    **dict.fromkeys(["board_patients", "board_scores", "ward_rows", "admission_details"], _SCORES),
+    **dict.fromkeys(forecast.TABLES, _FORECAST),
+    **dict.fromkeys(monitor.TABLES, _MONITORING),
+}
 # Each is the asset, the description and a query for the messages that fail it.
 _ANALYSIS_CHECKS = {
     "forecast_did_not_fail": (
@@ -46,26 +73,6 @@ class RunRequest(dg.Config):
     full_refresh: bool = False
 
 
-@dataclass(frozen=True)
-class Namespace:
-    """Keeps a site's keys and names apart from others in the same deployment."""
-
-    prefix: str = ""
-
-    def key(self, *path: str) -> dg.AssetKey:
-        return dg.AssetKey([self.prefix, *path] if self.prefix else path)
-
-    def name(self, name: str) -> str:
-        return f"{self.prefix}_{name}" if self.prefix else name
-
-    @property
-    def resource(self) -> str:
-        return self.name("wardcast_site")
-
-    def session(self, context: Context) -> SiteSession:
-        return getattr(context.resources, self.resource)
-
-
 def daily_assets(
     site: Site, names: Namespace, upstream: Sequence[dg.AssetKey]
 ) -> list[dg.AssetsDefinition]:
@@ -76,23 +83,40 @@ def daily_assets(
 def _raw_tables(
     site: Site, names: Namespace, upstream: Sequence[dg.AssetKey]
 ) -> dg.AssetsDefinition:
-    tables = ["files", "site_codes", "site_words", *(table.raw_name for table in tables_of(site))]
+    descriptions = {
+        "files": "Each file or database reading that has been loaded, with its counts of rows.",
+        "site_codes": "The site's codes.csv: its local codes, and the concepts that they mean.",
+        "site_words": "The site's words.csv: its local words, and the values that they mean.",
+    } | {
+        table.raw_name: f"Every version of each row of {table.name}, as text, with its load."
+        for table in tables_of(site)
+    }
 
     @dg.multi_asset(
         name=names.name("load"),
         specs=[
-            dg.AssetSpec(names.key("raw", name), deps=upstream, group_name=names.name("raw"))
-            for name in tables
+            dg.AssetSpec(
+                names.key("raw", name),
+                deps=upstream,
+                description=text,
+                group_name=names.name("raw"),
+            )
+            for name, text in descriptions.items()
         ],
+        # A load is all or nothing, so it reads every table whichever are chosen.
+        can_subset=True,
         required_resource_keys={names.resource},
     )
     def raw_tables(context: dg.AssetExecutionContext, config: RunRequest) -> Iterator[Any]:
-        session = names.session(context)
+        session = session_of(context, names)
         with session.step(context, Request(config.as_of, config.full_refresh)) as run_id:
             notes = load.load(session.site, run_id, session.say)
-        metadata: dict[str, Any] = {"run_id": run_id, "notes": "\n".join(notes)}
+        counts = session.metadata(
+            context, lambda warehouse: row_counts.of_raw_tables(session.site, warehouse, run_id)
+        )
+        counts["files"] |= {"run_id": run_id, "notes": "\n".join(notes)}
         for key in context.selected_asset_keys:
-            yield dg.MaterializeResult(asset_key=key, metadata=metadata)
+            yield dg.MaterializeResult(asset_key=key, metadata=counts[key.path[-1]])
 
     return raw_tables
 
@@ -105,30 +129,40 @@ def _dbt_assets(site: Site, names: Namespace) -> dg.AssetsDefinition:
         def get_group_name(self, node: Any) -> str:
             return names.name("seeds" if node["resource_type"] == "seed" else node["fqn"][1])
 
+    manifest = json.loads(DbtProject(site).manifest_file().read_bytes())
+
     @dbt_assets(
         name=names.name("build"),
-        manifest=json.loads(DbtProject(site).manifest_file().read_bytes()),
+        manifest=manifest,
         dagster_dbt_translator=Translator(),
         required_resource_keys={names.resource},
     )
     def models(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        session, results = names.session(context), list[NodeResult]()
+        session, results = session_of(context, names), list[NodeResult]()
         try:
             with session.step(context) as run_id:
                 build.build(session.site, run_id, session.say, results.extend)
         finally:
-            yield from _dbt_events(context, results)
+            built = [
+                manifest["nodes"][each.unique_id] for each in results if each.status == "success"
+            ]
+            counts = session.metadata(context, partial(row_counts.of_dbt_nodes, nodes=built))
+            yield from _dbt_events(context, results, counts)
 
     return models
 
 
-def _dbt_events(context: dg.AssetExecutionContext, results: list[NodeResult]) -> Iterator[Any]:
+def _dbt_events(
+    context: dg.AssetExecutionContext, results: list[NodeResult], counts: row_counts.Metadata
+) -> Iterator[Any]:
     assets = {spec.metadata[_UNIQUE_ID]: spec.key for spec in context.assets_def.specs}
     checks = {spec.metadata[_UNIQUE_ID]: spec for spec in context.assets_def.check_specs}
     for result in results:
         key, test = assets.get(result.unique_id), checks.get(result.unique_id)
         if result.status == "success" and key in context.selected_asset_keys:
-            yield dg.MaterializeResult(asset_key=key, metadata={"seconds": result.seconds})
+            yield dg.MaterializeResult(
+                asset_key=key, metadata={"seconds": result.seconds, **counts[result.name]}
+            )
         elif result.status != "skipped" and test and test.key in context.selected_asset_check_keys:
             yield dg.AssetCheckResult(
                 asset_key=test.asset_key,
@@ -157,7 +191,7 @@ def _checks(site: Site, names: Namespace) -> dg.AssetsDefinition:
         required_resource_keys={names.resource},
     )
     def checks(context: dg.AssetCheckExecutionContext) -> Iterator[dg.AssetCheckResult]:
-        session, run_id = names.session(context), None
+        session, run_id = session_of(context, names), None
         try:
             with session.step(context) as run_id:
                 check.check(session.site, run_id, session.say)
@@ -190,7 +224,8 @@ def _check_events(site: Site, names: Namespace, run_id: int) -> Iterator[dg.Asse
 
 
 def _scores(site: Site, names: Namespace) -> dg.AssetsDefinition:
-    marts = ("run_profile", "landmark_features", "admission_features", "lab_trajectories")
+    own_marts = [model.dbt_model for model in MODELS.values() if model.dbt_model]
+    marts = [*_SCORED_MARTS, *own_marts]
     workers = site.settings.warehouse.scoring_workers
 
     def op(name: str, after: Sequence[str]) -> Any:
@@ -203,14 +238,14 @@ def _scores(site: Site, names: Namespace) -> dg.AssetsDefinition:
 
     @op("batch", marts)
     def batch(context: dg.OpExecutionContext) -> None:
-        session = names.session(context)
+        session = session_of(context, names)
         with session.step(context) as run_id:
             score.split_into_batches(session.site, run_id, session.say)
 
     def worker(number: int) -> dg.OpDefinition:
         @op(f"worker_{number + 1}", ["batches"])
         def score_batches(context: dg.OpExecutionContext) -> None:
-            session = names.session(context)
+            session = session_of(context, names)
             with session.step(context, locks=workers == 1) as run_id:
                 score.score(session.site, run_id, session.say, number)
 
@@ -218,9 +253,10 @@ def _scores(site: Site, names: Namespace) -> dg.AssetsDefinition:
 
     @op("board", ["scores"])
     def board(context: dg.OpExecutionContext) -> None:
-        session = names.session(context)
+        session = session_of(context, names)
         with session.step(context) as run_id:
             score.record_board(session.site, run_id, session.say)
+        context.add_output_metadata(_run_counts(context, session, run_id)[_SCORES[1]])
 
     @dg.graph(name=names.name("score"), ins={name: dg.GraphIn() for name in marts})
     def scores(**inputs: Any) -> Any:
@@ -262,16 +298,23 @@ def _analyses(site: Site, names: Namespace) -> dg.AssetsDefinition:
             dg.AssetCheckSpec(name, asset=names.key(*asset), description=description)
             for name, (asset, description, _) in _ANALYSIS_CHECKS.items()
         ],
+        can_subset=True,
         required_resource_keys={names.resource},
     )
     def analyses(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        session = names.session(context)
+        session = session_of(context, names)
         with session.step(context) as run_id:
             analyse.analyse(session.site, run_id, session.say)
+        counts = _run_counts(context, session, run_id)
         for key in context.selected_asset_keys:
-            yield dg.MaterializeResult(asset_key=key)
+            yield dg.MaterializeResult(asset_key=key, metadata=counts[key.path[-1]])
         with connect(session.site) as warehouse:
             for name, (asset, _, query) in _ANALYSIS_CHECKS.items():
+                if (
+                    dg.AssetCheckKey(names.key(*asset), name)
+                    not in context.selected_asset_check_keys
+                ):
+                    continue
                 rows = warehouse.execute(query + " and run_id = :run", run=run_id)
                 yield dg.AssetCheckResult(
                     asset_key=names.key(*asset),
@@ -284,25 +327,55 @@ def _analyses(site: Site, names: Namespace) -> dg.AssetsDefinition:
     return analyses
 
 
+def _run_counts(context: Context, session: SiteSession, run_id: int) -> row_counts.Metadata:
+    tables = {
+        _SCORES: "score_revisions",
+        _FORECAST: "forecast_rows",
+        _MONITORING: "performance_rows",
+    }
+    return session.metadata(
+        context,
+        lambda warehouse: {
+            asset[1]: row_counts.of_run(warehouse, "{ledger}." + table, run_id)
+            for asset, table in tables.items()
+        },
+    )
+
+
 def _reporting_views(site: Site, names: Namespace) -> dg.AssetsDefinition:
+    views = {names.key("reporting", view.name): view for view in reporting_views()}
+
+    def parents(view: View) -> set[dg.AssetKey]:
+        written = (_WRITERS[table] for table in view.reads("ledger") if table in _WRITERS)
+        read = (("reporting", name) for name in view.reads("reporting"))
+        return {names.key(*path) for path in (*written, *read)}
+
     @dg.multi_asset(
         name=names.name("publish"),
         specs=[
             dg.AssetSpec(
-                names.key("reporting", file.stem.partition("_")[2]),
-                deps=[names.key(*path) for path in (_SCORES, _FORECAST, _MONITORING)],
+                key,
+                deps=parents(view),
+                description=view.description,
                 group_name=names.name("reporting"),
             )
-            for file in VIEW_FILES
+            for key, view in views.items()
         ],
+        # One insert publishes every view, whichever are chosen.
         can_subset=True,
         required_resource_keys={names.resource},
     )
-    def views(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        session = names.session(context)
+    def published(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        session = session_of(context, names)
         with session.step(context) as run_id:
             publish.publish(session.site, run_id, session.say)
-        for key in context.selected_asset_keys:
-            yield dg.MaterializeResult(asset_key=key, metadata={"run_id": run_id})
+        chosen = {key: view for key, view in views.items() if key in context.selected_asset_keys}
+        counts = session.metadata(
+            context, partial(row_counts.of_views, views=chosen.values(), run_id=run_id)
+        )
+        for key, view in chosen.items():
+            yield dg.MaterializeResult(
+                asset_key=key, metadata={"run_id": run_id, **counts[view.name]}
+            )
 
-    return views
+    return published

@@ -9,12 +9,13 @@ import dagster as dg
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
-from orchestration.defs.assets import Namespace, daily_assets
+from orchestration.defs.alerts import failure_sensor, health_sensor
+from orchestration.defs.assets import daily_assets
 from orchestration.defs.daemon import SITE_VARIABLE
-from orchestration.defs.instance import QUEUE_TAG
+from orchestration.defs.names import QUEUE_TAG, Namespace
 from orchestration.defs.resource import site_resource
 from orchestration.defs.studies import study_jobs
-from orchestration.defs.triggers import JOB_NAME, schedules, sensors
+from orchestration.defs.triggers import daily_schedule, extract_sensor, upstream_sensor
 
 
 def site_definitions(
@@ -22,22 +23,38 @@ def site_definitions(
     *,
     prefix: str = "",
     upstream: Iterable[dg.AssetKey] = (),
+    watches_health: bool = True,
     say: Callable[[str], None] | None = None,
 ) -> dg.Definitions:
-    site, names = Site.open(Path(folder)), Namespace(prefix)
-    assets = daily_assets(site, names, list(upstream))
+    """Make a site's definitions, to load as a code location or to merge with others.
+
+    Args:
+        folder: The site's folder.
+        prefix: Goes before every asset key and name.
+        upstream: The assets that make the extract. The job then runs once they have all been
+            materialised, and not by the clock or when files arrive.
+        watches_health: Whether a sensor raises alerts, such as for a missed deadline.
+        say: Takes progress messages, in place of Dagster's log.
+    """
+    site, names, awaited = Site.open(Path(folder)), Namespace(prefix), list(upstream)
+    assets = daily_assets(site, names, awaited)
     job = dg.define_asset_job(
-        names.name(JOB_NAME),
+        names.job,
         selection=assets,
         description="Load, build, check, score, forecast and publish.",
-        tags={QUEUE_TAG: names.name("daily")},
+        tags={QUEUE_TAG: names.job},
         executor_def=_executor(site),
     )
+    sensors = [
+        upstream_sensor(awaited, names) if awaited else extract_sensor(site, names),
+        failure_sensor(site.folder, names),
+        *([health_sensor(site.folder, names)] if watches_health else []),
+    ]
     return dg.Definitions(
         assets=assets,
-        jobs=[job, *study_jobs(site.folder)],
-        schedules=schedules(site),
-        sensors=sensors(site),
+        jobs=[job, *study_jobs(site.folder, names)],
+        schedules=[] if awaited else [daily_schedule(site, names)],
+        sensors=sensors,
         resources={names.resource: site_resource(site.folder, say)},
     )
 
@@ -66,4 +83,5 @@ def served() -> dg.Definitions:
     """What `wardcast serve` loads."""
     # Dagster's own commands can load this, and they keep the umask that they were given.
     os.umask(0o077)
-    return site_definitions(os.environ[SITE_VARIABLE])
+    # `serve` watches the site itself, so that alerts go out even when Dagster is down.
+    return site_definitions(os.environ[SITE_VARIABLE], watches_health=False)

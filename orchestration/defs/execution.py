@@ -15,8 +15,8 @@ from orchestration.core.site import Site
 from orchestration.core.text import progress
 from orchestration.defs.assets import RunRequest
 from orchestration.defs.definitions import site_definitions
+from orchestration.defs.names import JOB_NAME
 from orchestration.defs.resource import ERROR_KIND, RETRIES_TAG
-from orchestration.defs.triggers import JOB_NAME
 from orchestration.steps.state import Say
 
 

@@ -12,8 +12,9 @@ from sqlalchemy.engine import make_url
 from sqlalchemy.exc import ArgumentError
 
 from orchestration.core.errors import ConfigurationError, WardcastError
+from orchestration.core.urls import refuse_password
+from orchestration.defs.names import QUEUE_TAG
 
-QUEUE_TAG = "wardcast/queue"
 URL_VARIABLE = "WARDCAST_DAGSTER_URL"
 PASSWORD_VARIABLE = "WARDCAST_DAGSTER_PASSWORD"
 _CODE_SERVER_TAG = ".dagster/grpc_info"
@@ -66,6 +67,7 @@ def fail_abandoned_runs(instance: dg.DagsterInstance) -> None:
 def _storage() -> dict[str, Any]:
     if not (text := os.environ.get(URL_VARIABLE)):
         return {}
+    refuse_password(text, URL_VARIABLE, PASSWORD_VARIABLE)
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):
@@ -73,10 +75,6 @@ def _storage() -> dict[str, Any]:
     if not (url and url.drivername == "postgresql" and url.username and url.host and url.database):
         raise ConfigurationError(
             f"{URL_VARIABLE} cannot be read. Use postgresql://USER@HOST:PORT/DATABASE."
-        )
-    if url.password or "password" in url.query:
-        raise ConfigurationError(
-            f"{URL_VARIABLE} holds a password. Take it out, and set {PASSWORD_VARIABLE} instead."
         )
     if not find_spec("dagster_postgres"):
         raise ConfigurationError(f"{URL_VARIABLE} needs wardcast's `deploy` extra. Install that.")

@@ -1,25 +1,22 @@
-"""What starts the job under `wardcast serve`: the clock, and an extract that has arrived."""
+"""What starts the daily job: the clock, files that have arrived, or a hospital's own assets."""
 
 import hashlib
 import json
 import time
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from contextlib import suppress
 
 import dagster as dg
 
-from orchestration.admin.alerts.record import Failure
-from orchestration.admin.alerts.watching import watch
 from orchestration.core.errors import WardcastError
 from orchestration.core.site import Site
-from orchestration.ingest.files import InputFile, is_whole, list_input
+from orchestration.defs.names import Namespace
+from orchestration.ingest.file_names import stem_and_suffix
+from orchestration.ingest.files import data_files
+from orchestration.ingest.input_file import InputFile, is_cut_short
+from orchestration.ingest.sources import source_of
 from orchestration.ingest.tables import tables_of
 
-JOB_NAME = "daily"
-_UNFINISHED = [
-    dg.DagsterRunStatus.QUEUED,
-    dg.DagsterRunStatus.STARTING,
-    dg.DagsterRunStatus.STARTED,
-]
 # A run whose process dies is started once more. One that fails or is blocked is not.
 _RESTART_ONCE = {
     "dagster/max_retries": "1",
@@ -28,15 +25,7 @@ _RESTART_ONCE = {
 }
 
 
-def schedules(site: Site) -> list[dg.ScheduleDefinition]:
-    return [daily_schedule(site)]
-
-
-def sensors(site: Site) -> list[dg.SensorDefinition]:
-    return [extract_sensor(site), failure_sensor(site)]
-
-
-def daily_schedule(site: Site) -> dg.ScheduleDefinition:
+def daily_schedule(site: Site, names: Namespace) -> dg.ScheduleDefinition:
     at = site.settings.schedule.at
     cron: str | list[str] = f"{at.minute} {at.hour} * * *"
     if at.hour in (23, 0):
@@ -44,8 +33,8 @@ def daily_schedule(site: Site) -> dg.ScheduleDefinition:
         # general iterator is right, and is used for part of a month.
         cron = [f"{at.minute} {at.hour} {days} * *" for days in ("1-15", "16-31")]
     return dg.ScheduleDefinition(
-        name="every_day",
-        job_name=JOB_NAME,
+        name=names.name("every_day"),
+        job_name=names.job,
         cron_schedule=cron,
         execution_timezone=site.settings.timezone,
         default_status=dg.DefaultScheduleStatus.RUNNING,
@@ -53,27 +42,36 @@ def daily_schedule(site: Site) -> dg.ScheduleDefinition:
     )
 
 
-def failure_sensor(site: Site) -> dg.SensorDefinition:
-    @dg.run_failure_sensor(default_status=dg.DefaultSensorStatus.RUNNING)
-    def run_failed(context: dg.RunFailureSensorContext) -> None:
-        """Raises the alert, also for a run that never reached the warehouse."""
-        run = context.instance.get_run_record_by_id(context.dagster_run.run_id)
-        if run and run.dagster_run.job_name == JOB_NAME:
-            started_at, ended_at = (
-                datetime.fromtimestamp(moment or time.time(), UTC).replace(tzinfo=None)
-                for moment in (run.start_time, run.end_time)
-            )
-            message = f"Dagster's run {run.dagster_run.run_id} gives the cause."
-            watch(site.folder, Failure(started_at=started_at, ended_at=ended_at, message=message))
+def upstream_sensor(upstream: Sequence[dg.AssetKey], names: Namespace) -> dg.SensorDefinition:
+    @dg.sensor(
+        name=names.name("extract_materialised"),
+        job_name=names.job,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def extract_materialised(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Runs the job once every upstream asset has been materialised since the last time."""
+        events = {
+            key.to_user_string(): context.instance.get_latest_materialization_event(key)
+            for key in upstream
+        }
+        times = {name: event and event.timestamp for name, event in events.items()}
+        ran = json.loads(context.cursor or "{}")
+        if awaited := [name for name in times if times[name] == ran.get(name)]:
+            return dg.SkipReason(f"Waiting for {' and '.join(awaited)}.")
+        if names.has_unfinished_run(context.instance):
+            return dg.SkipReason("Waiting for the run in progress.")
+        context.update_cursor(json.dumps(times))
+        return dg.RunRequest(tags=_RESTART_ONCE)
 
-    return run_failed
+    return extract_materialised
 
 
-def extract_sensor(site: Site) -> dg.SensorDefinition:
+def extract_sensor(site: Site, names: Namespace) -> dg.SensorDefinition:
     settle_seconds = site.settings.schedule.settle_seconds
 
     @dg.sensor(
-        job_name=JOB_NAME,
+        name=names.name("extract_arrived"),
+        job_name=names.job,
         minimum_interval_seconds=min(30, max(settle_seconds, 1)),
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
@@ -82,7 +80,7 @@ def extract_sensor(site: Site) -> dg.SensorDefinition:
         if site.settings.input.is_database:
             return dg.SkipReason("The input is a database, which the schedule reads.")
         try:
-            files = list_input(site)
+            files = _files_by_name(site)
         except WardcastError as error:
             return dg.SkipReason(str(error))
         # Copying can keep a file's times, so the sensor times the quiet by its own clock.
@@ -109,12 +107,10 @@ def extract_sensor(site: Site) -> dg.SensorDefinition:
             return dg.SkipReason(f"Waiting for new {' and '.join(awaited)}.")
         if time.time() - seen["since"] < settle_seconds:
             return dg.SkipReason("Waiting for the input to settle.")
-        if context.instance.get_run_records(
-            dg.RunsFilter(job_name=JOB_NAME, statuses=_UNFINISHED), limit=1
-        ):
+        if names.has_unfinished_run(context.instance):
             return dg.SkipReason("Waiting for the run in progress.")
         fresh = [file for file in files if file.ctime_ns > seen.get("newest", 0)]
-        if cut := [file.name for file in fresh if not is_whole(site, file)]:
+        if cut := [file.name for file in fresh if is_cut_short(file)]:
             return dg.SkipReason(f"{cut[0]} has not arrived whole.")
         newest = max(file.ctime_ns for file in files)
         behind = [table.name for table in unchanged if not table.holds_observations]
@@ -124,6 +120,23 @@ def extract_sensor(site: Site) -> dg.SensorDefinition:
         return dg.RunRequest(tags=_RESTART_ONCE)
 
     return extract_arrived
+
+
+def _files_by_name(site: Site) -> list[InputFile]:
+    """List the input without parsing it, which for a large export would outlast a tick.
+
+    Where only a file's content tells its table, its name is a hint. With no hint it may be any's.
+    """
+    tables, is_by_content, files = tables_of(site), source_of(site).table_by_content, []
+    for name, path in data_files(site):
+        stem = stem_and_suffix(name)[0]
+        if is_by_content:
+            possible = [table for table in tables if table.name.lower() in stem] or list(tables)
+        else:
+            possible = [table for table in tables if table.holds(name, stem)]
+        with suppress(FileNotFoundError):
+            files += [InputFile.at(path, name, table) for table in possible]
+    return files
 
 
 def _signatures(files: list[InputFile]) -> dict[str, str]:

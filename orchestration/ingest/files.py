@@ -8,7 +8,7 @@ from pathlib import Path
 from orchestration.core.errors import InputError
 from orchestration.core.site import Site
 from orchestration.ingest.file_names import in_load_order, stem_and_suffix
-from orchestration.ingest.input_file import InputFile, is_cut_short
+from orchestration.ingest.input_file import InputFile
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.sources import source_of
 from orchestration.ingest.tables import label_tables_of, tables_of
@@ -98,10 +98,6 @@ def _is_other_text(site: Site, file: InputFile) -> bool:
     from orchestration.ingest.reading.delimited import is_other_text
 
     return is_other_text(file, site.settings.input)
-
-
-def is_whole(site: Site, file: InputFile) -> bool:
-    return not is_cut_short(file)
 
 
 def _refuse_folder(error: OSError) -> None:

@@ -188,14 +188,8 @@ _OWNERS = {
 
 
 def _tables(warehouse: Warehouse, schema: str) -> dict[str, dict[str, str]]:
-    """Each table's columns, with their descriptions."""
-    tables: dict[str, dict[str, str]] = {}
-    for row in warehouse.execute(
-        "select table_name, column_name, comment from duckdb_columns() where schema_name = :schema",
-        schema=warehouse.qualify(schema),
-    ):
-        tables.setdefault(f"{schema}.{row['table_name']}", {})[row["column_name"]] = row["comment"]
-    return tables
+    found = warehouse.columns_by_table(schema, views=True)
+    return {f"{schema}.{name}": columns for name, columns in found.items()}
 
 
 def _write_reader_file(site: Site, folder: Path, contents: Contents) -> None:

@@ -11,9 +11,10 @@ from dagster._core.storage.tags import GRPC_INFO_TAG
 from dagster._core.test_utils import create_run_for_test
 
 from orchestration.core.errors import ConfigurationError
+from orchestration.defs.alerts import failure_sensor
 from orchestration.defs.definitions import site_definitions
 from orchestration.defs.instance import fail_abandoned_runs, open_instance
-from orchestration.defs.triggers import extract_sensor, failure_sensor
+from orchestration.defs.triggers import extract_sensor
 from tests.e2e.alerts.receivers import Webhook
 from tests.e2e.job.serving import deliver_recent_patient, serving, wait_for
 from tests.e2e.job.wards import admission, open_ward, rounds

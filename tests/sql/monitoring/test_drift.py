@@ -9,7 +9,7 @@ import pytest
 
 from orchestration.admin.fitting import studies
 from orchestration.defs.definitions import site_definitions
-from orchestration.defs.triggers import JOB_NAME
+from orchestration.defs.names import JOB_NAME
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.pages.reports.morning import write_morning_report
 from orchestration.steps.access import writing
