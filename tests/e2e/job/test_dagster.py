@@ -3,9 +3,9 @@
 import gzip
 import json
 import socket
-import urllib.request
 
 import dagster as dg
+import pandas as pd
 import pytest
 from dagster._core.storage.tags import GRPC_INFO_TAG
 from dagster._core.test_utils import create_run_for_test
@@ -14,11 +14,14 @@ from orchestration.core.errors import ConfigurationError
 from orchestration.defs.alerts import failure_sensor
 from orchestration.defs.definitions import site_definitions
 from orchestration.defs.instance import fail_abandoned_runs, open_instance
+from orchestration.defs.names import Namespace
 from orchestration.defs.triggers import extract_sensor
+from tests.browser import chromium, new_page
 from tests.e2e.alerts.receivers import Webhook
+from tests.e2e.job.recipes import next_day_delivered
 from tests.e2e.job.serving import deliver_recent_patient, serving, wait_for
-from tests.e2e.job.wards import admission, open_ward, rounds
-from tests.postgres_server import free_port
+from tests.e2e.job.wards import admission, day, open_ward, rounds
+from tests.postgres_server import ROOT, free_port
 from tests.sites import SiteUnderTest
 
 
@@ -47,7 +50,7 @@ def test_lineage_runs_from_the_load_through_dbt_and_blocking_checks_to_reporting
 
 
 def test_the_sensor_waits_for_a_whole_extract_and_runs_it_once(site):
-    sensor = extract_sensor(site.site)
+    sensor = extract_sensor(site.site, Namespace())
     context = dg.build_sensor_context(instance=dg.DagsterInstance.ephemeral())
 
     def requests():
@@ -58,10 +61,13 @@ def test_the_sensor_waits_for_a_whole_extract_and_runs_it_once(site):
     assert requests() == 1
     site.deliver(admissions=[admission("late")])
     assert requests() == 0
-    whole = gzip.compress((site.input / "observations_001.csv").read_bytes())
-    (site.input / "observations_002.csv.gz").write_bytes(whole[:-40])
+    pd.DataFrame(rounds(0, 0)).astype(str).to_parquet(
+        parquet := site.input / "observations_2.parquet"
+    )
+    whole = parquet.read_bytes()
+    parquet.write_bytes(whole[:-40])
     assert requests() == 0
-    (site.input / "observations_002.csv.gz").write_bytes(whole)
+    parquet.write_bytes(whole)
     assert requests() == 1
     site.deliver(observations=rounds(1, 1))
     assert requests() == 1
@@ -69,29 +75,106 @@ def test_the_sensor_waits_for_a_whole_extract_and_runs_it_once(site):
     assert requests() == 1
 
     site.edit_settings("settle_seconds = 0", "settle_seconds = 600")
-    sensor = extract_sensor(site.site)
+    sensor = extract_sensor(site.site, Namespace())
     site.deliver(observations=rounds(1, 1))
     assert requests() == 0
 
 
-def test_serve_shows_the_job_runs_an_extract_that_arrives_and_watches_the_deadline(site):
-    site.edit_settings("settle_seconds = 0", "settle_seconds = 5")
+def test_the_sensor_reads_no_more_of_a_fhir_export_than_each_files_ends(tmp_path, monkeypatch):
+    site = SiteUnderTest.create(tmp_path, None, input={"source": "fhir"})
+    sensor = extract_sensor(site.site, Namespace())
+    context = dg.build_sensor_context(instance=dg.DagsterInstance.ephemeral())
+    monkeypatch.setattr(gzip, "open", None)
+
+    def deliver(resource, count):
+        for number in range(count):
+            # No parser would accept these.
+            (site.input / f"{resource}.{number}.ndjson.gz").write_bytes(b"not gzip, nor JSON")
+        return [sensor(context) for _ in range(2)][-1]
+
+    assert "observation" in deliver("Encounter", 10).skip_message.lower()
+    deliver("Patient", 10)
+    assert isinstance(deliver("Observation", 300), dg.RunRequest)
+
+
+def test_each_view_has_its_own_parents_and_description(site):
+    graph = site_definitions(site.folder).resolve_asset_graph()
+
+    def parents(name):
+        node = graph.get(dg.AssetKey(["reporting", name]))
+        return {key.to_user_string() for key in node.parent_keys}
+
+    assert parents("discharge_review") == {"reporting/ward_board"}
+    assert parents("score_inputs") == {"ledger/scores", "reporting/score_history"}
+    assert parents("quality_results") == {"marts/run_profile"}
+    assert "ledger/bed_forecast" in parents("bed_forecast")
+    assert "ledger/scores" in parents("ward_board_history") & parents("ward_summary")
+    assert parents("promotions") == set()
+    own = [node for node in graph.asset_nodes if node.key.path[0] in ("raw", "ledger", "reporting")]
+    descriptions = [node.description for node in own]
+    assert all(descriptions) and len(set(descriptions)) == len(descriptions)
+
+
+def test_a_site_joins_a_hospitals_own_definitions_as_the_manual_says(duckdb_sites):
+    site = duckdb_sites.copy(next_day_delivered)
+    page = (ROOT / "docs/dagster.md").read_text(encoding="utf-8")
+    example = page.split("```python")[2].partition("```")[0]
+    names = {}
+    exec(example.replace("/var/lib/wardcast", str(site.folder)), names)
+    definitions, instance = names["defs"], dg.DagsterInstance.ephemeral()
+    dg.Definitions.validate_loadable(definitions)
+    daily = definitions.resolve_job_def("wardcast_daily")
+    assert {key.path[0] for key in daily.asset_layer.executable_asset_keys} == {"wardcast"}
+    assert not definitions.schedules
+    upstream = definitions.resolve_asset_graph().get_ancestor_asset_keys(dg.AssetKey("bed_meeting"))
+    assert {dg.AssetKey("ehr_extract"), dg.AssetKey(["wardcast", "ledger", "scores"])} <= upstream
+
+    sensor = definitions.resolve_sensor_def("wardcast_extract_materialised")
+    context = dg.build_sensor_context(instance=instance)
+    assert sensor(context).skip_message == "Waiting for ehr_extract."
+    dg.materialize([names["ehr_extract"]], instance=instance)
+    assert [isinstance(sensor(context), dg.RunRequest) for _ in range(2)] == [True, False]
+    config = {"ops": {"wardcast_load": {"config": {"as_of": str(day(3))}}}}
+    assert daily.execute_in_process(config, instance=instance).success
+    assert site.value("select max(as_of) from ward_board") == day(3)
+
+
+def test_serve_runs_an_extract_and_a_blocked_run_is_resumed_from_the_ui(site):
+    site.edit_settings("settle_seconds = 0", "settle_seconds = 3")
     site.edit_settings("webhook = false", "webhook = true")
-    port = free_port()
-    query = "{ repositoriesOrError { ... on RepositoryConnection { nodes { jobs { name } } } } }"
-    request = urllib.request.Request(
-        f"http://127.0.0.1:{port}/graphql",
-        json.dumps({"query": query}).encode(),
-        {"Content-Type": "application/json"},
-    )
+    port, left = free_port(), ["b", "c", "d"]
+    ended = {"discharged_at": day(1), "outcome": "alive"}
+
+    def has_run(number, status):
+        return site.rows("select * from runs where run_id = :n and status = :s", n=number, s=status)
+
     with Webhook() as hook, serving(site, "--port", port, WARDCAST_WEBHOOK_URL=hook.url) as server:
+        site.deliver(admissions=[admission(name, **ended) for name in left])
         deliver_recent_patient(site)
-        assert wait_for(lambda: b'"daily"' in urllib.request.urlopen(request).read())
-        run = wait_for(lambda: site.rows("select * from runs"))[0]
+        assert wait_for(lambda: has_run(1, "published"))[0]["census"] == 1
         assert "already being served" in site.cli("serve", "--only", "daemon").err
         assert "is in use" in site.cli("serve", "--port", port).err
+
+        site.deliver(admissions=[admission(name) for name in left])
+        deliver_recent_patient(site)
+        (blocked,) = wait_for(lambda: has_run(2, "blocked"))
+        with chromium() as browser, new_page(browser) as page:
+            page.set_default_timeout(120_000)
+            page.goto(f"http://127.0.0.1:{port}/runs/{blocked['dagster_run_id']}")
+            page.get_by_placeholder("Filter…").fill("type:STEP_FAILURE")
+            cause = page.get_by_text("would reopen 3 ended stays").last
+            assert "wardcast quality accept" in cause.inner_text()
+            accept = ("quality", "accept", "reversals-load-2", "--reason", "entered in error")
+            wait_for(lambda: site.cli(*accept).status == 0)
+            page.screenshot(path="/tmp/ui.png")
+            page.get_by_role("button", name="Re-execute all").locator("..").locator(
+                ".."
+            ).get_by_role("button").last.click()
+            page.get_by_role("menuitem", name="From failure").first.click()
+            (resumed,) = wait_for(lambda: has_run(2, "published"))
     assert server.returncode == 0
-    assert (run["status"], run["census"]) == ("published", 1)
+    assert resumed["census"] == 4 and "The run was blocked" in resumed["message"]
+    assert site.value("select count(*) from runs") == 2
     assert hook.reasons[0] == ["overdue"]
 
 
@@ -111,7 +194,7 @@ def test_a_failed_daily_run_alerts_though_it_never_reached_the_warehouse(site, m
             context = dg.build_run_status_sensor_context(
                 "run_failed", result.get_run_failure_event(), instance, result.dagster_run
             )
-            failure_sensor(site.site)(context.for_run_failure())
+            failure_sensor(site.folder, Namespace())(context.for_run_failure())
             assert hook.reasons == expected
     assert result.run_id in site.cli("status").out
 

@@ -20,6 +20,7 @@ from dagster._scheduler.scheduler import launch_scheduled_runs
 from dagster._utils.schedules import schedule_execution_time_iterator
 
 from orchestration.defs.instance import open_instance
+from orchestration.defs.names import Namespace
 from orchestration.defs.triggers import daily_schedule
 from tests.e2e.alerts.receivers import Webhook
 from tests.e2e.job.serving import (
@@ -101,7 +102,9 @@ def test_dagsters_scheduler_starts_one_run_a_day_and_one_after_downtime(
 def test_the_schedule_goes_on_where_the_clocks_change_at_midnight(
     tmp_path, zone, at, restarted, expected
 ):
-    schedule = daily_schedule(SiteUnderTest.create(tmp_path, None, zone, schedule={"at": at}).site)
+    schedule = daily_schedule(
+        SiteUnderTest.create(tmp_path, None, zone, schedule={"at": at}).site, Namespace()
+    )
     times = schedule_execution_time_iterator(
         utc(restarted).timestamp(), schedule.cron_schedule, schedule.execution_timezone
     )
