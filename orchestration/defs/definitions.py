@@ -10,7 +10,7 @@ import dagster as dg
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.defs.alerts import failure_sensor, health_sensor
-from orchestration.defs.assets import daily_assets
+from orchestration.defs.assets import analyses, checks, models, raw, reporting, scores
 from orchestration.defs.daemon import SITE_VARIABLE
 from orchestration.defs.names import QUEUE_TAG, Namespace
 from orchestration.defs.resource import site_resource
@@ -37,7 +37,8 @@ def site_definitions(
         say: Takes progress messages, in place of Dagster's log.
     """
     site, names, awaited = Site.open(Path(folder)), Namespace(prefix), list(upstream)
-    assets = daily_assets(site, names, awaited)
+    later = (models, checks, scores, analyses, reporting)
+    assets = [raw.assets(site, names, awaited), *(each.assets(site, names) for each in later)]
     job = dg.define_asset_job(
         names.job,
         selection=assets,

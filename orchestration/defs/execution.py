@@ -13,7 +13,7 @@ import dagster as dg
 from orchestration.core import errors
 from orchestration.core.site import Site
 from orchestration.core.text import progress
-from orchestration.defs.assets import RunRequest
+from orchestration.defs.assets.raw import RunRequest
 from orchestration.defs.definitions import site_definitions
 from orchestration.defs.names import JOB_NAME
 from orchestration.defs.resource import ERROR_KIND, RETRIES_TAG

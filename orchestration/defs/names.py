@@ -6,6 +6,9 @@ import dagster as dg
 
 JOB_NAME = "daily"
 QUEUE_TAG = "wardcast/queue"
+SCORES = ("ledger", "scores")
+FORECAST = ("ledger", "bed_forecast")
+MONITORING = ("ledger", "model_performance")
 UNFINISHED = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
 
 

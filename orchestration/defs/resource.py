@@ -1,7 +1,6 @@
 """The Dagster resource through which assets reach a site, its lock and the run in progress."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -17,10 +16,9 @@ from orchestration.core.errors import (
     TransientError,
     WardcastError,
 )
-from orchestration.core.failures import explained, unexpected
+from orchestration.core.failures import explained
 from orchestration.core.site import Site
 from orchestration.defs.names import Namespace
-from orchestration.defs.row_counts import Metadata
 from orchestration.ledger.runs import Request, newest_run
 from orchestration.ledger.schema import migrate
 from orchestration.steps.access import lock_site
@@ -28,7 +26,7 @@ from orchestration.steps.load import start
 from orchestration.steps.publish import record_failure
 from orchestration.steps.running import mark_running, mark_stopped
 from orchestration.steps.state import Say
-from orchestration.warehouse import Warehouse, connect
+from orchestration.warehouse import connect
 
 RETRIES_TAG = "wardcast/retries"
 ERROR_KIND = "error_kind"
@@ -78,16 +76,10 @@ class SiteSession:
             record_failure(self.site, run_id, None if type(failure) is StoppedError else failure)
         raise dg.Failure(str(failure), {ERROR_KIND: _kind(failure)}, allow_retries=False) from None
 
-    def metadata(self, context: Context, count: Callable[[Warehouse], Metadata]) -> Metadata:
-        """Count rows for the UI, if there is one. The run does not depend on it."""
-        counts: Metadata = defaultdict(dict)
-        if not context.instance.is_ephemeral:
-            try:
-                with connect(self.site) as warehouse:
-                    counts |= count(warehouse)
-            except Exception as error:
-                context.log.warning(str(unexpected(error, "Rows could not be counted")))
-        return counts
+    def unlock(self) -> None:
+        """Free the site, until the next step."""
+        self._stack.close()
+        self._is_locked = self._is_marked = False
 
     def _find_run(self, context: Context, request: Request | None, is_only_writer: bool) -> int:
         """The run that this Dagster run or one that it resumes began, or else the newest."""
@@ -128,7 +120,7 @@ def site_resource(folder: Path, say: Callable[[str], None] | None) -> dg.Resourc
         with ExitStack() as stack:
             # Whatever a step writes may hold patient data, and Dagster keeps the umask it is given.
             stack.callback(os.umask, os.umask(0o077))
-            yield SiteSession(site, tell, stack)
+            yield SiteSession(site, tell, stack.enter_context(ExitStack()))
             try:
                 prune(site, context.instance)
             except OSError as error:

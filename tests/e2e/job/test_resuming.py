@@ -30,18 +30,16 @@ def instance(tmp_path):
         yield made
 
 
-def test_a_run_resumes_from_each_step(sites, instance):
-    """Each step does its work and fails, and the run is re-executed from that failure.
-
-    On DuckDB each step has a process of its own.
-    """
+@pytest.mark.parametrize("is_multiprocess", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_run_resumes_from_each_step(sites, instance, is_multiprocess):
+    """Each step does its work and fails, and the run is re-executed from that failure."""
     site, expected = sites.copy(next_day_delivered), sites.shared(next_day_published)
     job = dg.build_reconstructable_job(
         failing.__name__,
         "job",
         reconstructable_kwargs={
             "folder": str(site.folder),
-            "is_multiprocess": sites.engine == "duckdb",
+            "is_multiprocess": is_multiprocess,
         },
         reconstructor_working_directory=str(ROOT),
     )

@@ -1,0 +1,1 @@
+"""A run's steps as Dagster assets and checks, with lineage from the raw tables to reporting."""

@@ -1,0 +1,80 @@
+"""dbt's models as assets, and its tests as asset checks."""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import dagster as dg
+from dagster_dbt import DagsterDbtTranslator, dbt_assets
+
+from orchestration.core.site import Site
+from orchestration.defs.metadata import ROW_COUNT, Metadata, count_rows, ui_metadata
+from orchestration.defs.names import Namespace
+from orchestration.defs.resource import session_of
+from orchestration.steps import build
+from orchestration.transform.dbt import DbtProject, NodeResult
+from orchestration.warehouse import Warehouse
+
+_UNIQUE_ID = "dagster_dbt/unique_id"
+
+
+def assets(site: Site, names: Namespace) -> dg.AssetsDefinition:
+    class Translator(DagsterDbtTranslator):
+        def get_asset_key(self, node: Any) -> dg.AssetKey:
+            return names.key(*super().get_asset_key(node).path)
+
+        def get_group_name(self, node: Any) -> str:
+            return names.name("seeds" if node["resource_type"] == "seed" else node["fqn"][1])
+
+    manifest = json.loads(DbtProject(site).manifest_file().read_bytes())
+
+    @dbt_assets(
+        name=names.name("build"),
+        manifest=manifest,
+        dagster_dbt_translator=Translator(),
+        required_resource_keys={names.resource},
+    )
+    def models(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        session, results = session_of(context, names), list[NodeResult]()
+        try:
+            with session.step(context) as run_id:
+                build.build(session.site, run_id, session.say, results.extend)
+        finally:
+            built = [
+                manifest["nodes"][each.unique_id] for each in results if each.status == "success"
+            ]
+            counts = ui_metadata(context, session.site, partial(_counts, nodes=built))
+            yield from _dbt_events(context, results, counts)
+
+    return models
+
+
+def _dbt_events(
+    context: dg.AssetExecutionContext, results: list[NodeResult], counts: Metadata
+) -> Iterator[Any]:
+    assets = {spec.metadata[_UNIQUE_ID]: spec.key for spec in context.assets_def.specs}
+    checks = {spec.metadata[_UNIQUE_ID]: spec for spec in context.assets_def.check_specs}
+    for result in results:
+        key, test = assets.get(result.unique_id), checks.get(result.unique_id)
+        if result.status == "success" and key in context.selected_asset_keys:
+            yield dg.MaterializeResult(
+                asset_key=key, metadata={"seconds": result.seconds, **counts[result.name]}
+            )
+        elif result.status != "skipped" and test and test.key in context.selected_asset_check_keys:
+            yield dg.AssetCheckResult(
+                asset_key=test.asset_key,
+                check_name=test.name,
+                passed=result.status == "pass",
+                severity=dg.AssetCheckSeverity["WARN" if result.status == "warn" else "ERROR"],
+                metadata={"failing_rows": result.failures or 0},
+            )
+
+
+def _counts(warehouse: Warehouse, nodes: Iterable[dict[str, Any]]) -> Metadata:
+    """A view is not counted, since that would run its query once more."""
+    return {
+        node["name"]: {ROW_COUNT: count_rows(warehouse, f'{node["schema"]}."{node["alias"]}"')}
+        for node in nodes
+        if node["config"]["materialized"] in ("table", "incremental", "seed")
+    }
