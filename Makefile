@@ -2,19 +2,30 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-all bench lint install programs pin
+# Files start in the order of their folders, so the long ones come first and tests/unit fills the
+# gaps. Each worker has one core, which numerical libraries' own threads would only fight over.
+PARALLEL_PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+
+# Tests start many processes, and each would compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test pytest test-all bench lint install programs pin
 
 demo: install
 	@if grep -qs '^demo = true' demo/wardcast.toml; then rm -rf demo; fi
 	$(BIN)/wardcast demo demo
 
-test: install programs lint
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+test: install programs
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint pytest
+
+pytest: install
+	$(PARALLEL_PYTEST)
 
 # Adds the slow tests: every point of failure, the deployments, and a Trino cluster.
 test-all: test
 	@sh scripts/install-test-programs.sh trino
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m slow --ignore tests/e2e/trino
+	$(PARALLEL_PYTEST) -m slow --ignore tests/e2e/trino
 	$(BIN)/pytest -m slow tests/e2e/trino
 
 # BENCH names some measures or options, such as BENCH="windows --engines duckdb".

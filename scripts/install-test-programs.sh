@@ -45,6 +45,8 @@ for program in chromium faketime strace; do
     command -v $program >/dev/null || missing="$missing $program"
 done
 command -v setfacl >/dev/null || missing="$missing acl"
+command -v systemd-analyze >/dev/null || missing="$missing systemd"
+Rscript -e 'library(lme4)' >/dev/null 2>&1 || missing="$missing r-cran-lme4"
 PATH="$PATH:/usr/sbin" command -v pgbouncer >/dev/null || missing="$missing pgbouncer"
 [ -n "$missing" ] || exit 0
 
@@ -52,7 +54,8 @@ as_root=""
 [ "$(id -u)" = 0 ] || as_root="sudo -n"
 if command -v apt-get >/dev/null && $as_root true 2>/dev/null; then
     $as_root apt-get update -qq
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $missing
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+        --no-install-recommends $missing
     exit 0
 fi
 

@@ -68,7 +68,7 @@ def site(postgres, tmp_path_factory):
     with session(site, ADMINISTRATOR) as connection:
         connection.execute(f"create role ann login in role {database}_analysts")
     site.deliver(admissions=[admission("a")], observations=rounds(0, 0, ["a"]))
-    site.run(day(0))
+    site.run_steps(day(0))
     return site
 
 
@@ -158,7 +158,7 @@ def test_running_it_again_takes_back_stray_rights(site):
 def test_grants_outlive_a_rebuild_of_the_marts(site):
     identity = "select cast(cast('marts.census' as regclass) as oid)"
     before = site.value(identity)
-    site.run(day(0), full_refresh=True)
+    site.run_steps(day(0), full_refresh=True)
     assert site.value(identity) != before
     assert readable(site, site.analyst) == within(site, "reporting", "marts")
     assert readable(site, site.dashboards) == within(site, "reporting")
@@ -179,7 +179,8 @@ def test_a_superusers_site_moves_to_a_new_account(postgres, tmp_path):
 
 
 def test_the_databases_owner_can_make_the_roles_under_other_names(postgres, tmp_path):
-    url = postgres.new_database()
+    # Roles are named after the database, and outlive it, so its name must be a new one.
+    url = postgres.new_database(name="site_east")
     site = SiteUnderTest.create(tmp_path, as_role(url, "east_job"))
     with session(site, ADMINISTRATOR) as connection:
         connection.execute(

@@ -56,20 +56,20 @@ def reporting_only_account(site, postgres):
 
 
 @pytest.fixture(scope="module")
-def served(engine, new_warehouse, tmp_path_factory, request):
+def served(engine, new_warehouse, superset_cache, tmp_path_factory, request):
     """Superset starts after Tuesday's run. Sunday's then publishes, and a later one is blocked."""
     folder = tmp_path_factory.mktemp("dashboards") / "St Mary's site"
     settings = {"demo": True, "warehouse": {"schema_prefix": "trust_"}}
     site = SiteUnderTest.create(folder, new_warehouse(), "Europe/London", **settings)
     story.deliver_the_week(site)
-    site.run(story.TUESDAY)
+    site.run_steps(story.TUESDAY)
     account = {}
     if engine == "postgres":
         account = reporting_only_account(site, request.getfixturevalue("postgres"))
     wardcast = [sys.executable, "-c", "from orchestration.cli import main; main()"]
     with subprocess.Popen(
         [*wardcast, "--site", folder, "dashboards", "--port", "0"],
-        env=os.environ | account,
+        env=os.environ | account | {"WARDCAST_CACHE": str(superset_cache)},
         stdout=subprocess.PIPE,
         text=True,
     ) as server:
@@ -81,9 +81,9 @@ def served(engine, new_warehouse, tmp_path_factory, request):
                 tuesday = viewer.open("bed-manager")
             site.promote(story.DYNAMIC, story.DAY_4, carm_n(), carm_nb())
             story.record_validation(site, passed=True)
-            site.run(story.SUNDAY)
+            site.run_steps(story.SUNDAY)
             with pytest.raises(BlockedError):
-                site.run(story.october(28, 7))
+                site.run_steps(story.october(28, 7))
             plant_figures(site)
             yield SimpleNamespace(
                 site=site,
@@ -105,6 +105,12 @@ def served(engine, new_warehouse, tmp_path_factory, request):
 def viewer(served):
     with signed_in(served.url, served.password) as viewer:
         yield viewer
+
+
+@pytest.fixture
+def installation(served, superset_cache, monkeypatch):
+    monkeypatch.setenv("WARDCAST_CACHE", str(superset_cache))
+    return installed(served.site.site, print)
 
 
 def read_whole(viewer, slug):
@@ -337,7 +343,9 @@ def test_the_account_can_only_view(served, viewer):
     stranger.close()
 
 
-def test_the_connection_can_neither_write_nor_read_other_files(served, engine, tmp_path):
+def test_the_connection_can_neither_write_nor_read_other_files(
+    served, installation, engine, tmp_path
+):
     site = served.site.site
     database = database_of(site, None)
     if engine == "postgres":
@@ -352,7 +360,6 @@ def test_the_connection_can_neither_write_nor_read_other_files(served, engine, t
         "url, options = config.DB_CONNECTION_MUTATOR(sqlalchemy.engine.make_url(sys.argv[1]), {});"
         "sqlalchemy.create_engine(url, **options).execute(sys.argv[2])"
     )
-    installation = installed(site, print)
     sql = f"select content from read_text({quoted(site.folder / 'wardcast.toml')})"
     ended = subprocess.run(
         [installation.python, "-c", script, database.url, sql],
@@ -379,7 +386,7 @@ def test_a_second_server_for_the_site_is_refused(served):
     assert (outcome.status, "already being served" in outcome.err) == (1, True)
 
 
-def test_the_export_imports_into_a_stock_superset(served, tmp_path, monkeypatch):
+def test_the_export_imports_into_a_stock_superset(served, installation, tmp_path, monkeypatch):
     for name, value in served.account.items():
         monkeypatch.setenv(name, value)
     bundle = tmp_path / "dashboards.zip"
@@ -387,7 +394,6 @@ def test_the_export_imports_into_a_stock_superset(served, tmp_path, monkeypatch)
     with ZipFile(bundle) as files:
         assert b"p@ss" not in b"".join(map(files.read, files.namelist())).replace(b"%40", b"@")
 
-    installation = installed(served.site.site, print)
     shutil.copy(installation.empty_metadata, tmp_path)
     variables = installation.variables(tmp_path)
     del variables["SUPERSET_CONFIG_PATH"], variables["PYTHONPATH"]

@@ -17,6 +17,7 @@ import pytest
 
 from orchestration.pages.dashboards.installation import installed
 from tests.e2e.dashboards.viewer import signed_in
+from tests.e2e.deployment.packages import files_in_wheel, files_to_package
 from tests.e2e.job.serving import deliver_recent_patient, wait_for
 from tests.postgres_server import ROOT, PostgresServer, free_port
 from tests.sites import SiteUnderTest
@@ -120,6 +121,7 @@ def test_the_files_that_reach_the_image_build_make_the_wheel(tmp_path):
         assert list(tmp_path.glob(pattern)), pattern
     build = [sys.executable, "-m", "uv", "build", "--quiet", "--wheel"]
     subprocess.run(build, cwd=tmp_path, check=True, umask=0o022)
+    assert files_in_wheel(next(tmp_path.glob("dist/*.whl"))) >= files_to_package()
 
 
 class Host:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.e2e.deployment.packages import PACKAGES, files_in_wheel, files_to_package
 from tests.postgres_server import ROOT
 from tests.sites import SiteUnderTest
 
@@ -68,9 +69,15 @@ def place():
         yield folder
 
 
-def wheel(scratch):
-    uv("build", "--wheel", "--out-dir", scratch, ROOT)
-    return next(scratch.glob("*.whl"))
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    uv("build", "--wheel", "--out-dir", folder, ROOT)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_carries_every_file_of_the_packages(wheel):
+    assert files_in_wheel(wheel) == files_to_package()
 
 
 def git_url(scratch):
@@ -82,12 +89,17 @@ def git_url(scratch):
     return f"git+{scratch.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_the_demo_runs_from_a_read_only_installation(source, python, place, tmp_path):
-    # Both take the same path in turn, so that the libraries are compiled to bytecode once.
+def test_a_git_url_installs_the_same_files(tmp_path):
+    target = tmp_path / "installed"
+    uv("pip", "install", "-p", sys.executable, "--no-deps", "--target", target, git_url(tmp_path))
+    files = [str(path.relative_to(target)) for path in target.rglob("*") if path.is_file()]
+    assert {name for name in files if name.startswith(PACKAGES)} == files_to_package()
+
+
+def test_the_demo_runs_from_a_read_only_installation(wheel, python, place):
     installed, work = place / "wardcast", place / "work"
-    uv("venv", "--clear", "--python", python, installed)
-    uv("pip", "install", "-p", installed, "-c", ROOT / "requirements.txt", source(tmp_path))
+    uv("venv", "--python", python, installed)
+    uv("pip", "install", "-p", installed, "-c", ROOT / "requirements.txt", wheel)
     # Its files are links to uv's cache, so only folders are changed. Under root, none is nobody's.
     run("find", installed, "-type", "d", "-exec", "chmod", "a-w", "{}", "+")
     variables = {
@@ -97,11 +109,11 @@ def test_the_demo_runs_from_a_read_only_installation(source, python, place, tmp_
     }
     try:
         run(*CONFINED, "python", "-c", PROOF, cwd=work, env=variables)
-        demo = ["wardcast", "demo", source.__name__, "--admissions", "50", "--days", "1"]
+        demo = ["wardcast", "demo", "site", "--admissions", "50", "--days", "1"]
         output = run(*CONFINED, *demo, cwd=work, env=variables)
     finally:
         run("find", installed, "-type", "d", "-exec", "chmod", "u+w", "{}", "+")
     assert Path(output.split()[-1]).is_file()
-    site = SiteUnderTest(work / source.__name__)
+    site = SiteUnderTest(work / "site")
     assert site.rows("select status from runs") == [{"status": "published"}] * 2
     assert site.value("select count(points) from scores where model = 'news2'") > 0

@@ -75,7 +75,7 @@ def story(tmp_path_factory, new_warehouse):
         site.deliver(**first_delivery([STAY, *OTHERS]))
         with (site.input / "observations_001.csv").open("a") as file:
             file.write(f"{STAY},{PATIENT},a line that cannot be split\n")
-        site.run(day(1))
+        site.run_steps(day(1))
         seen = SimpleNamespace(site=site, root=root, published=contents(site))
         assert site.cli("report", "--out", site.folder / "reports" / "monday.html").status == 0
         (site.folder / "reports" / "sunday.html").write_text('<tr data-admission="a1">')
@@ -105,7 +105,7 @@ def story(tmp_path_factory, new_warehouse):
         again["ward_stays"].append({**again["ward_stays"][0], "admission_id": LATER_STAY})
         again["observations"] += rounds(2, 2, [STAY, *OTHERS])
         site.deliver(**again)
-        site.run(day(2))
+        site.run_steps(day(2))
         yield seen
 
 
@@ -203,7 +203,7 @@ def test_a_restore_erases_again_those_forgotten_since(story, new_warehouse):
 def test_a_restored_site_catches_up(story, new_warehouse):
     site = restored(story, new_warehouse, "later", "--erasures", story.site.site.erasures_file)
     shutil.copytree(story.site.input, site.input)
-    site.run(day(2))
+    site.run_steps(day(2))
     assert_same(contents(site), contents(story.site))
 
 
@@ -212,7 +212,7 @@ def test_the_site_is_as_if_the_patient_had_never_come(story, new_warehouse):
     site = SiteUnderTest.create(story.root / "never", new_warehouse())
     site.deliver(**first_delivery(OTHERS))
     site.deliver(observations=rounds(2, 2, OTHERS))
-    site.run(day(2))
+    site.run_steps(day(2))
     expected, actual = contents(site), contents(story.site)
     # The line that could not be split is nobody's, and is still counted.
     for name in ("rejected_rows", "row_counts"):
@@ -230,12 +230,12 @@ def test_a_run_that_finds_more_of_their_rows_rebuilds(story, engine, request):
     site = story.site.copy(story.root / "moved", server)
     lab = {"observation_id": "lab-1", "unit": "mg/L"}
     site.deliver(observations=[observation("a1", "crp", 250, day(2, -1), **lab)])
-    site.run(day(2))
+    site.run_steps(day(2))
     crp = "select crp_latest from marts.landmark_features where admission_id = 'a1'"
     crp += " and kind = 'current'"
     assert site.value(crp) == 250
     site.deliver(observations=[observation(STAY, "crp", 250, day(2, -1), **lab)])
-    site.run(day(2))
+    site.run_steps(day(2))
     assert site.value(crp) is None
     assert traces(site, MARK) == set()
 

@@ -11,11 +11,11 @@ def test_an_inpatient_is_forgotten_only_with_the_explicit_option(tmp_path, new_w
     site = SiteUnderTest.create(tmp_path, new_warehouse())
     left = admission("left", discharged_at=day(0, 6), outcome="alive")
     site.deliver(admissions=[admission("here"), left], observations=rounds(0, 1, ["here"]))
-    site.run(day(1))
+    site.run_steps(day(1))
     # With no vital signs for days, the run that first sees this patient is blocked.
     site.deliver(admissions=[admission("new", admitted_at=day(3))])
     with pytest.raises(BlockedError):
-        site.run(day(4))
+        site.run_steps(day(4))
 
     for patient in ("patient-here", "patient-new"):
         for options in ([], ["--yes"], ["--in-advance"]):

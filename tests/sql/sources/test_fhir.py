@@ -2,42 +2,15 @@
 
 import pytest
 
-from tests.sites import SiteUnderTest
-from tests.sql.sources.ward import ADMITTED, CHARTED, of, run
+from tests.sql.sources.fhir_resources import LOINC, encounter, observation
+from tests.sql.sources.ward import CHARTED, of, run
 from tests.sql.sources.writers import coded, reference, write_ndjson
-
-LOINC = "http://loinc.org"
-
-
-def encounter(name, patient=None, kind="STAY", start=ADMITTED, place=None, **more):
-    return {
-        "id": name,
-        "subject": reference("Patient", patient or name),
-        "class": {"code": "IMP"},
-        "type": [coded(kind)],
-        "status": "in-progress",
-        "period": {"start": start},
-        "location": place and [{"location": reference("Location", place)}],
-        **more,
-    }
-
-
-def observation(name, patient, code, value=None, at=CHARTED, status="final", **more):
-    return {
-        "id": name,
-        "status": status,
-        "subject": reference("Patient", patient),
-        "code": coded(code, LOINC),
-        "effectiveDateTime": at,
-        "valueQuantity": {"value": value},
-        **more,
-    }
 
 
 @pytest.fixture(scope="module")
-def story(new_warehouse, tmp_path_factory):
+def story(sites):
     settings = {"source": "fhir", "terms": {"admission": ["stay"], "icu": ["High Care"]}}
-    site = SiteUnderTest.create(tmp_path_factory.mktemp("site"), new_warehouse(), input=settings)
+    site = sites.new(input=settings)
 
     def export(number, **resources):
         for kind, of_kind in resources.items():

@@ -1,8 +1,9 @@
-"""A mapped site through edits to its rows and its mapping, and a withdrawn load."""
+"""A mapped site through edits to its rows and its mapping, a withdrawn load and an erasure."""
 
 import pytest
 
-from tests.sites import SiteUnderTest
+from tests.e2e.stored.loads import forget
+from tests.e2e.stored.searching import traces
 from tests.sql.sources.accounts import fates
 from tests.sql.sources.ward import ADMITTED, CHARTED, of, run
 
@@ -41,6 +42,27 @@ observed_at = "When"
 code = "Test"
 value = "Result"
 blood_pressure = ["BP"]
+
+[[patients]]
+table = "index"
+patient_id = "MRN"
+merged_into = "Now"
+
+[[admissions]]
+table = "visits"
+admission_id = "Visit"
+patient_id = "MRN"
+admitted_at = "In"
+discharged_at = "Out"
+age = "Age"
+
+[[observations]]
+table = "results"
+observation_id = "No"
+patient_id = "MRN"
+code = "Test"
+value = "Result"
+observed_at = "When"
 """
 OWN_SQL = """
 select c_stay as stay, c_when as taken, 60 * cast(c_breaths as integer) / cast(c_seconds as integer)
@@ -52,6 +74,7 @@ WITH_OWN_SQL = """
 key = ["Stay"]
 columns = ["Breaths", "Seconds"]
 times = ["When"]
+patient_id = "Stay"
 
 [[observations]]
 model = "breathing"
@@ -71,9 +94,9 @@ def move(number, stay, ward, at=ADMITTED):
 
 
 @pytest.fixture(scope="module")
-def story(new_warehouse, tmp_path_factory):
+def story(sites):
     settings = {"source": "mapped", "snapshots": ["moves"]}
-    site = SiteUnderTest.create(tmp_path_factory.mktemp("site"), new_warehouse(), input=settings)
+    site = sites.new(input=settings)
     mapping = site.folder / "mapping.toml"
     mapping.write_text(MAPPING)
     stays = [{"Stay": name, "From": ADMITTED, "Class": "I"} for name in "ABCDE"]
@@ -88,14 +111,22 @@ def story(new_warehouse, tmp_path_factory):
             {**chart(number, name, 70 + number), "CRP": 30} for number, name in enumerate("ABCE")
         ],
         labs=[{"Stay": "A", "When": CHARTED, "Test": "bp", "Result": "120 / 60"}],
+        index=[{"MRN": "Qz7old", "Now": "Qz7new"}],
+        visits=[
+            {"Visit": name, "MRN": name, "In": ADMITTED, "Out": "01/01/1900", "Age": "[70-80)"}
+            for name in ("Qz7new", "ann")
+        ],
+        results=[{"MRN": "ann", "No": 5, "When": CHARTED, "Test": "gcs", "Result": 9}],
     )
     first = run(site)
     site.deliver(
         stays=[{**stays[4], "Class": "o'day {{ CASE }}"}],
         moves=[move(1, "A", "North"), move(2, "D", "ITU")],
         chart=[{**chart(0, "A", 70, ""), "CRP": 30}, {**chart(1, "D", 99), "CRP": 30}],
+        results=[{"MRN": "Qz7old", "No": 5, "When": CHARTED, "Test": "heart_rate", "Result": 120}],
     )
     edited = run(site)
+    forget(site, "Qz7new")
     assert (
         site.cli("loads", "withdraw", 2, "--table", "chart", "--reason", "a test feed").status == 0
     )
@@ -113,7 +144,7 @@ def test_the_first_delivery(story):
     first = story[1]
     assert of(first["A"], "ward", "icu", "temperature_mean") == ["ITU", 1, 37]
     assert first["A"]["mean_arterial_pressure_mean"] == 80
-    assert sorted(first) == list("ABCDE")
+    assert sorted(first) == [*"ABCDE", "Qz7new", "ann"]
 
 
 def test_a_row_whose_key_or_owner_changes_leaves_nothing_behind(story):
@@ -141,3 +172,10 @@ def test_a_withdrawn_load_is_undone_and_counted(story):
     assert [last[name]["heart_rate_mean"] for name in "BD"] == [71, None]
     assert fates(site, "chart")[("not_needed", "load_withdrawn")] == 2
     assert "a test feed" in site.cli("loads", "list").out
+
+
+def test_a_mapping_merges_records_and_shares_result_ids(story):
+    site, _, edited, last = story
+    assert of(edited["Qz7new"], "age", "heart_rate_mean") == [75, 120]
+    assert edited["ann"]["gcs_latest"] == last["ann"]["gcs_latest"] == 9
+    assert traces(site, "Qz7") == set()

@@ -6,7 +6,6 @@ import pytest
 
 from orchestration.core.errors import ConfigurationError, WardcastError
 from orchestration.warehouse import connect
-from tests.sites import SiteUnderTest
 from tests.sql.sources.accounts import fates
 
 LONG_HEADING = "Breaths counted by the nurse at the bedside"
@@ -84,12 +83,9 @@ def write_model(site, name, sql):
 
 
 @pytest.fixture(scope="module")
-def site(new_warehouse, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    site = SiteUnderTest.create(
-        folder, new_warehouse(), timezone="Europe/London", input={"source": "mapped"}
-    )
-    (folder / "mapping.toml").write_text(MAPPING)
+def site(sites):
+    site = sites.new(timezone="Europe/London", input={"source": "mapped"})
+    (site.folder / "mapping.toml").write_text(MAPPING)
     write_model(site, "breathing", BREATHING.replace("COLUMN", SHORTENED))
     write_model(site, "weighing", WEIGHING)
     lengths = {"whole": 2, "same day": 0, "part": 1.5, "open": "", "marked": 999, "word": "two"}
@@ -112,7 +108,7 @@ def site(new_warehouse, tmp_path_factory):
         scales=[{"Stay": "open", "When": WHEN, "Grams": grams} for grams in (70_000, 7, -1)],
         units=[{"Name": "kg", "Size": 1000}],
     )
-    site.run("2025-04-02 07:00")
+    site.run_steps("2025-04-02 07:00")
     return site
 
 
@@ -183,7 +179,7 @@ def test_the_account_follows_rows_through_the_sites_sql(site):
 def test_a_wrong_name_is_named(site, sql, message):
     write_model(site, "breathing", sql)
     with pytest.raises(ConfigurationError, match=message):
-        site.run("2025-04-02 07:00")
+        site.run_steps("2025-04-02 07:00")
 
 
 @pytest.mark.slow
@@ -194,5 +190,5 @@ def test_an_error_that_quotes_a_row_is_not_passed_on(site):
         BREATHING.replace("{{ try_number('COLUMN') }}", "cast(c_text as integer)"),
     )
     with pytest.raises(WardcastError, match="DbtError") as failure:
-        site.run("2025-04-02 07:00")
+        site.run_steps("2025-04-02 07:00")
     assert "eighty" not in str(failure.value)

@@ -1,25 +1,24 @@
-"""A bad load through the whole job: published, withdrawn, and delivered again."""
+"""A bad load through every step: published, withdrawn, and delivered again."""
 
 from tests.e2e.job.wards import day, observation, open_ward, rounds
-from tests.sites import SiteUnderTest
 
 CRP = (
     "select crp_latest from marts.landmark_features where kind = 'current' and admission_id = 'a0'"
 )
 
 
-def test_a_withdrawn_load_leaves_the_features_and_stays_in_the_account(new_warehouse, tmp_path):
-    site = SiteUnderTest.create(tmp_path, new_warehouse())
+def test_a_withdrawn_load_leaves_the_features_and_stays_in_the_account(sites):
+    site = sites.new()
     open_ward(site, 1)
     site.write("observations_lab.csv", [observation("a0", "crp", 900, day(1, -2), unit="mg/L")])
-    site.run(day(1))
+    site.run_steps(day(1))
     assert site.value(CRP) == 900
     refused = site.cli("loads", "withdraw", 1, "--reason", " ")
     assert (refused.status, "Give a reason" in refused.err) == (2, True)
     outcome = site.cli("loads", "withdraw", 1, "--table", "observations", "--reason", "wrong unit")
     assert "Withdrew observations_lab.csv: 1 stored rows" in outcome.out
     site.deliver(observations=[*rounds(0, 1), observation("a0", "wcc", 7, day(1, -2), unit="/nL")])
-    site.run(day(1))
+    site.run_steps(day(1))
     assert site.value(CRP) is None
     account = site.rows(
         "select reason, row_count from row_accounts where run_id = 2"

@@ -30,7 +30,7 @@ def test_the_tongji_workbook_runs_by_mapping_alone(public_data, tmp_path):
         expected_stays = warehouse.execute(STAYS)
     site = new_site(tmp_path / "mapped", "mapped", public_data / "tongji", "Asia/Shanghai")
     shutil.copy(Path(__file__).with_name("tongji_mapping.toml"), site.folder / "mapping.toml")
-    site.run("latest")
+    site.run_steps("latest")
     with connect(site.site) as warehouse:
         accepted = {tuple(row.values()) for row in warehouse.execute(ACCEPTED)}
         assert warehouse.execute(STAYS) == expected_stays
@@ -43,7 +43,7 @@ def test_the_tongji_workbook_runs_by_mapping_alone(public_data, tmp_path):
 def test_synthea_omop_runs(public_data, tmp_path):
     folder = public_data / "synthea_omop"
     site = new_site(tmp_path, "omop", folder, "UTC")
-    site.run("latest")
+    site.run_steps("latest")
     visits = pd.read_csv(folder / "VISIT_OCCURRENCE.csv", dtype=str)
     inpatient = visits.query("visit_concept_id == '9201'")["visit_occurrence_id"]
     admitted = site.frame("select admission_id from marts.admission_features")["admission_id"]
@@ -58,7 +58,7 @@ def test_synthea_omop_runs(public_data, tmp_path):
 def test_mimic_iv_fhir_has_its_admissions_and_deaths(public_data, tmp_path):
     folder = public_data / "mimic_iv_fhir"
     site = new_site(tmp_path, "fhir", folder, "America/New_York", "--shifted-dates")
-    site.run("latest")
+    site.run_steps("latest")
     outcomes = site.frame("select outcome from marts.admission_features")["outcome"]
     assert outcomes.value_counts().to_dict() == {"alive": 260, "died": 15}
     assert rows_in(site)["observation"] == 2742 + 6300

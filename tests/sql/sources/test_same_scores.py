@@ -22,7 +22,7 @@ UNSCORED = ["hospital", "bed"]
 
 def results(site):
     write_codes(site.site.codes_file)
-    site.run(as_of=writers.END.isoformat())
+    site.run_steps(as_of=writers.END.isoformat())
     frames = {name: site.frame(QUERIES[name]) for name in KEYS}
     return {
         name: frame.drop(columns=UNSCORED, errors="ignore").sort_values(
