@@ -12,21 +12,6 @@ from orchestration.ledger.views import create_views, views_digest
 from orchestration.warehouse.base import SCHEMAS, Row, Warehouse
 
 _RETIRED_TABLES = Path(__file__).with_name("retired_tables.sql")
-_INDEXES = {
-    "quality_results": ["run_id"],
-    "row_accounts": ["run_id"],
-    "input_accounts": ["run_id"],
-    "score_revisions": ["admission_id", "revision_id", "run_id"],
-    "score_terms": ["revision_id"],
-    "admission_outcomes": ["admission_id", "run_id"],
-    "admission_details": ["admission_id", "run_id"],
-    "ward_rows": ["run_id"],
-    "forecast_rows": ["run_id"],
-    "performance_rows": ["run_id"],
-    "input_rows": ["run_id"],
-    "withdrawn_scores": ["admission_id"],
-    "faulty_scores": ["admission_id"],
-}
 _INDEX = re.compile(r"^create index on (\S+) \((.+)\);$", re.MULTILINE)
 
 
@@ -45,7 +30,7 @@ def migrate(site: Site, warehouse: Warehouse, adopts: bool = False) -> None:
 
 
 def apply_migration(warehouse: Warehouse, migration: Path) -> None:
-    """Its `create index on TABLE (COLUMNS);` lines go last, to the engines that need indexes."""
+    """Run a migration. Its `create index on TABLE (COLUMNS);` lines go last, to the adapter."""
     sql = migration.read_text(encoding="utf-8")
     warehouse.execute(_INDEX.sub("", sql))
     for table, columns in _INDEX.findall(sql):
@@ -81,9 +66,6 @@ def _upgrade(site: Site, warehouse: Warehouse, version: int, views: str | None) 
             )
         for migration in MIGRATIONS[version:]:
             apply_migration(warehouse, migration)
-        for table, columns in _INDEXES.items():
-            for column in columns:
-                warehouse.create_index("{ledger}." + table, column)
         create_views(
             warehouse.execute,
             lambda view: warehouse.read(f"select * from {view} limit 0").column_names,

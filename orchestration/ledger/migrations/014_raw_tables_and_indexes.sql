@@ -55,3 +55,22 @@ create table if not exists {raw}.site_codes (code text, concept text, unit text,
 alter table {raw}.site_codes add column if not exists unit_override text;
 alter table {raw}.site_codes add column if not exists specimen_override text;
 alter table {raw}.site_codes add column if not exists value_map text;
+
+-- The indexes of the tables from migrations 1 to 10. An older warehouse keeps those that it has.
+create index on {ledger}.quality_results (run_id);
+create index on {ledger}.row_accounts (run_id);
+create index on {ledger}.input_accounts (run_id);
+create index on {ledger}.score_revisions (admission_id);
+create index on {ledger}.score_revisions (revision_id);
+create index on {ledger}.score_revisions (run_id);
+create index on {ledger}.score_terms (revision_id);
+create index on {ledger}.admission_outcomes (admission_id);
+create index on {ledger}.admission_outcomes (run_id);
+create index on {ledger}.admission_details (admission_id);
+create index on {ledger}.admission_details (run_id);
+create index on {ledger}.ward_rows (run_id);
+create index on {ledger}.forecast_rows (run_id);
+create index on {ledger}.performance_rows (run_id);
+create index on {ledger}.input_rows (run_id);
+create index on {ledger}.withdrawn_scores (admission_id);
+create index on {ledger}.faulty_scores (admission_id);
