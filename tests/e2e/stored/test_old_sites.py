@@ -16,6 +16,7 @@ from tests.e2e.stored.loads import forget
 from tests.e2e.stored.old_sites.remake import archive_path
 from tests.e2e.stored.searching import stored, traces
 from tests.sites import SiteUnderTest
+from tests.unit.scoring.invented_releases import dynamic_48h
 
 # Each released commit, with the format of its warehouse.
 FORMATS = {"f6677be": 4, "4091ce4": 5}
@@ -149,12 +150,11 @@ def test_the_site_goes_on_running(site):
         lost, gained = changes(site, view, ignored={"is_latest", "is_shown"})
         assert (sum(lost.values()), bool(gained)) == (0, True), view
     # The promotions, the rollback and the acceptance all still hold.
-    scored = site.rows(
-        "select distinct model, release_id from score_history where run_id = 6 and risk is not null"
-    )
+    scored = site.rows("select distinct model, release_id from score_history where run_id = 6")
     in_use = site.rows("select model, release_id from releases where is_active")
-    assert len(in_use) == 4 and all(release in scored for release in in_use)
-    assert site.value("select count(*) from ward_board where dynamic_48h_status = 'withheld'") == 0
+    assert len(in_use) == 4 and all(row in in_use for row in scored if row["release_id"])
+    assert {"model": "dynamic_48h", "release_id": dynamic_48h().release_id} in scored
+    assert site.value("select count(*) - count(dynamic_48h_risk) from ward_board") == 0
 
     patient = site.value("select patient_id from ward_board order by sort_order limit 1")
     forget(site, patient)
