@@ -95,6 +95,7 @@ def _delivered_files(site: Site) -> dict[str, Path]:
 def _is_other_text(site: Site, file: InputFile) -> bool:
     if not file.suffix.startswith(".txt"):
         return False
+    # The readers are slow to import, and most sites have no .txt file.
     from orchestration.ingest.reading.delimited import is_other_text
 
     return is_other_text(file, site.settings.input)
