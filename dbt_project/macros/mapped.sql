@@ -16,6 +16,10 @@
 {%- endmacro %}
 
 {% macro mapped_table(table) -%}
+    {#- The mapping is not known when the project is parsed, so the lineage is declared here. #}
+    {%- for own_table, own_model in var('mapped_from')[table] %}
+        {%- do source('mapped', own_table) if own_table else ref(own_model) %}
+    {%- endfor %}
     {% for part in var('mapping', {}).get(table, []) %}
         {% if table == 'observations' %}
             {{ mapped_observations(part, loop.index) }}

@@ -4,14 +4,8 @@
     {{ return(['heart_rate', 'mean_arterial_pressure', 'temperature', 'respiratory_rate', 'sf_ratio', 'pf_ratio']) }}
 {% endmacro %}
 
-{% macro blood_tests() %}
-    {{ return([
-        'wcc', 'neutrophils', 'lymphocytes', 'monocytes', 'eosinophils', 'platelets', 'haemoglobin',
-        'albumin', 'urea', 'potassium', 'lactate', 'creatinine', 'bilirubin', 'alt', 'alp', 'ldh',
-        'il6', 'il10', 'il1b', 'tnf_alpha', 'ifn_gamma', 'pt', 'aptt', 'crp', 'ferritin',
-        'procalcitonin', 'd_dimer', 'troponin', 'rdw', 'sodium', 'ph',
-    ]) }}
-{% endmacro %}
+{# From seeds/concepts.csv. #}
+{% macro blood_tests() %}{{ return(var('blood_tests')) }}{% endmacro %}
 
 {% macro trended_tests() %}
     {{ return(['crp', 'wcc', 'platelets', 'haemoglobin', 'creatinine', 'sodium', 'potassium']) }}

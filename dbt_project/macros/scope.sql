@@ -1,26 +1,4 @@
-{% macro generate_schema_name(custom_schema_name, node) -%}
-    {{ var('schema_prefix', '') }}{{ custom_schema_name or 'staging' }}
-{%- endmacro %}
-
-{# One table of the input contract, as text, from whichever source the site has. #}
-{% macro contract_table(name) -%}
-    {% if var('source') == 'native' -%}
-        {% set columns = contract_columns(name) -%}
-        (
-            select {{ columns | join(', ') }}, _load_id, _file_id, _line, _fault, {{ no_text() }} as _unused
-            from {{ stored('raw', name) }} as live
-            {% if var('withdrawn_files') -%}
-                -- Emptied, so that they are counted and can affect nothing.
-                union all
-                select '', {{ 'null, ' * (columns | length - 1) }} _load_id, _file_id, _line, null, 'load_withdrawn'
-                from {{ source('raw', name) }}
-                where _file_id in ({{ var('withdrawn_files') | join(', ') }})
-            {%- endif %}
-        )
-    {%- else -%}
-        {{ ref(var('source') | replace('-', '_') ~ '__' ~ name) }}
-    {%- endif %}
-{%- endmacro %}
+{# Which patients a run rebuilds, and how their rows replace the earlier ones. #}
 
 {% macro rebuilds_everyone() %}{{ return(var('published_load_id', none) is none) }}{% endmacro %}
 

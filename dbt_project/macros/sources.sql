@@ -1,20 +1,5 @@
 {# What the sources share on their way to the input contract. #}
 
-{% macro contract_columns(table) %}
-    {{ return({
-        'patients': 'patient_id birth_date sex ethnicity display_id merged_into',
-        'admissions': 'admission_id patient_id admitted_at discharged_at outcome died_at age'
-            ' admission_type specialty hospital expected_discharge_at status',
-        'observations': 'patient_id code value observed_at admission_id unit specimen available_at'
-            ' observation_id status',
-        'ward_stays': 'admission_id ward started_at ended_at bed level_of_care status',
-        'diagnoses': 'patient_id code admission_id recorded_at status',
-        'medications': 'admission_id drug given_at dose unit route status',
-        'interventions': 'patient_id kind started_at admission_id ended_at status',
-        'wards': 'ward beds hospital',
-    }[table].split()) }}
-{% endmacro %}
-
 {% macro no_text() %}cast(null as varchar){% endmacro %}
 
 {% macro text_literal(text) %}cast('{{ text | replace("'", "''") }}' as varchar){% endmacro %}
@@ -53,12 +38,7 @@
     load, so that whoever an earlier one belonged to is rebuilt too.
 #}
 {% macro with_replaced_versions(table, rows) -%}
-    {% set key = {
-        'patients': 'patient_id', 'admissions': 'admission_id',
-        'ward_stays': 'admission_id, started_at', 'diagnoses': '_file_id',
-        'medications': 'admission_id, drug, route, given_at',
-        'interventions': 'patient_id, kind, started_at', 'wards': 'ward',
-    }[table] -%}
+    {% set key = '_file_id' if table == 'diagnoses' else var('contract')[table].key | join(', ') -%}
     select
         {{ contract_columns(table) | join(', ') }},
         case when _row_key != '' then max(_load_id) over same_row else _load_id end as _load_id,

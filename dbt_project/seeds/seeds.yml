@@ -3,7 +3,8 @@ seeds:
     description: >
       Each clinical concept with its canonical unit and its bounds, which reject only the
       impossible and have had no clinical review. `unit_is_implied` marks concepts whose rows need
-      no unit. `spans_stays` marks those that count for a patient outside any stay.
+      no unit. `spans_stays` marks those that count for a patient outside any stay. `label`
+      is its name in a sentence.
     config:
       column_types: {lowest: double precision, highest: double precision}
   - name: unit_spellings
@@ -67,3 +68,13 @@ seeds:
       column_types: {threshold_mg: double precision}
   - name: rejection_advice
     description: What to do about each reason for setting a row aside.
+  - name: blood_limits
+    description: >-
+      Blood results that keep a patient out of the discharge review, or earn a caution, in canonical
+      units. They are round numbers that have had no clinical review.
+    config:
+      column_types:
+        critical_up_to: double precision
+        abnormal_up_to: double precision
+        abnormal_from: double precision
+        critical_from: double precision

@@ -7,6 +7,9 @@ from orchestration.core.errors import WardcastError
 from orchestration.core.times import now
 from orchestration.warehouse import Warehouse
 
+# Replaces the newest run's fingerprint once dbt has changed its marts outside a run.
+CHANGED_BY_HAND = "changed by hand"
+
 
 @dataclass(frozen=True)
 class Publication:
@@ -114,6 +117,11 @@ def marts_can_be_kept(warehouse: Warehouse, published: Publication, fingerprint:
 
 
 def marts_are_published(warehouse: Warehouse) -> bool:
-    """Whether the last run to start is the one that published."""
+    """Whether the last run to start has published, and dbt has built nothing by hand since."""
     published = last_publication(warehouse)
-    return published is not None and published.run_id == newest_run(warehouse)
+    return published is not None and not warehouse.value(
+        "select count(*) from {ledger}.run_starts"
+        " where run_id > :run or (run_id = :run and fingerprint = :mark)",
+        run=published.run_id,
+        mark=CHANGED_BY_HAND,
+    )

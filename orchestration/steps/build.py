@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from orchestration.core.errors import DbtError
 from orchestration.core.site import Site
 from orchestration.steps.check import import_checks_meanwhile
 from orchestration.steps.plan import plan_run
-from orchestration.steps.quality.results import dbt_test_result, record_verdict
+from orchestration.steps.quality.results import CheckResult, record_verdict
 from orchestration.steps.state import Built, Say, retractions, step
 from orchestration.transform.dbt import DbtProject, NodeResult
+from orchestration.transform.project import is_own
+from scoring.feeds.checks import Severity
 
 
 def build(
@@ -24,21 +25,45 @@ def build(
             say(f"Building the marts: step {done} of {total}")
 
     with step(site, run_id, "build") as (warehouse, state):
-        plan = plan_run(site, warehouse, run_id)
-        arguments = ["build", "--exclude-resource-type", "unit_test"]
-        # A change to a seed rebuilds everyone, so other runs can leave the seeds be.
-        arguments += (
-            ["--full-refresh"] if plan.rebuilds_everyone else ["--exclude-resource-type", "seed"]
-        )
+        project = DbtProject(site)
+        plan = plan_run(site, warehouse, run_id, project)
         say("Building the marts")
         import_checks_meanwhile()
-        results = DbtProject(site).run(warehouse, arguments, plan.variables, show_progress)
+        results = []
+        arguments = ["build", "--exclude-resource-type", "unit_test"]
+        if plan.rebuilds_everyone:
+            arguments += ["--full-refresh"]
+        else:
+            # A change to one of wardcast's seeds rebuilds everyone. The site's may change any day.
+            arguments += ["--exclude-resource-type", "seed"]
+            own = project.own_nodes.values()
+            if seeds := [node["name"] for node in own if node["resource_type"] == "seed"]:
+                results = project.run(warehouse, ["seed", "--full-refresh", "-s", *seeds], {})
+                project.raise_first_error(results)
+        results += project.run(warehouse, arguments, plan.variables, show_progress)
         report(results)
-        for result in results:
-            if result.status == "error":
-                raise DbtError(result.message)
+        project.raise_first_error(results)
         tests = [result for result in results if result.is_test and result.status != "skipped"]
         record_verdict(warehouse, run_id, [dbt_test_result(test) for test in tests])
         state.finish(
             Built(rebuilds_everyone=plan.rebuilds_everyone, retractions=retractions(warehouse))
         )
+
+
+def dbt_test_result(test: NodeResult) -> CheckResult:
+    passed = test.status == "pass"
+    cure = (
+        f"It is this site's own, from {test.file}. Correct the data or the test, and run again."
+        if is_own(test.file)
+        else "Run again with --full-refresh, and report it as a fault in wardcast if that does "
+        "not clear it."
+    )
+    message = (
+        "No row fails this dbt test."
+        if passed
+        else f"{test.failures:,} rows fail the dbt test {test.name}. {cure}"
+    )
+    severity: Severity = "warn" if test.status == "warn" else "block"
+    return CheckResult(
+        "dbt", test.name, test.tested_model, severity, passed, test.failures, message
+    )

@@ -1,7 +1,5 @@
 """What a run is to do: its as-of time, and whom it rebuilds."""
 
-import hashlib
-import json
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
@@ -14,11 +12,15 @@ from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.core.times import now, shown, to_utc
 from orchestration.ingest.codes import read_codes, store_codes
-from orchestration.ingest.identity import source_identity
+from orchestration.ingest.history import withdrawn_files
+from orchestration.ingest.layouts import layout_of
+from orchestration.ingest.tables import mapping_of
 from orchestration.ingest.words import read_words, store_words
 from orchestration.ledger import runs
 from orchestration.ledger.rewinds import rewind_count
-from orchestration.transform.dbt import project_digest
+from orchestration.transform.dbt import DbtProject, digest
+from orchestration.transform.project import REPLACEMENT_PREFIX, package_files
+from orchestration.transform.variables import site_variables
 from orchestration.warehouse import Warehouse
 
 LATEST = "latest"
@@ -72,21 +74,15 @@ def run_timing(site: Site, warehouse: Warehouse, as_of: str | None) -> Timing:
     return Timing(published, clock, time, None)
 
 
-def plan_run(site: Site, warehouse: Warehouse, run_id: int) -> Plan:
+def plan_run(site: Site, warehouse: Warehouse, run_id: int, project: DbtProject) -> Plan:
     request = runs.read_request(warehouse, run_id)
     timing = run_timing(site, warehouse, request.as_of)
-    settings, published = site.settings, timing.published
-    codes, words = read_codes(site), read_words(site)
-    feature_settings = {
-        "timezone": settings.timezone,
-        "population": settings.population,
-        "laboratory_delay_minutes": settings.input.laboratory_delay_minutes,
-        "code_lists": settings.code_lists,
-    }
-    fingerprint = _fingerprint(site, warehouse, feature_settings, codes, words)
+    published, codes, words = timing.published, read_codes(site), read_words(site)
+    fingerprint = _fingerprint(site, warehouse, project, codes, words)
     keeps_marts = bool(
         published
         and not request.full_refresh
+        and _own_sql_is_incremental(site, project)
         and runs.marts_can_be_kept(warehouse, published, fingerprint)
     )
     with warehouse.transaction():
@@ -94,7 +90,7 @@ def plan_run(site: Site, warehouse: Warehouse, run_id: int) -> Plan:
         if not keeps_marts:
             store_codes(warehouse, codes)
             store_words(warehouse, words)
-    variables = feature_settings | {
+    variables = {
         "run_id": run_id,
         "clock": timing.clock,
         "requested_as_of": timing.requested,
@@ -105,16 +101,31 @@ def plan_run(site: Site, warehouse: Warehouse, run_id: int) -> Plan:
     return Plan(not keeps_marts, variables)
 
 
-def _fingerprint(
-    site: Site, warehouse: Warehouse, feature_settings: dict[str, Any], *tables: pa.Table
-) -> str:
-    """Changes with anything but new input that could change a mart or a score."""
-    parts = [
+def _fingerprint(site: Site, warehouse: Warehouse, project: DbtProject, *tables: pa.Table) -> str:
+    """Return a digest of everything but new input that could change a mart or a score."""
+    settings, mapping, upstream = site.settings.input, mapping_of(site), project.upstream_nodes
+    paths = sorted(node["original_file_path"] for node in upstream.values())
+    return digest(
+        package_files() | {f"site/{path}": project.own_files[path] for path in paths},
+        {id: node.get("config") for id, node in upstream.items()},
         version("wardcast"),
-        project_digest(),
-        source_identity(site, warehouse),
+        [settings.source, settings.shifted_dates, site_variables(site)],
+        [[table.counted_by, layout_of(table)] for table in mapping.tables] if mapping else None,
+        withdrawn_files(warehouse),
+        warehouse.value("select count(*) from {ledger}.erasures"),
         rewind_count(warehouse),
-        feature_settings,
         [table.to_pylist() for table in tables],
-    ]
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+    )
+
+
+def _own_sql_is_incremental(site: Site, project: DbtProject) -> bool:
+    """Only the site can say that `_load_id` tells which patients its joins have changed."""
+    mapping = mapping_of(site)
+    parts = [part for each in mapping.parts.values() for part in each] if mapping else []
+    if mapping and not mapping.is_incremental and any(part["model"] for part in parts):
+        return False
+    return all(
+        node["config"]["meta"].get("incremental_sql")
+        for node in project.upstream_nodes.values()
+        if node["resource_type"] == "model" and node["name"].startswith(REPLACEMENT_PREFIX)
+    )

@@ -1,4 +1,4 @@
-"""Running the dbt project in this process, from a manifest that is parsed once and kept."""
+"""Running dbt on a site's project, in this process."""
 
 import hashlib
 import json
@@ -6,41 +6,34 @@ import os
 import signal
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
-import yaml
-from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner, dbtRunnerResult
-from dbt.contracts.graph.manifest import Manifest
-from dbt.contracts.graph.nodes import SeedNode
 from dbt.version import __version__ as dbt_version
-from dbt_common.events.base_types import EventMsg
+from filelock import FileLock
 
 from orchestration.core.errors import DbtError
 from orchestration.core.site import Site
 from orchestration.ingest.history import withdrawn_files
-from orchestration.ingest.identity import source_variables
-from orchestration.transform.assembly import assemble, site_files
-from orchestration.transform.site_sql import refuse_mistake, refuse_unparsed
+from orchestration.transform import mistakes, project
+from orchestration.transform.project import Files, Node, as_yaml, is_own
+from orchestration.transform.variables import site_variables
 from orchestration.warehouse import Warehouse
 
-PROJECT_FOLDER = Path(__file__).parents[2] / "dbt_project"
 CACHE_VARIABLE = "WARDCAST_CACHE"
-# Parsing connects to nothing, so it needs only an output of the right type.
+# Parsing connects to nothing. Of a profile, only the engine and the database's name affect it.
 _PARSING_TARGETS: dict[str, dict[str, Any]] = {
-    "duckdb": {"type": "duckdb", "path": ":memory:"},
-    "postgres": {
-        "type": "postgres",
-        **dict.fromkeys(["host", "user", "password", "database"], "unused"),
-        "port": 5432,
-    },
-    "trino": {"type": "trino", **dict.fromkeys(["host", "user", "database"], "unused"), "port": 80},
+    "duckdb": {"path": "warehouse.duckdb"},
+    "postgres": {"host": "unused", "port": 1, "user": "unused", "password": ""},
+    "trino": {"host": "unused", "port": 1, "user": "unused"},
 }
+_QUIET = ("--log-level", "none")
 
 
 @dataclass(frozen=True)
@@ -53,61 +46,74 @@ class NodeResult:
     message: str
     tested_model: str
     sql: str
+    file: str
 
     @property
     def is_test(self) -> bool:
-        return self.unique_id.startswith("test.")
+        return self.unique_id.startswith(("test.", "unit_test."))
 
 
-@cache
-def project_digest() -> str:
-    digest = hashlib.sha256()
-    for path in sorted(PROJECT_FOLDER.rglob("*")):
-        if path.suffix in (".sql", ".yml", ".csv", ".md"):
-            digest.update(path.relative_to(PROJECT_FOLDER).as_posix().encode() + path.read_bytes())
-    return digest.hexdigest()
+def node_results(outcome: dbtRunnerResult) -> list[NodeResult]:
+    return [
+        NodeResult(
+            result.node.unique_id,
+            result.node.name,
+            str(result.status),
+            result.execution_time,
+            result.failures,
+            result.message or "",
+            (getattr(result.node, "attached_node", None) or "").rpartition(".")[2],
+            getattr(result.node, "compiled_code", None) or "",
+            result.node.original_file_path,
+        )
+        for result in getattr(outcome.result, "results", [])
+    ]
+
+
+def digest(files: Files, *more: object) -> str:
+    hashed = hashlib.sha256(json.dumps(more, sort_keys=True).encode())
+    for name, content in files.items():
+        hashed.update(name.encode() + hashlib.sha256(content).digest())
+    return hashed.hexdigest()
 
 
 class DbtProject:
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._adapter = site.engine
-        self._graph_variables = {
-            "source": site.settings.input.source,
-            "schema_prefix": site.settings.warehouse.schema_prefix,
-        }
-        self._source_variables = source_variables(site)
-        self._site_files = site_files(site)
+    """The project is the site's folder, unless a trial names another for a copy of it."""
+
+    def __init__(self, site: Site, folder: Path | None = None) -> None:
+        self._site, self._folder = site, folder or site.folder
+        self.own_files = project.own_files(site)
+        self._files = self.own_files | project.wardcast_files(site, self.own_files)
 
     def manifest_file(self) -> Path:
-        """manifest.json, from which Dagster draws the assets."""
-        return self._parsed_folder() / "manifest.json"
+        """Return manifest.json, from which Dagster draws the assets. It needs no connection."""
+        url = self._site.settings.warehouse.url
+        database = unquote(urlsplit(url).path[1:]) if url else ""
+        parsed = self._cache_folder(database)
+        if not (parsed / "complete").exists():
+            self._parse(database)
+        return parsed / "manifest.json"
 
-    def _parsed_folder(self) -> Path:
-        """The project with this site's source alone, and its manifest."""
-        # Only these may change the graph or its names. All other variables apply at compile time.
-        key = json.dumps(
-            [project_digest(), dbt_version, self._adapter, self._graph_variables, self._site_files]
-        )
-        root = Path(os.environ.get(CACHE_VARIABLE) or self._site.state_folder) / "dbt"
-        folder = root / hashlib.sha256(key.encode()).hexdigest()[:16]
-        if not (folder / "manifest.json").exists():
-            root.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=root) as scratch:
-                draft = Path(scratch, "project")
-                assemble(PROJECT_FOLDER, draft, self._site.settings.input.source, self._site_files)
-                target = _PARSING_TARGETS[self._adapter]
-                try:
-                    self._invoke(dbtRunner(), ["parse"], draft, Path(scratch), target, {})
-                except DbtError as error:
-                    refuse_unparsed(self._site, str(error))
-                    raise
-                for name in ("partial_parse.msgpack", "manifest.json"):
-                    Path(scratch, name).replace(draft / name)
-                # Another process may have been quicker.
-                with suppress(OSError):
-                    draft.rename(folder)
-        return folder
+    @cached_property
+    def own_nodes(self) -> dict[str, Node]:
+        """The site's own models, seeds, tests and macros, by unique id."""
+        return {id: node for id, node in self._nodes.items() if is_own(node["original_file_path"])}
+
+    @cached_property
+    def upstream_nodes(self) -> dict[str, Node]:
+        """Those of the site's own nodes that can change what wardcast's models build."""
+        found: set[str] = set()
+        reached = self._nodes.keys() - self.own_nodes.keys()
+        while reached:
+            found |= reached
+            parents = [self._nodes[id].get("depends_on", {}) for id in reached & self._nodes.keys()]
+            reached = {id for each in parents for ids in each.values() for id in ids} - found
+        # dbt finds a macro such as duckdb__median by dispatch, which leaves no edge.
+        return {
+            id: node
+            for id, node in self.own_nodes.items()
+            if id in found or (node["resource_type"] == "macro" and "__" in node["name"])
+        }
 
     def run(
         self,
@@ -116,75 +122,118 @@ class DbtProject:
         variables: dict[str, Any],
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> list[NodeResult]:
-        target = warehouse.dbt_target()
-        project = self._parsed_folder()
-        manifest = Manifest.from_msgpack((project / "partial_parse.msgpack").read_bytes())
-        variables = {"withdrawn_files": withdrawn_files(warehouse), **variables}
-        for node in [*manifest.nodes.values(), *manifest.sources.values()]:
-            node.database = target["database"]
-            if isinstance(node, SeedNode):
-                node.root_path = str(PROJECT_FOLDER)
-        manifest.build_flat_graph()
+        """Run dbt in silence, and leave no file."""
 
-        def report(event: EventMsg) -> None:
+        def report(event: Any) -> None:
             if event.info.name == "LogModelResult":
                 progress(event.data.index, event.data.total)
 
         with tempfile.TemporaryDirectory(dir=self._site.state_folder) as scratch:
-            runner = dbtRunner(manifest, [report])
-            arguments = [*arguments, "--no-write-json"]
-            outcome = self._invoke(runner, arguments, project, Path(scratch), target, variables)
-        for result in outcome.result:
-            if result.status == "error":
-                refuse_mistake(self._site, result.node.name, result.message or "")
-        return [
-            NodeResult(
-                result.node.unique_id,
-                result.node.name,
-                str(result.status),
-                result.execution_time,
-                result.failures,
-                result.message or "",
-                (getattr(result.node, "attached_node", None) or "").rpartition(".")[2],
-                getattr(result.node, "compiled_code", None) or "",
-            )
-            for result in outcome.result
-        ]
+            options = [*_QUIET, "--no-write-json", "--target-path", scratch]
+            outcome = self.invoke(warehouse, [*arguments, *options], variables, [report])
+        if outcome.exception:
+            raise DbtError(str(outcome.exception))
+        return node_results(outcome)
 
-    def _invoke(
+    def raise_first_error(self, results: list[NodeResult]) -> None:
+        for result in results:
+            if result.status == "error":
+                node = self.own_nodes.get(result.unique_id)
+                mistakes.refuse_failed(
+                    self._site, self.own_nodes, node, result.name, result.message
+                )
+                raise DbtError(result.message)
+
+    def invoke(
         self,
-        runner: dbtRunner,
+        warehouse: Warehouse,
         arguments: list[str],
-        project: Path,
-        scratch: Path,
-        target: dict[str, Any],
         variables: dict[str, Any],
-    ) -> Any:
-        variables = self._graph_variables | self._source_variables | variables
-        output = {"schema": self._graph_variables["schema_prefix"] + "staging", **target}
-        profile = {"wardcast": {"target": "site", "outputs": {"site": output}}}
-        (scratch / "profiles.yml").write_text(_as_yaml(profile), encoding="utf-8")
-        with _session():
-            outcome: dbtRunnerResult = runner.invoke(
+        callbacks: Sequence[Callable[[Any], None]] = (),
+    ) -> dbtRunnerResult:
+        """Call only while holding the site's lock, or on a trial's warehouse."""
+        target = warehouse.dbt_target()
+        manifest = self._parse("" if self._site.is_embedded else target["database"])
+        project.write_files(self._folder, {"profiles.yml": project.profile(self._site, target)})
+        variables = site_variables(self._site) | {
+            "withdrawn_files": withdrawn_files(warehouse),
+            "project_folder": self._folder,
+            "holds_lock": True,
+            **variables,
+        }
+        try:
+            runner = dbtRunner(manifest, list(callbacks))
+            return self._call(runner, [*arguments, "--vars", as_yaml(variables)], self._folder)
+        finally:
+            if self._site.is_embedded:
+                self._release_duckdb()
+
+    def serve_docs(self, arguments: list[str]) -> dbtRunnerResult:
+        return self._call(dbtRunner(), [*arguments, "--host", "127.0.0.1"], self._folder)
+
+    @cached_property
+    def _nodes(self) -> dict[str, Node]:
+        manifest = json.loads(self.manifest_file().read_bytes()) if self.own_files else {}
+        nodes = manifest.get("nodes", {}) | manifest.get("macros", {})
+        return {id: node for id, node in nodes.items() if node["package_name"] == "wardcast"}
+
+    def _cache_folder(self, database: str) -> Path:
+        root = Path(os.environ.get(CACHE_VARIABLE) or self._site.state_folder).resolve() / "dbt"
+        return root / digest(self._files, dbt_version, self._site.engine, database)[:16]
+
+    def _parse(self, database: str) -> Any:
+        """Refresh the project's files, and return its manifest.
+
+        dbt's partial parsing starts again when the profile or the variables change. So parsing has
+        its own, which are the same for every run and for every site with the same files.
+        """
+        parsed, engine = self._cache_folder(database), self._site.engine
+        parsed.mkdir(parents=True, exist_ok=True)
+        self._site.state_folder.mkdir(exist_ok=True)
+        with FileLock(self._site.state_folder / "dbt.lock"), FileLock(parsed / "lock"):
+            project.write_files(self._folder, self._files)
+            project.remove_stale_files(self._folder, self._files)
+            target = {"type": engine, **_PARSING_TARGETS[engine]}
+            target |= {} if self._site.is_embedded else {"database": database or "unused"}
+            project.write_files(parsed, {"profiles.yml": project.profile(self._site, target)})
+            is_new = not (parsed / "complete").exists()
+            writing = "--write-json" if is_new else "--no-write-json"
+            arguments = ["parse", *_QUIET, writing, "--target-path", str(parsed)]
+            outcome = self._call(dbtRunner(), arguments, parsed)
+            if outcome.exception:
+                mistakes.refuse_unparsed(self._site, self.own_files, str(outcome.exception))
+                raise DbtError(str(outcome.exception))
+            if is_new and self.own_files:
+                manifest = json.loads((parsed / "manifest.json").read_bytes())
+                mistakes.refuse_misplaced(self._site, manifest["nodes"])
+            (parsed / "complete").touch()
+        return outcome.result
+
+    def _release_duckdb(self) -> None:
+        """dbt-duckdb holds its file, and the file's lock, until it connects to another."""
+        with tempfile.TemporaryDirectory(dir=self._site.state_folder) as scratch:
+            elsewhere = project.profile(self._site, {"type": "duckdb"})
+            project.write_files(Path(scratch), {"profiles.yml": elsewhere})
+            self._call(dbtRunner(), ["debug", "--connection", *_QUIET], Path(scratch))
+
+    def _call(self, runner: dbtRunner, arguments: list[str], profiles: Path) -> dbtRunnerResult:
+        with _interruptible():
+            outcome = runner.invoke(
                 [
                     *arguments,
-                    *("--project-dir", str(project), "--profiles-dir", str(scratch)),
-                    *("--target-path", str(scratch), "--log-path", str(scratch)),
+                    *("--project-dir", str(self._folder), "--profiles-dir", str(profiles)),
                     *("--target", "site", "--no-send-anonymous-usage-stats"),
                     # A database's error can quote a row, so dbt keeps no log.
-                    *("--log-level", "none", "--log-level-file", "none"),
-                    *("--vars", _as_yaml(variables)),
+                    *("--log-level-file", "none", "--log-path", str(self._site.state_folder)),
                 ]
             )
         if isinstance(outcome.exception, KeyboardInterrupt):
             raise outcome.exception
-        if outcome.exception:
-            raise DbtError(str(outcome.exception))
         return outcome
 
 
 @contextmanager
-def _session() -> Iterator[None]:
+def _interruptible() -> Iterator[None]:
     """dbt cancels its queries on KeyboardInterrupt alone, which Dagster's handlers do not raise."""
     is_main = threading.current_thread() is threading.main_thread()
     handlers = {
@@ -196,11 +245,3 @@ def _session() -> Iterator[None]:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-        # dbt-duckdb would otherwise hold the file, and its lock, until the process ends.
-        DuckDBConnectionManager.close_all_connections()
-
-
-def _as_yaml(content: dict[str, Any]) -> str:
-    """JSON is not quite YAML, which refuses its escapes for an emoji and some bare characters."""
-    plain = json.loads(json.dumps(content, default=str))
-    return yaml.safe_dump(plain, sort_keys=False)

@@ -34,6 +34,6 @@ inner join delivered
 inner join {{ source('raw', 'files') }} as files on broken._file_id = files.file_id
 where
     -- In other sources, most such lines are not admissions.
-    {{ 'broken._fault is not null' if var('source') in ('native', 'mapped') else 'false' }}
+    {{ 'broken._fault is not null' if var('source_has_plain_rows') else 'false' }}
     -- A file's last line is passed over, since a report's footer has other columns too.
     and broken._line <= files.rows_read

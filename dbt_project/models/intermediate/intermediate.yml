@@ -116,3 +116,9 @@ models:
 
   - name: int_fever
     description: One row per admission with a fever flag or a temperature on day 0.
+
+  - name: int_misfiled_observations
+    description: One row per NEWS2 item that was set aside because its patient has no such admission.
+
+  - name: int_feed_spans
+    description: One row per patient and feed, with its first and last entry. Kept between runs.

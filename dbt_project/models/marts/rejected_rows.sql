@@ -11,6 +11,6 @@ select
     coalesce(advice.advice, 'Correct the row in the source system.') as advice,
     staged.owner_kind || staged.owner_id as owner
 from ({{ staged_rows() }}) as staged
-inner join {{ source('raw', 'files') }} as files on staged._file_id = files.file_id
+left join {{ source('raw', 'files') }} as files on staged._file_id = files.file_id
 left join {{ ref('rejection_advice') }} as advice on staged.reason = advice.reason
 where staged.disposition = 'rejected'

@@ -1,5 +1,5 @@
 {# Several models read this, and another source's SQL costs too much to run for each. #}
-{{ config(materialized='view' if var('source') == 'native' else 'table') }}
+{% if not var('source') and 'observations' not in var('replaced_tables') %}{{ config(materialized='view') }}{% endif %}
 
 with source as (
     select

@@ -12,7 +12,7 @@ with versions as (
         source._file_id
     from {{ contract_table('observations') }} as source
     where
-        {{ 'true' if var('source') in ('native', 'mapped') else 'false' }}
+        {{ 'true' if var('source_has_plain_rows') else 'false' }}
         {% for part in var('mapping', {}).get('observations', []) %}
             {% if part.has_row_id and 'observation_id' not in part.columns %}
                 and source.observation_id not like '{{ loop.index }}:%'

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from orchestration.core.errors import DbtError
 from orchestration.core.failures import explained
 from orchestration.core.site import Site
 from orchestration.core.times import now
@@ -16,6 +15,11 @@ from orchestration.ingest.words import read_words, store_words
 from orchestration.ledger.schema import migrate
 from orchestration.transform.dbt import DbtProject
 from orchestration.warehouse import Warehouse, connect
+
+_ARGUMENTS = [
+    *("build", "--select", "+row_counts", "+unit_readings", "rejection_advice"),
+    *("--exclude-resource-type", "test", "--exclude-resource-type", "unit_test"),
+]
 
 
 @dataclass(frozen=True)
@@ -44,22 +48,9 @@ def staged(site: Site, say: Callable[[str], None]) -> Iterator[Warehouse]:
                 store_codes(warehouse, read_codes(site))
                 store_words(warehouse, read_words(site))
                 say("Staging the rows")
-                variables = {
-                    "timezone": settings.timezone,
-                    "clock": None if settings.input.shifted_dates else now(),
-                }
-                selection = [
-                    "--select",
-                    "+row_counts",
-                    "+unit_readings",
-                    "rejection_advice",
-                    "--exclude-resource-type",
-                    "test",
-                ]
-                arguments = ["build", *selection, "--exclude-resource-type", "unit_test"]
-                for result in DbtProject(trial).run(warehouse, arguments, variables):
-                    if result.status == "error":
-                        raise DbtError(result.message)
+                clock = None if settings.input.shifted_dates else now()
+                project = DbtProject(trial, Path(scratch))
+                project.raise_first_error(project.run(warehouse, _ARGUMENTS, {"clock": clock}))
             except Exception as error:
                 raise explained(error, "inspect") from None
             yield warehouse

@@ -14,6 +14,7 @@ from orchestration.defs.names import Namespace
 from orchestration.defs.resource import session_of
 from orchestration.steps import build
 from orchestration.transform.dbt import DbtProject, NodeResult
+from orchestration.transform.project import group_of
 from orchestration.warehouse import Warehouse
 
 _UNIQUE_ID = "dagster_dbt/unique_id"
@@ -25,7 +26,7 @@ def assets(site: Site, names: Namespace) -> dg.AssetsDefinition:
             return names.key(*super().get_asset_key(node).path)
 
         def get_group_name(self, node: Any) -> str:
-            return names.name("seeds" if node["resource_type"] == "seed" else node["fqn"][1])
+            return names.name(group_of(node))
 
     manifest = json.loads(DbtProject(site).manifest_file().read_bytes())
 

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import pyarrow as pa
 
@@ -10,9 +10,6 @@ from orchestration.core.errors import BlockedError
 from orchestration.ledger.check_failures import failures_by_cause
 from orchestration.warehouse import Warehouse
 from scoring.feeds.checks import Category, Severity
-
-if TYPE_CHECKING:
-    from orchestration.transform.dbt import NodeResult
 
 
 @dataclass(frozen=True)
@@ -32,20 +29,6 @@ class CheckResult:
     finding: str | None = None
     summary: str | None = None
     """One message for all the failures that share this one's cause."""
-
-
-def dbt_test_result(test: "NodeResult") -> CheckResult:
-    passed = test.status == "pass"
-    message = (
-        "No row fails this dbt test."
-        if passed
-        else f"{test.failures:,} rows fail the dbt test {test.name}. Run again with "
-        "--full-refresh, and report it as a fault in wardcast if that does not clear it."
-    )
-    severity: Severity = "warn" if test.status == "warn" else "block"
-    return CheckResult(
-        "dbt", test.name, test.tested_model, severity, passed, test.failures, message
-    )
 
 
 def record_verdict(warehouse: Warehouse, run_id: int, results: list[CheckResult]) -> None:

@@ -7,7 +7,8 @@ from orchestration.ingest.contract import CONTRACT
 from orchestration.ingest.load import load_input
 from orchestration.ingest.sources.mimic_iv import MIMIC_IV
 from orchestration.ledger.schema import migrate
-from orchestration.transform.dbt import PROJECT_FOLDER, DbtProject
+from orchestration.transform.dbt import DbtProject
+from orchestration.transform.project import PACKAGE_FOLDER
 from orchestration.warehouse import connect
 from tests.unit.ingest.folders import new_site, put
 
@@ -23,13 +24,13 @@ def built(tmp_path_factory, new_warehouse):
     with connect(site) as warehouse:
         migrate(site, warehouse)
         load_input(site, warehouse, 1, lambda _: None)
-        selection = ["--select", f"+path:{MODELS}", "--indirect-selection", "cautious"]
+        selection = ["--select", "+sources.mimic_iv", "--indirect-selection", "cautious"]
         yield warehouse, DbtProject(site).run(warehouse, ["build", *selection], {})
 
 
 def test_unit_tests_pass(built):
     _, results = built
-    declared = (PROJECT_FOLDER / MODELS / "unit_tests.yml").read_text(encoding="utf-8")
+    declared = (PACKAGE_FOLDER / MODELS / "unit_tests.yml").read_text(encoding="utf-8")
     failures = [f"{r.name}: {r.message}" for r in results if r.status not in ("success", "pass")]
     assert not failures, "\n".join(failures)
     assert {each.name for each in results} >= set(re.findall(r"- name: (\w+)", declared))

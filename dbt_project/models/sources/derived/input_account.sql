@@ -49,7 +49,7 @@ fates as (
                 case when _fault is null then 'used' else 'rejected' end,
                 coalesce(_fault, 'looked_up'),
                 count(*)
-            from {{ stored(var('source') | replace('-', '_'), table) }} as looked_up
+            from {{ stored(var('source'), table) }} as looked_up
             group by _fault
         {% endif %}
     {% endfor %}

@@ -17,7 +17,7 @@ with replaced as (
                     ), '|', 1), '')
                 end,
             {% endfor %}
-            {% if var('source') in ('fhir', 'omop') %}
+            {% if var('source_has_labels') %}
                 case
                     when codes.kind in ('bedside', 'blood') and entries.value_text like '%|%'
                         then {{ substituted(written, '^.*[|]', '') }}
