@@ -41,8 +41,9 @@ def settled_marts(site: Site) -> Iterator[Warehouse]:
             raise NothingYetError
         if not marts_are_published(warehouse):
             raise WardcastError(
-                f"Run {started} did not publish, so the marts may hold data that failed its "
-                "checks. See `wardcast status`, put that right, and `wardcast run` first."
+                f"Run {started} did not publish, or dbt has been run by hand since, so the marts "
+                "may hold data that has not passed the checks. See `wardcast status`, put right "
+                "any failure, and `wardcast run` first."
             )
         refuse_changed_nature(site, warehouse)
         yield warehouse

@@ -9,11 +9,11 @@ from scoring.registry import RISK_MODELS
 from tests.sites import SiteUnderTest, command_line
 
 
-def demo_site(sites):
+def demo_site(sites, *options):
     site = SiteUnderTest(sites.folder())
     # The hospital ends at the present hour, which decides its patients.
     with mock.patch("orchestration.cli.demo.now", lambda: datetime(2025, 6, 2, 6)):
-        site.outcome = command_line("demo", site.folder, "--days", 1)
+        site.outcome = command_line("demo", site.folder, "--days", 1, *options)
     assert site.outcome.status == 0, site.outcome.err
     site.report = Path(site.outcome.out.split()[-1]).relative_to(site.folder)
     return site
@@ -21,15 +21,24 @@ def demo_site(sites):
 
 @pytest.fixture
 def demo(duckdb_sites):
-    return duckdb_sites.copy(demo_site)
+    return duckdb_sites.copy(demo_site, "--admissions", 1000)
 
 
-def test_sound_fits_at_an_ordinary_hospital_pass_the_gate(demo):
+@pytest.mark.slow
+def test_at_its_usual_size_every_fit_passes_the_gate_and_needs_no_override(duckdb_sites):
+    demo = demo_site(duckdb_sites)
     rows = demo.rows(
         "select promotions.model, passed, overridden from promotions"
         " inner join assessments using (assessment_id) order by promotion_id"
     )
     assert rows == [{"model": model, "passed": True, "overridden": None} for model in RISK_MODELS]
+    assert demo.value("select count(*) from discharge_review") > 0
+
+    name = demo.value("select release_id from releases where model = 'carm_n'")
+    assert demo.cli("releases", "rollback", "carm_n").status == 0
+    assert demo.cli("releases", "promote", name, "--reason", "Agreed in committee").status == 0
+    row = demo.row("select reason, overridden from promotions order by promotion_id desc limit 1")
+    assert row == {"reason": "Agreed in committee", "overridden": None}
 
 
 def test_the_demo_says_what_it_is_and_its_board_has_every_risk(demo):
@@ -38,18 +47,9 @@ def test_the_demo_says_what_it_is_and_its_board_has_every_risk(demo):
     assert demo.rows("select distinct origin from releases where is_active") == [{"origin": "demo"}]
     assert demo.value("select count(*) from runs where status = 'published'") == 2
     for model in RISK_MODELS:
-        assert demo.value(f"select count({model}_risk) from ward_board") > 10
-    assert demo.value("select count(*) from discharge_review") > 0
+        assert demo.value(f"select count({model}_risk) from ward_board") > 0
     reports = [path.read_text() for path in (demo.folder / "reports").glob("*-fit-*")]
     assert ["Synthetic data." in report for report in reports] == [True] * 4
-
-
-def test_a_release_with_sound_evidence_needs_no_override(demo):
-    name = demo.value("select release_id from releases where model = 'carm_n'")
-    assert demo.cli("releases", "rollback", "carm_n").status == 0
-    assert demo.cli("releases", "promote", name, "--reason", "Agreed in committee").status == 0
-    row = demo.row("select reason, overridden from promotions order by promotion_id desc limit 1")
-    assert row == {"reason": "Agreed in committee", "overridden": None}
 
 
 @pytest.mark.parametrize("origin", ["demo", "fitted"])
