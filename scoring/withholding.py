@@ -13,13 +13,12 @@ from scoring.calculation import variables_used
 from scoring.design import Mask
 from scoring.faults import Fault
 from scoring.notes import Notes
-from scoring.registry import LONGEST_WINDOW_HOURS, MODELS
+from scoring.registry import MODELS
 from scoring.release import Release
 from scoring.specification import LANDMARKS
 from scoring.terms import Variable
 
 EXPOSURE_COLUMNS = ["admission_id", "feed", "loses_values", "reason", "since", "until"]
-WINDOW_HOURS = {"longest": LONGEST_WINDOW_HOURS}
 
 
 def reached_by_faults(
@@ -38,6 +37,8 @@ def reached_by_faults(
     could have had one, since nobody can tell which patients were tested.
     """
     notes, times = Notes(len(scores)), scores["prediction_time"]
+    if model not in MODELS:  # Its earlier scores outlive a model that has been removed.
+        return notes
     variables = variables_used(MODELS[model], release)
     optional = release.optional_variables if release else set()
     for feed, fault in sorted((absent or {}).items()):

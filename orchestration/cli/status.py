@@ -24,7 +24,7 @@ from orchestration.core.times import duration, hours_between, now, shown
 from orchestration.ledger.check_failures import failures_by_cause
 from orchestration.ledger.reading import reading
 from orchestration.warehouse.reader import Reader
-from scoring.catalogue import ITEMS, MODELS
+from scoring.registry import MODELS, RISK_MODELS
 
 _ADVICE = {
     "suspended": "`wardcast resume`, once the results can be trusted again.",
@@ -113,7 +113,7 @@ def _sections(site: Site, reader: Reader, health: Health) -> list[str]:
             "select model, release_id, origin, population from {reporting}.releases where is_active"
         )
     }
-    releases = {model: active.get(model, "none") for model in MODELS if model not in ITEMS}
+    releases = {model: active.get(model, "none") for model in RISK_MODELS}
     publication = describe_publication(site, reader, health)
     sections = [publication, "Releases in use:\n" + table(releases.items())]
     if state in ("blocked", "failed"):
