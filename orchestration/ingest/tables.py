@@ -2,11 +2,11 @@
 
 from orchestration.core.site import Site
 from orchestration.ingest.input_table import InputTable
-from orchestration.ingest.mapping.plan import Plan, read_plan
+from orchestration.ingest.mapping.plan import MappingPlan, read_plan
 from orchestration.ingest.sources import source_of
 
 
-def mapping_of(site: Site) -> Plan | None:
+def mapping_of(site: Site) -> MappingPlan | None:
     return read_plan(site) if source_of(site).has_mapping else None
 
 

@@ -10,7 +10,7 @@ from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.ingest.contract import CONTRACT
 from orchestration.ingest.mapping.document import MAPPING_FILE, SQL_FOLDER
-from orchestration.ingest.mapping.plan import Plan, sql_names
+from orchestration.ingest.mapping.plan import MappingPlan, sql_names
 from orchestration.ingest.tables import mapping_of
 from orchestration.transform.project import REPLACEMENT_PREFIX, Files, Node, is_own
 
@@ -108,7 +108,7 @@ def _is_written_in(sql: str, name: str | None) -> bool:
     return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.IGNORECASE))
 
 
-def _columns(plan: Plan, sql: str) -> str:
+def _columns(plan: MappingPlan, sql: str) -> str:
     tables = [table for table in plan.tables if _is_written_in(sql, table.name)]
     listed = "".join(f" {table.name} has {', '.join(sql_names(table))}." for table in tables)
     cure = f" To store another, list its heading under `columns` in {MAPPING_FILE}."
@@ -124,7 +124,7 @@ def _replacements_that_must_give(own_nodes: dict[str, Node], column: str) -> lis
     return [node["original_file_path"] for node in own_nodes.values() if node["name"] in names]
 
 
-def _models_that_must_give(plan: Plan, failed_model: str, column: str) -> list[str]:
+def _models_that_must_give(plan: MappingPlan, failed_model: str, column: str) -> list[str]:
     parts = plan.parts.get(failed_model.removeprefix("mapped__"), [])
     return sorted(
         {

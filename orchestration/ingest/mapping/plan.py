@@ -28,7 +28,7 @@ Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Plan:
+class MappingPlan:
     tables: tuple[InputTable, ...]
     parts: dict[str, list[Json]]
     """For each of the contract's tables, what macros/mapped.sql turns into SQL."""
@@ -39,7 +39,7 @@ class Plan:
     label_tables: tuple[InputTable, ...]
 
 
-def read_plan(site: Site) -> Plan:
+def read_plan(site: Site) -> MappingPlan:
     mapping, site_sql = read_mapping(site), read_site_sql(site)
     if found := list(mistakes(site, mapping, site_sql)):
         raise ConfigurationError(f"{site.folder / MAPPING_FILE} needs mending. {'. '.join(found)}.")
@@ -56,7 +56,7 @@ def read_plan(site: Site) -> Plan:
     for selected in (each for of_table in parts.values() for each in of_table if each["table"]):
         selected["row_key"] = origins[selected["table"]].key
     stored = {name: origin for name, origin in origins.items() if origin.is_stored}
-    return Plan(
+    return MappingPlan(
         tuple(origin.stored(mapping) for origin in stored.values()),
         parts,
         site_sql,
