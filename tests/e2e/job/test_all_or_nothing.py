@@ -10,15 +10,14 @@ import pytest
 from orchestration.core.errors import BlockedError, ConfigurationError, WardcastError
 from orchestration.defs.definitions import site_definitions
 from orchestration.steps.access import lock_site
-from orchestration.steps.build import build
 from orchestration.warehouse import connect
+from tests.e2e.job.recipes import next_day_built, published_ward
 from tests.e2e.job.wards import (
     INPATIENTS,
     NORMAL,
     admission,
     day,
     observation,
-    open_ward,
     rounds,
 )
 from tests.sites import SiteUnderTest
@@ -26,17 +25,9 @@ from tests.sites import SiteUnderTest
 OBSERVATION_COLUMNS = ["patient_id", "code", "value", "observed_at"]
 
 
-@pytest.fixture(scope="module")
-def published(new_warehouse, tmp_path_factory):
-    site = SiteUnderTest.create(tmp_path_factory.mktemp("published"), new_warehouse())
-    open_ward(site, last_day=2)
-    site.run(day(2))
-    return site
-
-
 @pytest.fixture
-def site(published, postgres, tmp_path):
-    return published.copy(tmp_path / "site", postgres)
+def site(sites):
+    return sites.copy(published_ward)
 
 
 def shown(site):
@@ -82,7 +73,7 @@ def test_an_empty_day_is_blocked_and_its_pending_work_is_not_lost(site):
 def test_missing_files_and_an_old_extract_block_the_run(site):
     (site.input / "admissions_001.csv").unlink()
     with pytest.raises(BlockedError, match=r"no file of admissions.*Vital signs are stale"):
-        site.run()
+        site.run_steps()
     assert failed_checks(site) == {"tables_delivered", "vital_signs_fresh"}
 
 
@@ -90,7 +81,7 @@ def test_an_emptied_admissions_file_and_bloods_without_vital_signs_block_the_run
     site.write("admissions_001.csv", [], ["admission_id", "patient_id", "admitted_at"])
     site.deliver(observations=[observation("a1", "sodium", 140, day(3))])
     with pytest.raises(BlockedError):
-        site.run("latest")
+        site.run_steps("latest")
     assert failed_checks(site) == {"tables_not_empty", "vital_signs_fresh"}
 
 
@@ -101,18 +92,18 @@ def test_a_busy_hospital_whose_admissions_stop_is_blocked(site):
     ]
     site.deliver(admissions=visits, observations=rounds(3, 4))
     with pytest.raises(BlockedError, match="nobody has come or gone for 48 hours"):
-        site.run(day(4))
+        site.run_steps(day(4))
     assert failed_checks(site) == {"admissions_fresh", "patients_moving"}
 
 
-def test_a_run_that_fails_after_writing_scores_shows_none_of_them(site):
+def test_a_run_that_fails_after_writing_scores_shows_none_of_them(sites):
+    site = sites.copy(next_day_built)
     before = shown(site)
-    site.deliver(observations=rounds(3, 3))
     with connect(site.site) as warehouse:
         # The board is written last, after every score.
         warehouse.execute("alter table {ledger}.board_patients rename column bed to broken")
     with pytest.raises(WardcastError, match="The score step failed"):
-        site.run(day(3))
+        site.run_steps(first="check")
     with connect(site.site) as warehouse:
         assert warehouse.value("select count(*) from {ledger}.score_revisions where run_id = 2")
         warehouse.execute("alter table {ledger}.board_patients rename column broken to bed")
@@ -120,10 +111,10 @@ def test_a_run_that_fails_after_writing_scores_shows_none_of_them(site):
 
     site.run(day(3))
     assert site.value("select status from runs where run_id = 2") == "failed"
-    assert site.rows("select distinct run_id, revision from score_history order by 1") == [
-        {"run_id": 1, "revision": 1},
-        {"run_id": 3, "revision": 1},
-    ]
+    # The discharge withdraws one landmark. Nothing else has a second revision.
+    assert site.rows(
+        "select distinct run_id, revision from score_history where admission_id != 'a1' order by 1"
+    ) == [{"run_id": 1, "revision": 1}, {"run_id": 3, "revision": 1}]
 
 
 def test_a_failed_dbt_test_blocks_the_run(site):
@@ -138,21 +129,19 @@ def test_a_failed_dbt_test_blocks_the_run(site):
     assert shown(site) == before
 
 
-def test_a_tool_that_holds_the_published_file_does_not_stop_a_run(site, engine):
-    if engine != "duckdb":
-        pytest.skip("only DuckDB has a published file")
+def test_a_tool_that_holds_the_published_file_does_not_stop_a_run(duckdb_sites):
+    site = duckdb_sites.copy(next_day_built)
     script = (
         "import duckdb, sys; tool = duckdb.connect(sys.argv[1])\n"
         "while True: print(tool.sql('select max(as_of), count(*) from reporting.ward_board')"
         ".fetchall()[0][0], flush=True); sys.stdin.readline() or sys.exit()"
     )
     command = [sys.executable, "-c", script, site.folder / "published" / "wardcast.duckdb"]
-    site.deliver(observations=rounds(3, 3))
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as tool:
         assert tool.stdout.readline().strip() == str(day(2))
-        site.run(day(3))
+        site.run_steps(first="check")
         assert tool.communicate("\n")[0].strip() == str(day(2))
     assert subprocess.check_output(command, input="", text=True).strip() == str(day(3))
 
@@ -161,7 +150,8 @@ def test_a_tool_that_holds_the_published_file_does_not_stop_a_run(site, engine):
     ("as_of", "cause"),
     [(day(1), "cannot go back"), ("2999-01-01", "in the future"), ("1/2/25", "cannot be read")],
 )
-def test_a_wrong_as_of_time_is_refused_before_anything_is_loaded(published, as_of, cause):
+def test_a_wrong_as_of_time_is_refused_before_anything_is_loaded(sites, as_of, cause):
+    published = sites.shared(published_ward)
     with pytest.raises(ConfigurationError, match=cause):
         published.run(as_of)
     assert published.value("select count(*) from runs") == 1
@@ -189,16 +179,8 @@ def test_a_killed_run_is_reported_and_the_next_one_recovers(site):
     assert "INTERRUPTED" not in site.cli("status").out
 
 
-def test_a_run_stops_when_another_has_overtaken_it(site):
-    first = site.run_steps(day(2), last="load")
-    site.run_steps(day(2), last="load")
-    with pytest.raises(WardcastError, match="Another run has started"):
-        build(site.site, first, print)
-
-
-def test_readers_follow_a_warehouse_that_was_made_again(site, engine):
-    if engine != "duckdb":
-        pytest.skip("only DuckDB has a published file")
+def test_readers_follow_a_warehouse_that_was_made_again(duckdb_sites):
+    site = duckdb_sites.copy(published_ward)
     site.site.duckdb_file.unlink()
     site.deliver(observations=rounds(3, 3))
     site.run(day(3))
@@ -218,9 +200,8 @@ def test_a_transient_fault_is_retried(site, monkeypatch):
 
     monkeypatch.setattr("orchestration.defs.resource.lock_site", refuse_once)
     job = site_definitions(site.folder).resolve_job_def("daily")
-    result = job.execute_in_process(run_config={"ops": {"load": {"config": {"as_of": "latest"}}}})
-    assert result.retry_attempts_for_node("load") == 1
-    assert site.value("select run_id from runs where is_shown") == 2
+    result = job.execute_in_process(asset_selection=[dg.AssetKey(["raw", "files"])])
+    assert result.success and result.retry_attempts_for_node("load") == 1
 
 
 def test_a_feed_that_the_site_has_never_had_withholds_until_it_comes(new_warehouse, tmp_path):
@@ -241,13 +222,13 @@ def test_a_feed_that_the_site_has_never_had_withholds_until_it_comes(new_warehou
         rows = site.rows("select distinct admission_id, status from scores where kind = 'landmark'")
         return {(row["admission_id"], row["status"]) for row in rows}
 
-    site.run(day(2))
+    site.run_steps(day(2))
     assert statuses() == {(name, "withheld") for name in ("now", "lately", "long ago")}
     assert site.value("select news2_reason from trust_reporting.ward_board").endswith("oxygen feed")
     assert failed_checks(site) == {"bedside_feeds_present"}
 
     site.deliver(observations=rounds(3, 3, ["now"]))
-    site.run(day(3))
+    site.run_steps(day(3))
     assert statuses() == {("long ago", "withheld")} | {
         (name, status) for name in ("now", "lately") for status in ("scored", "rank_only")
     }

@@ -55,7 +55,7 @@ def test_stray_times_are_not_followed_and_one_true_event_is(shifted, tmp_path, p
 
 def test_a_mistaken_as_of_time_is_taken_back_with_its_history(shifted, tmp_path, postgres):
     site = shifted.copy(tmp_path / "site", postgres)
-    site.run(day(9))
+    site.run_steps(day(9))
     history = "select * from score_history where run_id <= 2 order by revision_id"
     before = site.rows(history)
     refused = site.cli("run", "--as-of", day(2))
@@ -79,6 +79,6 @@ def test_a_release_promoted_at_the_mistaken_time_counts_after_the_rewind(
     site = shifted.copy(tmp_path / "site", postgres)
     site.promote(dynamic_48h())
     assert site.cli("rewind", day(0), "--reason", "too early").status == 0
-    site.run(day(0, 12))
+    site.run_steps(day(0, 12))
     statuses = site.rows("select distinct dynamic_48h_status as status from ward_board")
     assert statuses == [{"status": "scored"}]

@@ -166,7 +166,6 @@ def test_serve_runs_an_extract_and_a_blocked_run_is_resumed_from_the_ui(site):
             assert "wardcast quality accept" in cause.inner_text()
             accept = ("quality", "accept", "reversals-load-2", "--reason", "entered in error")
             wait_for(lambda: site.cli(*accept).status == 0)
-            page.screenshot(path="/tmp/ui.png")
             page.get_by_role("button", name="Re-execute all").locator("..").locator(
                 ".."
             ).get_by_role("button").last.click()

@@ -32,7 +32,7 @@ def ward(tmp_path_factory, new_warehouse):
     open_ward(site, 1)
     site.deliver(observations=rate(8), admissions=[admission("a9", hospital=HOSPITAL)])
     site.deliver(observations=rate(30), admissions=list(map(ended, ENDED)))
-    site.run(day(1))
+    site.run_steps(day(1))
     return site
 
 
@@ -88,12 +88,12 @@ def test_a_tidied_folder_changes_nothing_and_one_cancelled_death_goes_through(si
 def test_a_load_that_reverses_several_outcomes_waits_to_be_accepted(site, names, counts):
     site.deliver(admissions=list(map(admission, names)))
     with pytest.raises(BlockedError, match=f"Load 2 would reopen {counts}"):
-        site.run(day(1))
+        site.run_steps(day(1))
     assert census(site) == 25
     assert "reversals-load-2" in site.cli("quality", "list").out
     accept = ("quality", "accept", "reversals-load-2", "--reason", "entered on the wrong ward")
     assert [site.cli(*accept).status for _ in range(2)] == [0, 2]
-    site.run(day(1))
+    site.run_steps(first="check")
     assert census(site) == 25 + len(names)
 
 
@@ -101,16 +101,16 @@ def test_a_load_that_reverses_several_outcomes_waits_to_be_accepted(site, names,
 def test_withdrawing_a_load_of_discharges_needs_no_acceptance(site):
     left = {"discharged_at": day(1, -1), "outcome": "died"}
     site.deliver(admissions=[admission(name, **left) for name in ("a6", "a7", "a8")])
-    site.run(day(1))
+    site.run_steps(day(1))
     assert site.cli("loads", "withdraw", 2, "--reason", "a test system's").status == 0
-    site.run(day(1))
+    site.run_steps(day(1))
     assert census(site) == 25
 
 
 def test_a_withdrawal_survives_a_restore(site, tmp_path, new_warehouse):
     assert site.cli("backup", tmp_path / "backups/monday").status == 0
     site.deliver(observations=rate(16))
-    site.run(day(1))
+    site.run_steps(day(1))
     assert site.value(RATE) == 0
     assert site.cli("loads", "withdraw", 2, "--reason", "another patient's").status == 0
     shutil.copytree(site.input, tmp_path / "restored/input", copy_function=shutil.copyfile)

@@ -39,7 +39,7 @@ def replay(tmp_path_factory, postgres):
             if number == 2:
                 site.promote(invented_releases.dynamic_48h(), invented_releases.carm_nb())
             site.deliver(**tables)
-            site.run(as_of)
+            site.run_steps(as_of)
             histories.append((site.rows(HISTORY), site.rows(INPUTS)))
         return Replay(site, histories, contents(site))
 
@@ -66,7 +66,7 @@ def test_daily_runs_equal_one_build(replay, engine, seed, new_warehouse, tmp_pat
         single.deliver(**tables)
         with connect(single.site) as warehouse:
             load_input(single.site, warehouse, load_id, lambda text: None)
-    single.run(sequence[-1][0])
+    single.run_steps(sequence[-1][0])
 
     assert_same(daily.contents, contents(single))
     assert {"scored", "missing_inputs", "no_release"} <= set(daily.contents["scores"]["status"])
@@ -102,7 +102,7 @@ def test_the_same_time_with_no_new_input_adds_nothing(
 ):
     daily = replay(engine, 1)
     site = daily.site.copy(tmp_path / "site", postgres)
-    site.run(load_sequence(1)[-1][0], full_refresh)
+    site.run_steps(load_sequence(1)[-1][0], full_refresh=full_refresh)
     assert (site.rows(HISTORY), site.rows(INPUTS)) == daily.histories[-1]
     assert_same(contents(site), daily.contents)
 

@@ -19,7 +19,7 @@ def site(new_warehouse, tmp_path_factory):
     site = SiteUnderTest.create(tmp_path_factory.mktemp("fortnight"), new_warehouse())
     open_ward(site, last_day=10)
     site.deliver(ward_stays=ward_stay("A"))
-    site.run(day(10))
+    site.run_steps(day(10))
 
     site.promote(invented_releases.dynamic_48h(), invented_releases.carm_n())
     shutil.copy(site.input / "observations_001.csv", site.input / "observations_again.csv")
@@ -43,11 +43,11 @@ def site(new_warehouse, tmp_path_factory):
         ],
         ward_stays=ward_stay("B"),
     )
-    site.run("latest")
+    site.run_steps("latest")
 
     assert site.cli("releases", "rollback", "dynamic_48h").status == 0
     site.deliver(observations=rounds(12, 17), ward_stays=ward_stay("A"))
-    site.run(day(17))
+    site.run_steps(day(17))
     return site
 
 
@@ -198,7 +198,7 @@ def test_a_changed_setting_rebuilds_everyone_and_spares_analysts_work(
             analyst.execute("create view public.mine as select count(*) from reporting.scores")
             analyst.execute("grant select on reporting.scores to pg_monitor")
     site.edit_settings('population = "all_adults"', 'population = "covid"')
-    site.run(day(17))
+    site.run_steps(day(17))
 
     assert site.value("select rebuilds_everyone from runs where is_shown")
     assert site.value("select count(*) from scores where kind = 'landmark'") == 0

@@ -46,7 +46,7 @@ def test_deleting_later_facts_changes_no_input(seed, population, new_warehouse, 
     site = SiteUnderTest.create(tmp_path, new_warehouse(), "UTC", population)
     site.promote(*invented_releases.all_releases())
     site.deliver(**tables)
-    site.run(AS_OF)
+    site.run_steps(AS_OF)
 
     groups = defaultdict(list)
     for score in site.rows(
@@ -66,7 +66,7 @@ def test_deleting_later_facts_changes_no_input(seed, population, new_warehouse, 
         for table, rows in made.items():
             twins[table] += rows
     site.deliver(**twins)
-    site.run(AS_OF)
+    site.run_steps(AS_OF)
 
     inputs = defaultdict(dict)
     for row in site.rows("select * from score_inputs"):

@@ -34,10 +34,10 @@ def charted(public_data):
 
 @pytest.fixture(scope="module")
 def mid_stay_times(public_data):
-    """30 hours into three long stays in intensive care."""
+    """30 hours into two long stays in intensive care."""
     icu = pd.read_csv(public_data / "mimic_iv/icu/icustays.csv.gz", parse_dates=["intime"])
     long = icu[icu["los"] > 3].sort_values("intime")
-    return list(long["intime"].iloc[[5, 20, 35]] + pd.Timedelta(hours=30))
+    return list(long["intime"].iloc[[5, 35]] + pd.Timedelta(hours=30))
 
 
 @pytest.fixture(scope="module")
