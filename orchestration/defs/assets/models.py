@@ -8,11 +8,13 @@ from typing import Any
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, dbt_assets
 
+from orchestration.core.errors import WardcastError
 from orchestration.core.site import Site
 from orchestration.defs.metadata import ROW_COUNT, Metadata, count_rows, ui_metadata
 from orchestration.defs.names import Namespace
 from orchestration.defs.resource import session_of
 from orchestration.steps import build
+from orchestration.steps.manual_build import build_models
 from orchestration.transform.dbt import DbtProject, NodeResult
 from orchestration.transform.project import group_of
 from orchestration.warehouse import Warehouse
@@ -41,6 +43,10 @@ def assets(site: Site, names: Namespace) -> dg.AssetsDefinition:
         try:
             with session.step(context) as run_id:
                 build.build(session.site, run_id, session.say, results.extend)
+                return
+            # Only a published run gets here, and it has no build left to do.
+            session.unlock()
+            _build_by_hand(context, session.site, manifest, results)
         finally:
             built = [
                 manifest["nodes"][each.unique_id] for each in results if each.status == "success"
@@ -49,6 +55,20 @@ def assets(site: Site, names: Namespace) -> dg.AssetsDefinition:
             yield from _dbt_events(context, results, counts)
 
     return models
+
+
+def _build_by_hand(
+    context: dg.AssetExecutionContext, site: Site, manifest: Any, results: list[NodeResult]
+) -> None:
+    chosen = [
+        spec.metadata[_UNIQUE_ID]
+        for spec in (*context.assets_def.specs, *context.assets_def.check_specs)
+        if spec.key in context.selected_asset_keys or spec.key in context.selected_asset_check_keys
+    ]
+    try:
+        build_models(site, [manifest["nodes"][id]["name"] for id in chosen], results.extend)
+    except WardcastError as error:
+        raise dg.Failure(str(error)) from None
 
 
 def _dbt_events(

@@ -105,6 +105,9 @@ def test_one_asset_is_materialised_alone_in_its_turn(sites):
     history = site.rows("select * from score_history order by revision_id")
     assert materialise(site, "ledger/scores").success
     assert site.rows("select * from score_history order by revision_id") == history
+    (built,) = materialise(site, "marts/ward_beds").get_asset_materialization_events()
+    assert built.asset_key.path == ["marts", "ward_beds"]
+    assert site.rows("select * from score_history order by revision_id") == history
 
 
 def test_a_change_between_steps_sends_the_run_back(sites):
