@@ -54,7 +54,7 @@ def _stored_format(site: Site, warehouse: Warehouse) -> Row:
 
 
 def _upgrade(site: Site, warehouse: Warehouse, version: int, views: str | None) -> None:
-    wanted_views = views_digest()
+    wanted_views = views_digest(site.engine)
     if (version, views) == (len(MIGRATIONS), wanted_views):
         return
     with warehouse.transaction():
@@ -70,6 +70,7 @@ def _upgrade(site: Site, warehouse: Warehouse, version: int, views: str | None) 
             warehouse.execute,
             lambda view: warehouse.read(f"select * from {view} limit 0").column_names,
             lambda name: warehouse.has_table("{reporting}", name),
+            site.engine,
         )
         if version == 0:
             add_bundled_releases(site, warehouse)

@@ -1,7 +1,7 @@
 """The reporting views, which are the same on the warehouse and in a DuckDB site's reader file.
 
 Each view, and each file of descriptions, is a Jinja template. It is given the model registry as
-`models`, and the macros of `views/macros.jinja`.
+`models`, the warehouse's `engine`, and the macros of `views/macros.jinja`.
 """
 
 import hashlib
@@ -45,9 +45,9 @@ class View:
         return sorted(set(re.findall(rf"\{{{schema}\}}\.(\w+)", self.sql)))
 
 
-def reporting_views() -> list[View]:
+def reporting_views(engine: str = "duckdb") -> list[View]:
     """Render every view, each after those that it reads. This needs no warehouse."""
-    names = {"models": MODELS, "event_within": event_within}
+    names = {"models": MODELS, "engine": engine, "event_within": event_within}
     names |= vars(_JINJA.get_template("views/macros.jinja").module)
 
     def rendered(file: Path) -> str:
@@ -64,9 +64,9 @@ def reporting_views() -> list[View]:
     ]
 
 
-def views_digest() -> str:
+def views_digest(engine: str) -> str:
     """Return a hash of the rendered text, which therefore changes with the registry too."""
-    views = reporting_views()
+    views = reporting_views(engine)
     texts = [(view.name, view.sql, view.description) for view in views]
     return hashlib.sha256(repr([texts, views[0].column_texts]).encode()).hexdigest()
 
@@ -75,9 +75,10 @@ def create_views(
     execute: Callable[[str], object],
     columns_of: Callable[[str], list[str]],
     exists: Callable[[str], bool] = lambda name: False,
+    engine: str = "duckdb",
 ) -> None:
     """Replace the views in place, which keeps analysts' grants and dependent views."""
-    for view in reporting_views():
+    for view in reporting_views(engine):
         relation, query = "{reporting}." + view.name, view.sql
         if exists(view.name):
             query = _keeping_columns(

@@ -60,7 +60,7 @@ def upgrade_if_older(site: Site) -> None:
         with reading(site) as reader:
             is_older = reader.stored_format() < len(MIGRATIONS) or reader.rows(
                 "select 1 from {ledger}.format where views is distinct from :digest",
-                digest=views_digest(),
+                digest=views_digest(site.engine),
             )
         if is_older:
             with writing(site):

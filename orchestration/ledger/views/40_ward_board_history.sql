@@ -1,3 +1,7 @@
+{% set only_shown = only_shown is defined %}
+{% macro same_patient(rows) -%}
+{{ rows }}.run_id = board.run_id and {{ rows }}.admission_id = board.admission_id and {{ rows }}.is_restated = board.is_restated
+{%- endmacro %}
 select
     runs.as_of,
     board.run_id, board.sort_order, board.priority,
@@ -34,22 +38,21 @@ select
     md5(board.admission_id) as admission_key,
     cast(board.run_id as bigint) * 1000000 + board.sort_order as board_key,
     date_part('epoch', runs.as_of - board.news2_shown_at) / 3600 as news2_age_hours
-from {{ restated("board_patients") }} as board
--- Lateral, so that a filter on any of the patient's columns limits the scores that are read.
-left join lateral (
+from {{ with_restated("board_patients", only_shown) }} as board
+{# PostgreSQL passes a patient's filters into a lateral join, and DuckDB into a grouped one. #}
+left join {{ "lateral" if engine == "postgres" }} (
     select
         {% for model in models.values() %}
         {% for column in model.board_columns if column not in model.extra_board_columns %}
         max(case when scores.model = '{{ model.name }}' then scores.{{ "prediction_time" if column == "time" else column }} end)
-            as {{ model.name }}_{{ column }}{{ "," if not loop.last }}
+            as {{ model.name }}_{{ column }},
         {% endfor %}
-        {{ "," if not loop.last }}
         {% endfor %}
-    from {{ restated("board_scores") }} as scores
-    where
-        scores.run_id = board.run_id and scores.admission_id = board.admission_id
-        and scores.is_restated = board.is_restated
-) as pivoted on true
+        scores.run_id, scores.admission_id, scores.is_restated
+    from {{ with_restated("board_scores", only_shown) }} as scores
+    {{ "where " ~ same_patient("scores") if engine == "postgres" }}
+    group by scores.run_id, scores.admission_id, scores.is_restated
+) as pivoted on {{ "true" if engine == "postgres" else same_patient("pivoted") }}
 inner join {ledger}.run_ends as runs on board.run_id = runs.run_id
 inner join {ledger}.run_settings as settings on board.run_id = settings.run_id
-where runs.status = 'published'
+where runs.status = 'published' and {{ is_in_force("board") }}

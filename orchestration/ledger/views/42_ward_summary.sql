@@ -38,7 +38,7 @@ select
     wards.set_aside,
     wards.priority_unknown,
     wards.trend_unknown
-from {{ restated("ward_rows") }} as wards
+from {{ with_restated("ward_rows") }} as wards
 inner join {ledger}.run_ends as runs on wards.run_id = runs.run_id
 inner join {ledger}.run_settings as settings on wards.run_id = settings.run_id
-where runs.status = 'published'
+where runs.status = 'published' and {{ is_in_force("wards") }}

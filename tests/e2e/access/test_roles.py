@@ -130,8 +130,11 @@ def test_the_job_is_no_administrator(site, statement):
 
 def test_a_view_that_an_upgrade_adds_is_readable(site, monkeypatch):
     query = "select run_id from {ledger}.run_ends"
-    added = [*views.reporting_views(), views.View("added", query, "New.", {"run_id": "The run."})]
-    monkeypatch.setattr(views, "reporting_views", lambda: added)
+    added = [
+        *views.reporting_views("postgres"),
+        views.View("added", query, "New.", {"run_id": "The run."}),
+    ]
+    monkeypatch.setattr(views, "reporting_views", lambda engine="duckdb": added)
     site.promote()
     assert "reporting.added" in readable(site, site.dashboards) & readable(site, site.analyst)
 
