@@ -39,7 +39,7 @@ def rewind(site: Site, warehouse: Warehouse, time: datetime | None, reason: str)
         made_by=getpass.getuser(),
         reason=reason.strip(),
     )
-    # Otherwise a release that was promoted or rolled back meanwhile would wait for that time.
+    # Otherwise a release that was promoted or rolled back meanwhile would wait until then.
     warehouse.execute(
         "update {ledger}.promotions set covers_after = :time where covers_after > :time", time=time
     )

@@ -10,14 +10,14 @@ from scoring.registry import MODELS
 
 
 def suspensions(warehouse: Warehouse) -> list[Row]:
-    """Return those in force."""
+    """Return the suspensions in force, oldest first."""
     return warehouse.execute(
         "select * from {reporting}.suspensions where is_in_force order by suspension_id"
     )
 
 
 def suspend(warehouse: Warehouse, model: str | None, reason: str) -> list[str]:
-    """Suspend one model, or all. Returns those that were not suspended already."""
+    """Suspend one model, or all. Returns the models that were not suspended already."""
     if not reason.strip():
         raise ConfigurationError("Give a reason. It is kept, and shown to the wards.")
     suspended = {row["model"] for row in suspensions(warehouse)}

@@ -35,12 +35,12 @@ _OXYGEN_DOUBTS = {
 
 
 def cause_of(problem: str) -> str:
-    """Why an entry was set aside, in words that follow its item's name."""
+    """Return why an entry was set aside, in words that follow its item's name."""
     return _CAUSES.get(problem, f"set aside ({in_ward_words(problem)})")
 
 
 def chart_doubts(chart: Chart, shown: int | None) -> Iterator[str]:
-    """`shown` is the NEWS2 that the board gives."""
+    """Yield the doubts about the vital signs. `shown` is the NEWS2 that the board gives."""
     set_aside: dict[str, dict[str, None]] = defaultdict(dict)
     named = set()
     for each in chart.readings:
@@ -75,7 +75,7 @@ def chart_doubts(chart: Chart, shown: int | None) -> Iterator[str]:
 
 
 def withheld_doubts(reasons: Mapping[str, str | None]) -> Iterator[str]:
-    """Name each cause once. `reasons` has, by a score's name, its causes between semicolons."""
+    """Yield one doubt per cause. `reasons` maps a score's name to its causes, joined by "; "."""
     scores: dict[str, dict[str, None]] = defaultdict(dict)
     for score, text in reasons.items():
         for cause in text.split("; ") if text else ():

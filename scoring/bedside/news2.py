@@ -7,9 +7,9 @@ from scoring.bedside.rounds import OXYGEN, Chart
 from scoring.bedside.words import listed
 from scoring.models.news2 import BANDS
 
-# One point comes and goes with the pulse alone.
+# Normal variation in the pulse alone can change the total by one point.
 _SMALLEST_CHANGE = 2
-# Fewer vital signs than this can raise a priority, but cannot vouch for a patient.
+# Fewer vital signs than this can raise a priority, but cannot make it low.
 _FEWEST_SIGNS = 3
 
 
@@ -49,7 +49,7 @@ def _priority(
         (shown is not None and points >= BANDS["medium"])
         or has_item_of_three
         or 3 in map(newest.points_of, newest.items)
-        # "Unrecordable" is more often a pressure too low to find than a slip of the pen.
+        # "Unrecordable" is more often a pressure too low to find than a typing error.
         or any(
             each.item != OXYGEN and each.problem in UNREADABLE and not each.fault
             for each in chart.readings
@@ -61,7 +61,7 @@ def _priority(
 
 
 def _change(chart: Chart, shown: int | None, is_whole: bool) -> dict[str, Any]:
-    """A rise shows even in part of a round. Only two whole ones can show a fall, or no change."""
+    """Return the trend's columns. Part of a round can show a rise, but nothing else."""
     before = chart.a_day_before()
     trend = text = None
     if shown is not None and before.points is not None:

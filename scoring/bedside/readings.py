@@ -1,4 +1,4 @@
-"""Rows of the `inpatient_readings` mart, each judged against the faults in its feed."""
+"""Rows of the `inpatient_readings` mart, each marked with any fault in its feed."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -10,7 +10,7 @@ import pandas as pd
 class Reading(NamedTuple):
     item: str
     observed_at: datetime
-    """The as-of time stands in for one that could not be read."""
+    """The as-of time, if the real one could not be read."""
     available_at: datetime
     value: float | None
     """None for an entry that was set aside."""
@@ -32,7 +32,7 @@ def readings_by_admission(
     """Return each admission's readings, oldest first.
 
     A feed that has lost values casts no doubt on those that did arrive, apart from the zeros that
-    stand in for lost ones.
+    replace lost ones.
     """
     rows = rows.assign(
         is_timed=rows["observed_at"].notna(),

@@ -12,7 +12,7 @@ VITAL_SIGNS = tuple(item for item in VARIABLES if item != OXYGEN)
 VALID_FOR = timedelta(hours=12)
 _DAY = timedelta(hours=24)
 # The items of one set lie within this of its respiratory rate.
-_REACH = timedelta(minutes=30)
+_SET_WINDOW = timedelta(minutes=30)
 # So soon after a complete set, one or two items that are no worse are a recheck, and not a round.
 _RECHECK_WITHIN, _RECHECK_ITEMS = timedelta(hours=4), 2
 _INSTANT = timedelta(microseconds=1)
@@ -46,7 +46,7 @@ class Round:
         return self.items[item].points or 0
 
     def drivers(self, limit: int = 3) -> str | None:
-        """The items that score most, in clinical words."""
+        """Describe the items that score most, in clinical words."""
         scoring = [item for item in VARIABLES if item in self.items and self.points_of(item)]
         scoring.sort(key=self.points_of, reverse=True)
         words = [VARIABLES[item].describe(self.items[item].value or 0) for item in scoring[:limit]]
@@ -66,16 +66,16 @@ class Chart:
         self.last_known = self._round(as_of - _DAY, as_of)
 
     def _newest_round_began(self) -> datetime:
-        """All that followed the last complete set counts, so a lone reading cannot hide a round."""
+        """Start just after the last complete set, so that a lone reading cannot hide a round."""
         if self.set_at is None:
             return self.as_of - VALID_FOR
         times = [
             each.observed_at for each in self.readings if each.item != OXYGEN and each.is_timed
         ]
         last = max(times, default=self.set_at)
-        if last <= self.set_at + _REACH:
-            return self.set_at - _REACH
-        return min(self.set_at + _REACH + _INSTANT, last - _REACH)
+        if last <= self.set_at + _SET_WINDOW:
+            return self.set_at - _SET_WINDOW
+        return min(self.set_at + _SET_WINDOW + _INSTANT, last - _SET_WINDOW)
 
     def _round(self, since: datetime, until: datetime) -> Round:
         return Round(
@@ -91,7 +91,7 @@ class Chart:
         """The vital signs that the newest round lacks. A recheck lacks none."""
         charted_at = self.newest.charted_at
         if self.set_at and charted_at and charted_at < self.set_at + _RECHECK_WITHIN:
-            complete = self._round(self.set_at - _REACH, self.set_at + _REACH)
+            complete = self._round(self.set_at - _SET_WINDOW, self.set_at + _SET_WINDOW)
             if (
                 not complete.missing
                 and len(self.newest.signs) <= _RECHECK_ITEMS
@@ -104,20 +104,20 @@ class Chart:
         return self.newest.missing
 
     def a_day_before(self) -> Round:
-        """The items as they stood 24 hours ago or, if it has more of them, at a round since."""
+        """Return the items as they stood 24 hours ago, or a later round if that has more items."""
         then = self.as_of - _DAY
         fullest = self._round(then - VALID_FOR, then)
         times = [each.observed_at for each in self._sound if each.item != OXYGEN]
         for time in times:
-            if not fullest.missing or time >= times[-1] - 2 * _REACH:
+            if not fullest.missing or time >= times[-1] - 2 * _SET_WINDOW:
                 break
             if time > then:
-                then = time + _REACH
+                then = time + _SET_WINDOW
                 fullest = max(fullest, self._round(time, then), key=lambda each: len(each.signs))
         return fullest
 
     def worst_of_the_day(self) -> int:
-        """The most points that items charted within an hour of each other gave in 24 hours."""
+        """Return the highest total in 24 hours of items charted within an hour of each other."""
         latest: dict[str, Reading] = {}
         worst = 0
         for reading, following in zip(self._sound, [*self._sound[1:], None], strict=False):
@@ -126,7 +126,7 @@ class Chart:
                 points = sum(
                     each.points or 0
                     for each in latest.values()
-                    if each.item == OXYGEN or each.observed_at >= time - 2 * _REACH
+                    if each.item == OXYGEN or each.observed_at >= time - 2 * _SET_WINDOW
                 )
                 worst = max(worst, points)
         return worst

@@ -1,4 +1,4 @@
-"""What a patient's chart and bloods say against going home, and what they leave unchecked."""
+"""Reasons against discharge in a patient's chart and bloods, and the tests not checked."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -11,7 +11,7 @@ from scoring.models.news2 import BANDS
 
 _DAY = timedelta(hours=24)
 _SUPPORTING_DEVICES = ("high_flow", "cpap", "bipap", "ventilator", "high_concentration")
-# The tests whose absence is worth a word. The others count only when someone has asked for them.
+# The review names these tests when they are missing. Others count only if they were done.
 _ROUTINE_TESTS = ("sodium", "potassium", "creatinine", "haemoglobin", "platelets", "lactate")
 
 
@@ -33,7 +33,7 @@ def signs_of_instability(chart: Chart, readings: list[Reading]) -> Iterator[str]
 
 
 def blood_cautions(readings: list[Reading], as_of: datetime) -> Iterator[str]:
-    """About each test's newest result, and any later one that was set aside."""
+    """Yield a caution for each test whose newest result is abnormal, or was set aside."""
     newest = {(each.item, each.value is None): each for each in _bloods(readings)}
     for (item, _), each in sorted(newest.items()):
         name = in_ward_words(item)

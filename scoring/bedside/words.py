@@ -23,6 +23,6 @@ def in_ward_words(text: str) -> str:
 
 
 def listed(items: Iterable[str], conjunction: str = "or") -> str:
-    """Such as "pulse, SpO2 or temperature"."""
+    """Join the items' names, as in "pulse, SpO2 or temperature"."""
     *others, last = map(in_ward_words, items)
     return f"{', '.join(others)} {conjunction} {last}" if others else last

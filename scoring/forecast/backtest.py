@@ -14,7 +14,7 @@ _UNFINISHED = 2
 def replay(
     census: Census, origins: pd.DatetimeIndex, days: int = 56, refit_days: int = 28
 ) -> pd.DataFrame:
-    """`predict`'s rows for the last `days` origins that can be judged, beside what happened."""
+    """Return forecasts and actual counts for the last `days` origins whose outcome is known."""
     end = len(origins) - _UNFINISHED
     start, frames = max(end - days, 0), []
     while start < end:
@@ -37,7 +37,7 @@ def replay(
 
 
 def summarise(replayed: pd.DataFrame) -> pd.DataFrame:
-    """A row for each horizon and ward, and for the whole hospital."""
+    """Return the errors for each horizon and ward, and for the whole hospital."""
     actual = replayed["actual"]
     error = replayed["expected_occupied"] - actual
     measures = pd.DataFrame(

@@ -1,4 +1,4 @@
-"""The hospital as it stood at one time of each day, and what became of those in it."""
+"""The inpatients at one time of each day, and their outcomes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,17 +23,17 @@ def local_times(times: pd.DatetimeIndex, timezone: str) -> pd.DatetimeIndex:
 
 
 def days_of(times: pd.DatetimeIndex, timezone: str, time_of_day: time) -> pd.DatetimeIndex:
-    """The local dates whose `time_of_day` is nearest, so that 23:55 can count as midnight."""
+    """Return the local dates whose `time_of_day` is nearest, so that 23:55 counts as midnight."""
     return (local_times(times, timezone) - pd.Timedelta(time_of_day.isoformat())).round("D")
 
 
 def daily_origins(
     as_of: datetime, days: int, timezone: str, run_times: Sequence[datetime] = ()
 ) -> pd.DatetimeIndex:
-    """This time on each of the last `days` days, and now, in UTC.
+    """Return this local time on each of the last `days` days, and now, in UTC.
 
-    An earlier run's as-of time stands in where there is one near, since only then is it known
-    which discharge dates were expected.
+    A nearby run's as-of time is used instead where there is one, because expected discharge
+    dates are known only at those times.
     """
     now = local_times(pd.DatetimeIndex([as_of]), timezone)[0]
     earlier = pd.date_range(end=now, periods=days + 1, unit="us")[:-1].tz_localize(
@@ -61,7 +61,7 @@ class Census:
 
     @cached_property
     def _spells(self) -> pd.DataFrame:
-        """In a fixed order, so that no sum depends on how an engine returned them."""
+        """The spells in a fixed order, so that no sum depends on how an engine returned them."""
         spells = self.spells.sort_values(["admission_id", "from_at"], ignore_index=True)
         return spells.assign(
             stay=pd.factorize(spells["admission_id"])[0],
@@ -70,14 +70,14 @@ class Census:
 
     @cached_property
     def _stays(self) -> pd.DataFrame:
-        """Each stay, under the first ward that it had."""
+        """One row per stay, with its first known ward."""
         spells = self._spells
         ordered = spells.iloc[np.argsort(spells["ward"] == NO_WARD, kind="stable")]
         stays = ordered.drop_duplicates("stay").set_index("stay", drop=False).sort_index()
         return stays[["admission_id", "stay", "ward", "admitted_at", "ended_at", "outcome"]]
 
     def occupancy(self, times: pd.DatetimeIndex) -> pd.DataFrame:
-        """Inpatients at each time (rows) on each ward (columns)."""
+        """Count the inpatients at each time (rows) on each ward (columns)."""
         rows, origins = self._present(times)
         wards = self._spells["ward"].cat
         counts = np.zeros((len(times), len(wards.categories)), int)
@@ -85,12 +85,12 @@ class Census:
         return pd.DataFrame(counts, columns=wards.categories)
 
     def admitted_by(self, times: np.ndarray) -> Ints:
-        """Admissions up to each time, in an array of any shape."""
+        """Count the admissions up to each time, in an array of any shape."""
         admitted = np.sort(self._stays["admitted_at"].dropna().to_numpy())
         return np.searchsorted(admitted, times, side="right")
 
     def inpatients(self, times: pd.DatetimeIndex) -> pd.DataFrame:
-        """A row for each patient and time, with only what was known then.
+        """Return a row for each patient and time, with only what was known then.
 
         `origin` is the time's position.
         """
@@ -116,13 +116,13 @@ class Census:
         return known.assign(days_to_plan=days_to_plan, has_plans=has_plans)
 
     def arrivals(self, times: pd.DatetimeIndex, hours: int) -> pd.DataFrame:
-        """A row for each time and each admission in the `hours` after it."""
+        """Return a row for each time and each admission in the `hours` after it."""
         stays = self._stays.dropna(subset="admitted_at")
         admitted = stays["admitted_at"]
         rows, origins = _covered(times, admitted - pd.Timedelta(hours=hours), admitted)
         return stays.iloc[rows][["stay", "ward"]].assign(origin=origins).reset_index(drop=True)
 
-    def with_fates(self, rows: pd.DataFrame, times: pd.DatetimeIndex) -> pd.DataFrame:
+    def with_outcomes(self, rows: pd.DataFrame, times: pd.DatetimeIndex) -> pd.DataFrame:
         """Add `died_24`, `discharged_24`, `ward_24` and the same for 48 hours, to learn from."""
         stays = self._stays.iloc[rows["stay"]].reset_index(drop=True)
         for hours in HORIZONS:
@@ -145,7 +145,7 @@ class Census:
 
 
 def _covered(times: pd.DatetimeIndex, starts: pd.Series, ends: pd.Series) -> tuple[Ints, Ints]:
-    """Positions of each interval [start, end) and each time in it. No end sorts last."""
+    """Pair each interval [start, end) with each time in it, by position. A null end is open."""
     first, after = (np.searchsorted(times.to_numpy(), edge.to_numpy()) for edge in (starts, ends))
     lengths = after - first
     rows = np.repeat(np.arange(len(first)), lengths)

@@ -12,19 +12,19 @@ from scoring.estimators.ridge import fit_ridge
 from scoring.forecast.release import HORIZONS, Departures, Logistic
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-# Deaths are few, so their terms are held nearer to zero.
+# Deaths are few, so their coefficients get a stronger ridge penalty.
 _DEATH_PRECISION, _DISCHARGE_PRECISION = 4.0, 2.0
 _PRIOR_PATIENT_DAYS = 50
 _FEWEST_PLANS, _FEWEST_PLANNED_DAYS = 200, 7
 
 
 def rounded(values: Floats) -> Any:
-    """The last bits of a fit can differ between machines, and would rename its release."""
+    """Round away the last bits, which differ between machines and would change the release id."""
     return (np.round(values, 6) + 0.0).tolist()
 
 
 def ward_turnover(inpatients: pd.DataFrame, wards: pd.Index) -> pd.Series:
-    """Each ward's log odds of discharge within a day, less the hospital's."""
+    """Return each ward's log odds of discharge within a day, less the hospital's."""
     left = inpatients["discharged_24"]
     usual = (left.sum() + 0.5) / (len(left) + 1)
     totals = left.groupby(inpatients["ward"]).agg(["sum", "size"]).reindex(wards, fill_value=0)
@@ -33,7 +33,7 @@ def ward_turnover(inpatients: pd.DataFrame, wards: pd.Index) -> pd.Series:
 
 
 def terms(inpatients: pd.DataFrame, weekdays: np.ndarray, turnover: pd.Series) -> pd.DataFrame:
-    """Steps, which add up, so that a sparse range borrows from its neighbours."""
+    """Return the design matrix. Its steps are cumulative, so a sparse range follows the last."""
     rows, weekday = inpatients, weekdays[inpatients["origin"]]
     flags = {
         **{f"days_in_{n}": rows["days_in"] >= n for n in (0.5, 1, 2, 3, 4, 5, 7, 10, 14, 21)},
@@ -79,7 +79,7 @@ def fit_departures(inpatients: pd.DataFrame, design: pd.DataFrame) -> Iterator[D
 def chances(
     days: tuple[Departures, ...], inpatients: pd.DataFrame, design: pd.DataFrame
 ) -> Iterator[tuple[Floats, Floats]]:
-    """For each horizon, every patient's chances of having been discharged, and of having died."""
+    """Yield, for each horizon, every patient's cumulative chances of discharge and of death."""
     discharged = died = np.zeros(len(inpatients))
     for day in days:
         log_odds = _log_odds(day.discharge, design)

@@ -19,8 +19,8 @@ FEWEST_DAYS, FEWEST_DEPARTURES = 28, 100
 # The level of arrivals needs a week behind it before its errors are typical.
 _WARM_UP_DAYS = 7
 _PRIOR_DAYS = 10
-# Each weekday's figures were fitted to the same days as the errors are measured on.
-_FITTED_TO_DAYS = 7
+# The errors are in-sample, with one parameter for each weekday.
+_PARAMETERS = 7
 
 
 # On matrices this narrow, more threads only wait for each other.
@@ -34,8 +34,8 @@ def fit(
     times = _training_times(census, origins)
     days = days_of(times, census.timezone, time_of_day)
     weekdays = days.day_of_week.to_numpy()
-    inpatients = census.with_fates(census.inpatients(times), times)
-    arrivals = [census.with_fates(census.arrivals(times, hours), times) for hours in HORIZONS]
+    inpatients = census.with_outcomes(census.inpatients(times), times)
+    arrivals = [census.with_outcomes(census.arrivals(times, hours), times) for hours in HORIZONS]
     seen = (
         set(rows[column].dropna().unique())
         for hours, new in zip(HORIZONS, arrivals, strict=True)
@@ -72,7 +72,7 @@ def fit(
 def occupied_after(
     census: Census, times: pd.DatetimeIndex, forecast: pd.DataFrame, shift_days: int = 0
 ) -> np.ndarray:
-    """The inpatients at each row's horizon, or that many days from it."""
+    """Return the actual inpatients at each row's horizon, shifted by `shift_days`."""
     actual = np.zeros(len(forecast))
     for hours in HORIZONS:
         is_due = (forecast["horizon_hours"] == hours).to_numpy()
@@ -90,7 +90,7 @@ def _training_times(census: Census, origins: pd.DatetimeIndex) -> pd.DatetimeInd
     ended = census.spells.drop_duplicates("admission_id")["ended_at"]
     ended = ended[(ended > origins[0]) & (ended <= now)]
     # An extract can hold stays that began long before it does, so its history starts with its
-    # departures. The first few may be strays.
+    # departures. The first few may be outliers.
     starts = ended.quantile(0.01, interpolation="lower") if len(ended) else now
     times = origins[(origins >= starts) & (origins + 2 * DAY <= now)]
     if len(times) < FEWEST_DAYS or len(ended) < FEWEST_DEPARTURES:
@@ -106,7 +106,7 @@ def _dispersion(
     release: ForecastRelease, census: Census, times: pd.DatetimeIndex
 ) -> list[Dispersion]:
     rows = predict(release, census, times)
-    optimism = (len(times) + _FITTED_TO_DAYS) / (len(times) - _FITTED_TO_DAYS)
+    optimism = (len(times) + _PARAMETERS) / (len(times) - _PARAMETERS)
     rows["error"] = (
         optimism * (rows["expected_occupied"] - occupied_after(census, times, rows)) ** 2
     )

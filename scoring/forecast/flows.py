@@ -11,12 +11,12 @@ from scoring.forecast.release import Flows
 LEVEL_DAYS = 56
 _LEVEL_HALF_LIFE_DAYS = 14
 _WARDS_HALF_LIFE_DAYS = 21
-# How many arrivals it takes for a weekday's or a ward's own figures to count for half.
+# The priors' weights: with this many arrivals, a weekday's or ward's own data counts for half.
 _PRIOR_WEEKDAY_ARRIVALS, _PRIOR_WARD_ARRIVALS = 200, 20
 
 
 def weekday_factors(daily_arrivals: Ints, weekdays: Ints) -> list[float]:
-    """Each weekday against the average, shrunk by the share of the spread that chance explains."""
+    """Return each weekday's arrivals relative to the mean, shrunk towards 1 for sampling noise."""
     days = np.bincount(weekdays, minlength=7)
     usual = max(daily_arrivals.mean(), 1 / len(daily_arrivals))
     excess = np.bincount(weekdays, daily_arrivals, 7) / days / usual - 1
@@ -27,7 +27,7 @@ def weekday_factors(daily_arrivals: Ints, weekdays: Ints) -> list[float]:
 def arrival_levels(
     census: Census, times: pd.DatetimeIndex, weekdays: Ints, factors: Floats, since: pd.Timestamp
 ) -> Floats:
-    """Arrivals on an average day, judged at each time from the days between `since` and then."""
+    """Estimate the mean daily arrivals at each time, from the days between `since` and then."""
     ages = np.arange(LEVEL_DAYS + 1)
     edges = times.to_numpy()[:, None] - ages * DAY.to_numpy()
     counts = -np.diff(census.admitted_by(edges))
@@ -41,7 +41,7 @@ def arrival_levels(
 def fit_flows(
     inpatients: pd.DataFrame, arrivals: pd.DataFrame, hours: int, weekdays: Ints, wards: pd.Index
 ) -> Flows:
-    """Both frames have their fates. Recent days count for more, since wards change their use."""
+    """Fit to frames from `Census.with_outcomes`. Recent days weigh more, as wards change use."""
     recency = 0.5 ** (np.arange(len(weekdays))[::-1] / _WARDS_HALF_LIFE_DAYS)
     later = f"ward_{hours}"
 
@@ -55,15 +55,15 @@ def fit_flows(
         counts += _PRIOR_WEEKDAY_ARRIVALS * _shares(counts.sum(axis=0))
         return rounded(_shares(counts))
 
-    def share_of_arrivals(fate: str) -> tuple:
-        some, every = by_ward(arrivals[arrivals[f"{fate}_{hours}"]]), by_ward(arrivals)
+    def share_of_arrivals(outcome: str) -> tuple:
+        some, every = by_ward(arrivals[arrivals[f"{outcome}_{hours}"]]), by_ward(arrivals)
         usual = some.sum() / every.sum() if len(arrivals) else 0.0
         return rounded((some + _PRIOR_WARD_ARRIVALS * usual) / (every + _PRIOR_WARD_ARRIVALS))
 
     staying = inpatients.dropna(subset=later)
     source, target = (wards.get_indexer(staying[column]) for column in ("ward", later))
     moves = pd.Series(recency[staying["origin"]]).groupby([source, target]).sum()
-    # One more patient, who stays put, keeps a single move from deciding a ward's future.
+    # A prior of one patient who stays keeps a single move from giving a share of 1.
     shares = moves / (moves.groupby(level=0).transform("sum") + 1)
     return Flows(
         first_wards=weekly_shares(arrivals, "ward"),
@@ -79,7 +79,7 @@ def fit_flows(
 
 
 def transfer_matrix(flows: Flows, size: int) -> Floats:
-    """From rows to columns. Wards beyond the release's own keep their patients."""
+    """Return the shares moving from row to column. Wards unknown to the release keep everyone."""
     matrix = np.zeros((size, size))
     for source, target, share in flows.transfers:
         matrix[source, target] = share

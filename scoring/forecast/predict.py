@@ -15,7 +15,7 @@ KEY = ["horizon_hours", "is_whole_hospital", "ward"]
 
 
 def predict(release: ForecastRelease, census: Census, times: pd.DatetimeIndex) -> pd.DataFrame:
-    """A row for each time (`origin`), horizon and ward, and for the whole hospital.
+    """Return a row for each time (`origin`), horizon and ward, and for the whole hospital.
 
     The wards are the release's and any others with patients. No row looks past its time.
     """
@@ -67,7 +67,7 @@ def predict(release: ForecastRelease, census: Census, times: pd.DatetimeIndex) -
 
 
 def chance_over(forecast: pd.DataFrame, beds: pd.Series) -> pd.Series:
-    """The chance of more patients than beds."""
+    """Return the probability of more patients than beds."""
     deviation = np.sqrt(forecast["variance"].astype(float))
     return ndtr((forecast["expected_occupied"] - beds.astype(float) - 0.5) / deviation)
 
@@ -91,7 +91,7 @@ def _with_intervals(rows: pd.DataFrame) -> pd.DataFrame:
     moved = mean - rows["occupied_now"] - rows["expected_arrivals"] + left
     return rows.assign(
         expected_net_transfers=moved.mask(rows["is_whole_hospital"], 0.0),
-        # Rounding outwards would hold the truth far more often than stated.
+        # Rounding outwards would give far more than the stated coverage.
         occupied_low=np.minimum(np.ceil(mean - margin), mean.round()).clip(lower=0),
         occupied_high=np.maximum(np.floor(mean + margin), mean.round()),
     )

@@ -25,7 +25,7 @@ class Departures(Section):
     """One day's chances, for a patient who is there as it begins."""
 
     death: Logistic
-    # Both are for those who do not die. The second revises the first by the expected discharge.
+    # Both are conditional on survival. The second adjusts the first for the expected discharge.
     discharge: Logistic
     planned_discharge: Logistic | None
 
@@ -50,7 +50,7 @@ class Dispersion(Section):
 
 
 class ForecastRelease(Section):
-    """Pairs are for the first day and the second, or for 24 hours and 48."""
+    """A fitted bed forecast. Each pair is for the horizons of 24 and 48 hours."""
 
     format_version: Literal[1]
     origin: Literal["fitted", "demo"]

@@ -10,7 +10,7 @@ _NUMBER_FORMATS = {"count": ",d", "percent": ".1%", "decimal": ",.1f", "precise"
 _TIME_FORMATS = {"time": "%a %-d %b %Y, %H:%M", "month": "%b %Y"}
 # No tone is green, and each cell says in words what its colour says.
 _TONES = {"alarm": "#f9c0bb", "caution": "#ffe2a3", "unknown": "#ddd3f5", "apart": "#cfdfee"}
-# A download leaves the banner behind, so its rows say what the banner did.
+# A download has no banner, so each of its rows carries the data's time and origin.
 _PROVENANCE = [
     Column(label, f"(select {sql} from {{reporting}}.publications where is_shown)", kind)
     for label, sql, kind in [
@@ -21,7 +21,7 @@ _PROVENANCE = [
 
 
 def dataset(query: Query) -> dict[str, Any]:
-    columns = query.columns + _unseen(query) + [column for column, _ in _sort_keys(query)]
+    columns = query.columns + _hidden_columns(query) + [column for column, _ in _sort_keys(query)]
     select = ",\n".join(f'    {column.sql.strip()} as "{column.label}"' for column in columns)
     return {
         "sql": f"select\n{select}\nfrom {query.source.strip()}",
@@ -46,7 +46,7 @@ def chart_settings(panel: Panel) -> dict[str, Any]:
     return _line(panel) if panel.kind == "line" else _table(panel)
 
 
-def _unseen(query: Query) -> list[Column]:
+def _hidden_columns(query: Query) -> list[Column]:
     is_table = isinstance(query, Panel) and query.kind == "table"
     return query.hidden + (_PROVENANCE if is_table else [])
 
@@ -59,7 +59,7 @@ def _sort_keys(query: Query) -> list[tuple[Column, bool]]:
 
 
 def _table(panel: Panel) -> dict[str, Any]:
-    columns = panel.columns + _unseen(panel)
+    columns = panel.columns + _hidden_columns(panel)
     return {
         "viz_type": "table",
         "query_mode": "raw",

@@ -35,7 +35,7 @@ class Database:
 
 
 def database_of(site: Site, own_url: str | None) -> Database:
-    """`own_url` names an account for the dashboards. Without it they use the job's."""
+    """Return Superset's connection, as the account in `own_url` or else as the job's."""
     if site.engine == "trino":
         raise ConfigurationError(
             "The Superset dashboards read DuckDB and PostgreSQL, and not Trino. Use the morning "
@@ -64,7 +64,7 @@ def database_of(site: Site, own_url: str | None) -> Database:
 
 
 def require_readable(site: Site, database: Database) -> None:
-    """One clear message now, in place of an error on every chart."""
+    """Test the connection, to give one clear message in place of an error on every chart."""
     if database.url.startswith("duckdb:"):
         if not Path(database.url.removeprefix("duckdb:///")).exists():
             raise NothingYetError

@@ -40,7 +40,7 @@ class Query(_Strict):
 
 
 class Panel(Query):
-    """A line chart's first column is its time, and each of the others is a line."""
+    """One chart or note. A line chart's first column is its time, and each other is a line."""
 
     kind: Literal["table", "banner", "tiles", "line", "note"] = "table"
     tab: str | None = None
@@ -55,7 +55,7 @@ class Panel(Query):
 
 
 class Filter(_Strict):
-    """Applies to every panel that has a column of this name."""
+    """A dashboard's filter, which applies to every panel that has a column of this name."""
 
     column: str
     # A required filter holds one value, at first the one that the choices' order puts first.

@@ -24,7 +24,7 @@ _NOT_INHERITED = ("PYTHON", "SUPERSET", "FLASK", "GUNICORN", "WARDCAST")
 
 @dataclass(frozen=True)
 class Installation:
-    """Holds no site's data or secrets, so sites can share it."""
+    """Superset's environment. It holds no site's data or secrets, so sites can share it."""
 
     folder: Path
 
@@ -64,7 +64,7 @@ def installed(site: Site, report: Callable[[str], None]) -> Installation:
 
 
 def _install(installation: Installation, report: Callable[[str], None]) -> None:
-    """The metadata file comes last, so an installation that was cut short is done again."""
+    """Install Superset. The metadata file comes last, and so marks a finished installation."""
     shutil.rmtree(installation.folder, ignore_errors=True)
     home = installation.folder / "home"
     home.mkdir(parents=True)

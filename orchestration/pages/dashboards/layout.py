@@ -18,7 +18,7 @@ _REFRESH_SECONDS = 300
 
 
 def identifier(*names: str) -> str:
-    """The same on every export, so that a second import finds what the first one made."""
+    """Return a UUID that is the same on every export, so that a second import updates the first."""
     return str(uuid.uuid5(_NAMESPACE, json.dumps(names)))
 
 
@@ -88,7 +88,7 @@ def _grid(dashboard: Dashboard) -> dict[str, Any]:
 
 
 def _chart_id(dashboard: Dashboard, panel: Panel) -> int:
-    """Stands in until the importer gives the chart its real number."""
+    """Return a placeholder id, which Superset's importer replaces."""
     return dashboard.panels.index(panel) + 1
 
 

@@ -36,7 +36,7 @@ class Server:
 def serving(
     site: Site, database: Database, port: int, report: Callable[[str], None]
 ) -> Iterator[Server]:
-    """Yields once the dashboards answer. Superset's tables last only as long as the server."""
+    """Start Superset, and yield once it answers. Its tables last only as long as the server."""
     folder = site.state_folder / "superset"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     home, log, password_file = folder / "home", folder / "superset.log", folder / "password"
@@ -99,7 +99,7 @@ def _password(file: Path) -> str:
 
 
 def _answers(port: int) -> bool:
-    """The request waits in the socket's queue until Superset is ready, or has ended."""
+    """Ask for /health. The request waits in the socket's queue until Superset starts or ends."""
     with closing(http.client.HTTPConnection(_HOST, port, timeout=_START_SECONDS)) as connection:
         try:
             connection.request("GET", "/health")

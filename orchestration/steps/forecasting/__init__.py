@@ -1,1 +1,1 @@
-"""The bed forecast's place in a run."""
+"""Reading the bed forecast's inputs from the warehouse, and writing its results."""

@@ -50,7 +50,7 @@ def record_no_forecast(
 
 
 def _recent_release(site: Site, warehouse: Warehouse, as_of: datetime) -> ForecastRelease | None:
-    """One fitted this week, at about this time of day, and since the marts were last rebuilt."""
+    """Return a release fitted this week, at about this time of day, since the last rebuild."""
     rows = warehouse.execute(
         "select releases.document, runs.as_of from {ledger}.forecast_releases as releases"
         " inner join {ledger}.run_ends as runs on releases.run_id = runs.run_id"
@@ -86,7 +86,7 @@ def _refit(site: Site, warehouse: Warehouse, run_id: int, as_of: datetime) -> Fo
 
 
 def _places(warehouse: Warehouse, run_id: int) -> pd.DataFrame:
-    """The wards of this run's summary and the whole hospital, at each horizon."""
+    """Return a row for the hospital and for each of this run's wards, at each horizon."""
     wards = warehouse.read(
         "select ward, beds, occupied as occupied_now from {ledger}.ward_rows where run_id = :run",
         run=run_id,

@@ -1,4 +1,4 @@
-"""Reading the recent past, whose length does not depend on how much history there is."""
+"""Reading the recent census, at a cost that does not grow with history."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -10,14 +10,14 @@ from orchestration.warehouse import Warehouse
 from scoring.forecast.census import DAY, STATE_LASTS, Census, daily_origins
 from scoring.forecast.flows import LEVEL_DAYS
 
-# How old a state may be to stand in for a withheld one.
-_STANDS_IN = 7 * DAY
+# How long the last sound NEWS2 and oxygen may be carried forward over withheld ones.
+_CARRY_FORWARD = 7 * DAY
 
 
 def read_census(
     site: Site, warehouse: Warehouse, run_id: int, as_of: datetime, days: int
 ) -> tuple[Census, pd.DatetimeIndex]:
-    """What it takes to forecast from now and from each of the last `days` days, and those times."""
+    """Return the census, and the forecast origins: now, and each of the last `days` days."""
     timezone = site.settings.timezone
     runs = _runs_since(warehouse, as_of - (days + 1) * DAY) | {as_of: run_id}
     origins = daily_origins(as_of, days, timezone, list(runs))
@@ -31,11 +31,11 @@ def read_census(
 
 
 def _states(warehouse: Warehouse, run_id: int, since: datetime) -> pd.DataFrame:
-    """NEWS2 and oxygen at each landmark. Where NEWS2 is withheld, the last sound ones stand in.
+    """Return NEWS2 and oxygen at each landmark, carried forward where NEWS2 is withheld.
 
     Leaving them blank would make a whole ward look like new arrivals with nothing wrong.
     """
-    earliest = since - _STANDS_IN
+    earliest = since - _CARRY_FORWARD
     states = warehouse.read(
         """
         with stays as (
@@ -66,12 +66,12 @@ def _states(warehouse: Warehouse, run_id: int, since: datetime) -> pd.DataFrame:
     if wanted.empty:
         return states[:0]
     return pd.merge_asof(
-        wanted, states[is_sound], on="prediction_time", by="admission_id", tolerance=_STANDS_IN
+        wanted, states[is_sound], on="prediction_time", by="admission_id", tolerance=_CARRY_FORWARD
     )
 
 
 def _first_run_since(warehouse: Warehouse, since: datetime) -> int | None:
-    """No earlier run holds a score from after `since`. Naming it spares a scan of history."""
+    """Return the first run that can hold a score from after `since`, to avoid scanning history."""
     return warehouse.value(
         "select min(run_id) from {ledger}.run_ends where status = 'published' and as_of >= :since",
         since=since,
@@ -88,7 +88,10 @@ def _runs_since(warehouse: Warehouse, since: datetime) -> dict[datetime, int]:
 
 
 def _plans(warehouse: Warehouse, times: Mapping[int, datetime]) -> pd.DataFrame:
-    """From the boards, since the input keeps only a stay's last date, which foretells its end."""
+    """Return the expected discharges that these runs' boards showed.
+
+    The input keeps only each stay's last expected date, which would leak its real end.
+    """
     plans = warehouse.read(
         "select run_id, admission_id, expected_discharge_at from {ledger}.board_patients"
         f" where run_id in ({', '.join(map(str, times))}) and expected_discharge_at is not null"

@@ -12,9 +12,9 @@ import pandas as pd
 
 from orchestration.core.site import Site
 from orchestration.ingest.input_table import ID_KINDS, InputTable
-from orchestration.ingest.mapping.plan import read_plan
+from orchestration.ingest.sources import source_of
 from orchestration.ingest.store import raw_relation
-from orchestration.ingest.tables import tables_of
+from orchestration.ingest.tables import is_incremental, tables_of
 from orchestration.ledger.releases import Coverage
 from orchestration.ledger.rows import append_rows
 from orchestration.steps.scores.batches import Batch
@@ -35,7 +35,7 @@ FAULTY_REVISIONS = (
 _HAS_RESULT = ["scored", "rank_only"]
 _LONGEST_WINDOW = timedelta(hours=LONGEST_WINDOW_HOURS)
 # A feed is taken to have stopped at its last entry, which may be this long before it really did.
-_ONSET_UNSURE_BY = timedelta(hours=24)
+_ONSET_MARGIN = timedelta(hours=24)
 
 
 def mark_withdrawn_scores(site: Site, warehouse: Warehouse, run_id: int) -> Iterator[Takedown]:
@@ -55,7 +55,7 @@ def mark_withdrawn_scores(site: Site, warehouse: Warehouse, run_id: int) -> Iter
     for load_id, reason in dict.fromkeys((file["load_id"], file["reason"]) for file in files):
         own = [file for file in files if (file["load_id"], file["reason"]) == (load_id, reason)]
         conditions = [
-            _is_named_in(
+            _affected_by(
                 site,
                 warehouse,
                 tables.get(name),
@@ -90,15 +90,15 @@ def _holds_beds(table: InputTable | None) -> bool:
     return table is not None and table.counted_by == "wards"
 
 
-def _is_named_in(
+def _affected_by(
     site: Site, warehouse: Warehouse, table: InputTable | None, file_ids: list[int]
 ) -> str:
     """Return an SQL condition for the admissions that these files may affect."""
-    # In OMOP and FHIR the table of wards also says which of them are intensive care.
-    if _holds_beds(table) and site.settings.input.source in ("native", "mapped"):
+    # In some sources the table of wards also says which of them are intensive care.
+    if _holds_beds(table) and not source_of(site).wards_hold_care_levels:
         return "false"
     # A table of labels, or the site's own SQL, can reach patients that its rows do not name.
-    if not table or (site.settings.input.source == "mapped" and not read_plan(site).is_incremental):
+    if not table or not is_incremental(site):
         return "true"
     rows = f"{raw_relation(table)} where _file_id in ({', '.join(map(str, file_ids))})"
     tests = [
@@ -180,9 +180,7 @@ def _current_scores_reached(
         for each in listed
         if each.release
     }
-    onset = exposures["since"].mask(
-        exposures["loses_values"], exposures["since"] + _ONSET_UNSURE_BY
-    )
+    onset = exposures["since"].mask(exposures["loses_values"], exposures["since"] + _ONSET_MARGIN)
     exposures = exposures.assign(since=onset)
     for (model, release_id), scores in earlier.groupby(["model", "release_id"], dropna=False):
         rows, has_value = scores.reset_index(drop=True), partial(_has_value, scores, recorded)

@@ -15,7 +15,7 @@ SHOWN_COLUMNS = [
     *("revision", "revision_id", "score_id", "digest"),
 ]
 LIVE_WITHIN = pd.Timedelta(hours=36)
-# A library's last bit may differ from one machine to the next, and that is no revision.
+# A library's last bit may differ from one machine to the next, which must not cause a revision.
 _DECIMALS = 9
 
 
@@ -28,8 +28,8 @@ class Changes:
 def changes(
     results: list[Scores], shown: pd.DataFrame, as_of: datetime, first_revision_id: int
 ) -> Changes:
-    """`shown` holds every stored revision that these results could replace."""
-    computed, inputs = _stacked(results)
+    """Return the new revisions. `shown` has every stored one that `results` could replace."""
+    computed, inputs = _concatenated(results)
     # Ineligibility is kept only for inpatients at the as-of time; the marts hold it for the rest.
     applies = (computed["status"] != "not_eligible") | (computed["kind"] == "current")
     latest = _keyed(shown).sort_values("revision").drop_duplicates(KEY, keep="last")
@@ -69,7 +69,7 @@ def changes(
     )
 
 
-def _stacked(results: list[Scores]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _concatenated(results: list[Scores]) -> tuple[pd.DataFrame, pd.DataFrame]:
     starts = np.cumsum([0, *(len(result.scores) for result in results)])
     scores = pd.concat([result.scores for result in results], ignore_index=True)
     inputs = pd.concat(
@@ -97,6 +97,6 @@ def _hashed(frame: pd.DataFrame) -> np.ndarray:
 
 
 def _keyed(scores: pd.DataFrame) -> pd.DataFrame:
-    """An admission or day-4 score stays the same score when its time moves."""
+    """Add `key_time`. It is null for a score made once per admission, whose time may move."""
     is_timed = scores["kind"].isin(["landmark", "current"])
     return scores.assign(key_time=scores["prediction_time"].where(is_timed))

@@ -21,13 +21,12 @@ from orchestration.steps.scores.revisions import SHOWN_COLUMNS, changes
 from orchestration.warehouse import Warehouse
 from scoring.apply import Scores, columns_needed, score
 from scoring.faults import Fault
-from scoring.registry import MODELS
-from scoring.specification import ADMISSIONS
+from scoring.registry import MODELS, POINTS_SCORES
 
 _BATCH_TABLES = ("score_revisions", "admission_outcomes", "faulty_scores")
 _RUN_TABLES = (*_BATCH_TABLES, *board.TABLES)
 _REVISIONS_THAT_OUTDATE_STATISTICS = 50_000
-# A revision's number is its run's, then its place in the run, so that it fits a double exactly.
+# A revision's id is its run's id times this, plus its place in the run. It fits a double exactly.
 REVISIONS_PER_RUN = 10**10
 
 
@@ -39,8 +38,8 @@ def choose_batches(
     _discard_unpublished(warehouse, published.run_id if published else 0)
     for table in inpatient_scores.TABLES:
         warehouse.execute(f"delete from {table}")
-    # Scores of patients whom no row touched still depend on the feeds. A feed's first row can
-    # change any of them, and a finding only those near it.
+    # Patients with no new rows may need scoring too: all of them if a feed has appeared or gone,
+    # and otherwise those whom a changed finding can reach.
     also = "true"
     if published and published.faults == faults_as_text(absent):
         also = admissions_to_rescore(warehouse, run_id, published.run_id)
@@ -123,8 +122,10 @@ def finish_scoring(
 
 
 def _no_scores() -> Scores:
-    columns = columns_needed("news2", None, ADMISSIONS)
-    return score("news2", pd.DataFrame(columns=columns), None)
+    """Return an empty result, for a batch whose admissions have all left the marts."""
+    model = next(iter(POINTS_SCORES.values()))
+    columns = columns_needed(model.name, None, model.rows[0].mart)
+    return score(model.name, pd.DataFrame(columns=columns), None)
 
 
 def _discard_unpublished(warehouse: Warehouse, last_run: int) -> None:
