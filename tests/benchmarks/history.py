@@ -76,10 +76,10 @@ def publish_copies(site, runs):
             warehouse.analyze("{ledger}." + table)
 
 
-def milliseconds(reader, query, admission_id):
+def milliseconds(engine, reader, query, admission_id):
     parameters = {"id": admission_id} if ":id" in query else {}
     # DuckDB works in this process, whose processor time is steadier than the clock.
-    clock = time.process_time if reader._site.is_embedded else time.perf_counter
+    clock = time.process_time if engine == "duckdb" else time.perf_counter
     started = clock()
     assert reader.rows(query, **parameters)
     return (clock() - started) * 1000
@@ -99,7 +99,7 @@ def compare(engine, folder, postgres, runs):
     with reading(short.site) as first, reading(long.site) as second:
         for name, query in QUERIES.items():
             pairs = [
-                [milliseconds(reader, query, admission_id) for reader in (first, second)]
+                [milliseconds(engine, reader, query, admission_id) for reader in (first, second)]
                 for _ in range(REPEATS)
             ]
             # The fastest of each, since other work on the machine only ever adds time.

@@ -40,11 +40,11 @@ def window_summaries(bench, engine):
         site, _ = bench.first_run(engine, size)
         with connect(site.site) as warehouse:
             warehouse.execute(_CLEAN)
-            query = _compiled(warehouse)
+            query = _compiled(site, warehouse)
             for model, table in _STAND_INS.items():
                 warehouse.analyze("{staging}." + table)
                 query = query.replace(f'"{model}"', table)
-            our_seconds = min(_in_the_warehouse(warehouse, query) for _ in range(2))
+            our_seconds = min(_in_the_warehouse(site, warehouse, query) for _ in range(2))
             ours = warehouse.read("select * from {staging}.summaries").to_pandas()
             rows = warehouse.read(
                 "select stay_number, concept, observed_at, value from {staging}.clean_rows"
@@ -62,15 +62,15 @@ def window_summaries(bench, engine):
         report(work, our_seconds, their_seconds, 0.1 if engine == "duckdb" else 1)
 
 
-def _compiled(warehouse):
-    (result,) = DbtProject(warehouse._site).run(warehouse, ["compile", "--inline", _SUMMARIES], {})
+def _compiled(site, warehouse):
+    (result,) = DbtProject(site.site).run(warehouse, ["compile", "--inline", _SUMMARIES], {})
     return result.sql
 
 
-def _in_the_warehouse(warehouse, query):
+def _in_the_warehouse(site, warehouse, query):
     warehouse.execute("drop table if exists {staging}.summaries")
     statement = f"create table {{staging}}.summaries as {query}"
-    if warehouse._site.engine == "postgres":
+    if site.site.engine == "postgres":
         warehouse.execute("set work_mem = '128MB'; set enable_mergejoin = off")
     return clocked(lambda: warehouse.execute(statement))[0]
 

@@ -25,6 +25,7 @@ class RunRequest(dg.Config):
 def assets(site: Site, names: Namespace, upstream: Sequence[dg.AssetKey]) -> dg.AssetsDefinition:
     descriptions = {
         "files": "Each file or database reading that has been loaded, with its counts of rows.",
+        "repeats": "The stored lines that a later file brought again.",
         "site_codes": "The site's codes.csv: its local codes, and the concepts that they mean.",
         "site_words": "The site's words.csv: its local words, and the values that they mean.",
     } | {

@@ -45,7 +45,7 @@ def test_with_shifted_dates_only_many_stays_without_oxygen_show_a_missing_feed(s
     assert statuses(site, "earliest") == {"withheld"}
 
 
-@pytest.mark.parametrize("moment", ["Building the marts: step 10", "Checking the data"])
+@pytest.mark.parametrize("moment", ["Building the marts: step", "Checking the data"])
 def test_ctrl_c_is_reported_as_a_stop(site, moment):
     def press_ctrl_c(text):
         if text.startswith(moment):

@@ -7,7 +7,7 @@ and the fourth is scored by two processes.
 import re
 from dataclasses import dataclass, field
 from datetime import timedelta
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pyarrow.parquet as pq
 import pytest
@@ -44,8 +44,10 @@ def shown(site):
 
 
 def run_and_kill_a_worker(site, as_of, cluster):
+    steps = count(1)
+
     def say(text):
-        if text.startswith("Building the marts: step 50"):
+        if text.startswith("Building the marts: step") and next(steps) == 4:
             cluster.kill("worker_2")
 
     with pytest.raises(TransientError) as stopped:
