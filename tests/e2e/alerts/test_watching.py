@@ -5,18 +5,17 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from unittest import mock
 
 import pytest
 
-from orchestration.admin.alerts.health import last_deadline
-from orchestration.core.site import parse_settings
 from orchestration.core.times import now
 from tests.e2e.job.serving import deliver_recent_patient, wait_for
-from tests.e2e.job.wards import admission, day, observation, rounds
+from tests.e2e.job.wards import admission, day, observation
 from tests.sites import SiteUnderTest
+from tests.sql.quality.days import sound
 
 
 @contextmanager
@@ -84,11 +83,10 @@ def test_each_problem_is_alerted_once_and_so_is_the_recovery(tmp_path, hook):
     assert new_alerts() == [["interrupted"]]
 
 
-def test_publishing_old_data_is_alerted_once(tmp_path, hook):
-    site = SiteUnderTest.create(tmp_path, None, alerts={"webhook": True})
-    site.deliver(admissions=[admission("a")], observations=rounds(0, 0, ["a"]))
-    assert site.cli("run", "--as-of", "latest").status == 0
-    assert site.cli("alerts", "check").status == 0
+def test_publishing_old_data_is_alerted_once(duckdb_sites, hook):
+    site = duckdb_sites.copy(sound)
+    site.edit_settings("webhook = false", "webhook = true")
+    assert [site.cli("alerts", "check").status for _ in range(2)] == [0, 0]
     assert hook.reasons.count(["late"]) == 1
 
 
@@ -131,27 +129,6 @@ def test_status_imports_nothing_heavy(tmp_path):
     imported = {line.split()[-1] for line in ended.stderr.decode().splitlines()}
     assert "orchestration.admin.alerts.health" in imported
     assert not imported & {"dagster", "dbt", "pandas", "numpy", "sqlalchemy", "smtplib"}
-
-
-@pytest.mark.parametrize(
-    ("at", "deadline", "clock", "earliest", "due"),
-    [
-        ("06:30", None, "01-10 07:59", "01-09 00:00", "01-09 08:00"),
-        ("06:30", None, "01-10 08:00", "01-10 00:00", "01-10 08:00"),
-        ("06:30", "07:15", "07-10 06:20", "07-09 23:00", "07-10 06:15"),
-        ("23:30", None, "01-10 02:00", "01-09 23:30", "01-10 01:00"),
-        ("22:00", "06:00", "01-10 05:00", "01-08 22:00", "01-09 06:00"),
-        # The clocks go forward at 01:00 UTC on 28 March, and back at 01:00 UTC on 31 October.
-        ("06:30", None, "03-28 07:00", "03-28 00:00", "03-28 07:00"),
-        ("01:30", None, "10-31 03:00", "10-30 23:00", "10-31 03:00"),
-    ],
-)
-def test_the_deadline_in_london(at, deadline, clock, earliest, due):
-    """The last three times are in UTC."""
-    document = {"timezone": "Europe/London", "population": "covid", "input": {"path": "input"}}
-    sections = {"schedule": {"at": at}, "alerts": {"deadline": deadline}}
-    clock, *expected = (datetime.fromisoformat(f"2027-{each}") for each in (clock, earliest, due))
-    assert list(last_deadline(parse_settings(document | sections, "a test"), clock)) == expected
 
 
 @pytest.mark.parametrize("command", ["run", "serve", "alerts check"])

@@ -12,8 +12,9 @@ import pandas as pd
 import pytest
 
 from orchestration.core.settings.checks import CheckSettings
-from orchestration.steps.quality.exposures import admissions_near, read_exposures
+from orchestration.steps.quality.exposures import admissions_to_rescore, read_exposures
 from orchestration.steps.quality.feeds import read_feeds
+from orchestration.steps.quality.history import record_findings
 from orchestration.warehouse import connect
 from scoring.feeds.findings import distinct_faults, start_of
 from scoring.feeds.tracking import track
@@ -43,13 +44,18 @@ def named(name):
     return next(fault for fault in FAULTS if fault.name == name)
 
 
-@pytest.fixture(scope="module")
-def spoilt(tmp_path_factory):
-    site = new_site(tmp_path_factory.mktemp("spoilt"))
+def spoilt_history(sites):
+    site = new_site(sites.folder())
     deliver(site, hospital(100, 70, SEED), LAST_MORNING, spoil=spoiling(FAULTS + LASTING))
-    _, findings = check_only(site)
+    _, site.findings = check_only(site)
+    return site
+
+
+@pytest.fixture(scope="module")
+def spoilt(duckdb_sites):
+    site = duckdb_sites.copy(spoilt_history)
     with connect(site.site) as warehouse:
-        yield warehouse, findings
+        yield warehouse, site.findings
 
 
 @pytest.fixture(scope="module")
@@ -80,8 +86,8 @@ def test_a_fault_is_caught_on_its_first_day_and_ends_when_it_stops(spoilt, each_
         assert start - 24 <= finding.began < finding.ended <= end + 24
 
 
-def test_there_are_at_least_twenty_faults_that_stop_scores(spoilt):
-    assert sum(any(each.withholds for each in fault.caught_by(spoilt[1])) for fault in FAULTS) >= 20
+def test_each_fault_stops_scores(spoilt):
+    assert all(any(each.withholds for each in fault.caught_by(spoilt[1])) for fault in FAULTS)
 
 
 def test_daily_runs_find_what_one_build_finds(spoilt, each_morning):
@@ -181,12 +187,15 @@ def test_a_changed_finding_rescores_all_that_it_reaches_and_few_others(spoilt):
     everyone = warehouse.value("select count(*) from {marts}.admission_features")
     for fault in FAULTS:
         found = fault.caught_by(findings)
+        record_findings(warehouse, 99, found)
         near = warehouse.read(
             "select admission_id from {marts}.admission_features"
-            f" where {admissions_near(warehouse, found)}"
+            f" where {admissions_to_rescore(warehouse, 98, 99)}"
         )["admission_id"].to_pylist()
         assert set(read_exposures(warehouse, found)["admission_id"]) <= set(near), fault.name
         assert len(near) < everyone / 3
+    record_findings(warehouse, 98, found)
+    assert admissions_to_rescore(warehouse, 98, 99) == "false"
 
 
 def test_a_feed_can_be_set_to_warn_only(spoilt):
