@@ -92,7 +92,7 @@ def _document(health: Health, summary: str) -> dict[str, Any]:
 
 
 def _unrecorded(site: Site, health: Health) -> list[str]:
-    """What the warehouse does not know of."""
+    """Describe the runs that the warehouse does not show: in progress, killed or failed."""
     lines = ["A run is in progress."] if health.is_running else []
     if "interrupted" in health.problems:
         lines.append("The last run was INTERRUPTED. `wardcast run` takes up its work.")

@@ -41,18 +41,25 @@ class Detector(ABC):
     def alarms(self, series: Series, window: int, ends: Hours) -> tuple[Mask, Baseline]:
         starts = ends - window
         usual, now = self.baseline(series, starts), series.between(starts, ends)
+        raised = self._is_alarming(now, usual, window)
+        if raised.any():
+            raised &= self._history_allows(series, starts, ends, usual)
+        return raised, usual
+
+    def _history_allows(self, series: Series, starts: Hours, ends: Hours, usual: Baseline) -> Mask:
         # Under two weeks say little of how the patients differ from one day to the next.
-        is_clear = _has_two_weeks(series, starts) | self.is_gross(now, usual)
-        return self._is_alarming(now, usual, window) & is_clear, usual
+        return _has_two_weeks(series, starts) | self.is_gross(series.between(starts, ends), usual)
 
     def is_gross(self, now: Sums, usual: Baseline) -> Mask:
         """Whether the change is more than any mix of patients could explain."""
         return self.departs(now, usual)
 
     def _is_alarming(self, now: Sums, usual: Baseline, window: int) -> Mask:
+        if not (is_large := self.departs(now, usual)).any():
+            return is_large
         # Over several days the same patients count again, and add less than new ones would.
         errors = self.errors(now, usual) / max(window / 24, 1) ** 0.25
-        return self.departs(now, usual) & (errors >= self.standard_errors)
+        return is_large & (errors >= self.standard_errors)
 
     def baseline(self, series: Series, ends: Hours) -> Baseline:
         starts = ends - 24 * BASELINE_DAYS
@@ -104,14 +111,15 @@ class Volume(Detector):
         average = self.baseline(series, ends - window)
         low = self._is_alarming(now, average, window)
         low &= (now.excluded == 0) & (now.census >= _FEW_PATIENTS * window)
+        if not low.any():
+            return low, average
         quiet, deviations = np.full((2, len(ends)), np.nan)
-        if low.any():
-            rate, deviations[low], days = _against_other_days(
-                series, window, ends[low], self.is_routine
-            )
-            # A test may stop at weekends, so it needs a whole week. Vital signs only thin out.
-            early = np.where(self.is_routine & (days >= 3), _WEEKEND_SHARE, np.nan)
-            quiet[low] = rate * np.where(days >= 7, 1, early)
+        rate, deviations[low], days = _against_other_days(
+            series, window, ends[low], self.is_routine
+        )
+        # A test may stop at weekends, so it needs a whole week. Vital signs only thin out.
+        early = np.where(self.is_routine & (days >= 3), _WEEKEND_SHARE, np.nan)
+        quiet[low] = rate * np.where(days >= 7, 1, early)
         usual = Baseline(quiet, average.spread)
         return self._is_alarming(now, usual, window) & (deviations >= self.standard_errors), usual
 
@@ -212,15 +220,11 @@ class TypicalLevel(Level):
     lowest: float
     highest: float
 
-    def alarms(self, series: Series, window: int, ends: Hours) -> tuple[Mask, Baseline]:
-        starts = ends - window
-        usual, now = self.baseline(series, starts), series.between(starts, ends)
+    def _history_allows(self, series: Series, starts: Hours, ends: Hours, usual: Baseline) -> Mask:
         # Excluded hours are a fault or an accepted change, so the feed is not new.
         is_new = ~_has_two_weeks(series, starts)
         is_new &= series.between(starts - 24 * BASELINE_DAYS, ends).excluded == 0
-        return self._is_alarming(now, usual, window) & is_new & (
-            now.patient_days >= _FEW_PATIENT_DAYS
-        ), usual
+        return is_new & (series.between(starts, ends).patient_days >= _FEW_PATIENT_DAYS)
 
     def baseline(self, series: Series, ends: Hours) -> Baseline:
         low, high = np.log([self.lowest, self.highest])
@@ -235,14 +239,13 @@ class TypicalLevel(Level):
 class Spread(Detector):
     """The spread of the values, which vanishes when everyone is sent the same one."""
 
-    def alarms(self, series: Series, window: int, ends: Hours) -> tuple[Mask, Baseline]:
-        raised, usual = super().alarms(series, window, ends)
+    def _history_allows(self, series: Series, starts: Hours, ends: Hours, usual: Baseline) -> Mask:
         # One odd patient gives a baseline its spread, so most of its days must have had some.
-        earlier = ends[raised, None] - window - 24 * np.arange(BASELINE_DAYS)
+        earlier = starts[:, None] - 24 * np.arange(BASELINE_DAYS)
         days = series.between(earlier - 24, earlier)
-        varied = np.sqrt(days.variance) > self.limit * usual.spread[raised, None]
-        raised[raised] = varied.sum(axis=1) > 0.8 * (days.patient_days >= _FEW_PATIENTS).sum(axis=1)
-        return raised, usual
+        varied = np.sqrt(days.variance) > self.limit * usual.spread[:, None]
+        did_vary = varied.sum(axis=1) > 0.8 * (days.patient_days >= _FEW_PATIENTS).sum(axis=1)
+        return did_vary & super()._history_allows(series, starts, ends, usual)
 
     def summary(self, past: Sums) -> Baseline:
         spread = np.sqrt(past.variance)

@@ -65,7 +65,7 @@ class Series:
     def between(self, start: Hours | int, end: Hours | int) -> Sums:
         """Return the sums over [start, end), for each pair."""
         first, last = np.broadcast_arrays(start - self.first_hour, end - self.first_hour)
-        return Sums(*(self._running[:, last] - self._running[:, first]).astype(float))
+        return Sums(*(self._running.take(last, 1) - self._running.take(first, 1)).astype(float))
 
     def entries_and_census(self, hours: Hours) -> tuple[Floats, Floats]:
         entries, census = (self.hourly[row][hours - self.first_hour] for row in (_ENTRIES, _CENSUS))

@@ -47,9 +47,9 @@ class Health:
     unrecorded_failure: Failure | None
     """A failure of the last run that the warehouse does not show."""
     conditions: dict[str, Condition]
-    """Those that could be judged, whether or not they hold or have been acknowledged."""
+    """Each condition that could be evaluated, whether or not it holds or is acknowledged."""
     causes: dict[str, frozenset[str]]
-    """For each of those, its causes that nobody has acknowledged."""
+    """The unacknowledged causes of each condition."""
 
 
 def read_health(site: Site, reader: Reader, record: Record) -> Health:
@@ -58,7 +58,7 @@ def read_health(site: Site, reader: Reader, record: Record) -> Health:
 
 
 def check_health(site: Site, record: Record) -> tuple[Health, str | None]:
-    """Also gives the reason, if the warehouse cannot be read."""
+    """Return the site's health and, if the warehouse cannot be read, the reason."""
     try:
         with reading(site) as reader:
             return read_health(site, reader, record), None
@@ -69,7 +69,7 @@ def check_health(site: Site, record: Record) -> tuple[Health, str | None]:
 
 
 def safe_cause(error: Exception) -> str:
-    """Only wardcast's own messages are known to name no patient."""
+    """Describe an error without its text, unless it is wardcast's own and names no patient."""
     if isinstance(error, WardcastError):
         return str(error)
     return (isinstance(error, OSError) and error.strerror) or type(error).__name__
@@ -124,7 +124,7 @@ def health_of(
 
 
 def last_deadline(settings: Settings, clock: datetime) -> tuple[datetime, datetime]:
-    """The earliest publication that meets the last deadline to have passed, and that deadline."""
+    """Return the earliest publication time that meets the last deadline, and that deadline."""
     zone, at = settings.zone, settings.schedule.at.replace(tzinfo=None)
     day = to_local(clock, zone).date()
     while True:
@@ -140,5 +140,5 @@ def last_deadline(settings: Settings, clock: datetime) -> tuple[datetime, dateti
 
 
 def in_utc(moment: datetime | None) -> str | None:
-    """A time for another program to read."""
+    """Format a time in ISO 8601, for other programs."""
     return f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment else None

@@ -1,4 +1,4 @@
-"""An alert's words, and the body that each kind of webhook needs them in."""
+"""An alert's text, and the request body for each kind of webhook."""
 
 import html
 import re

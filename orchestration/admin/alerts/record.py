@@ -1,4 +1,4 @@
-"""What a site remembers of failures and alerts. It is a file, since the warehouse may be down."""
+"""The record of a site's failures and alerts. It is a file, since the warehouse may be down."""
 
 import os
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _RESERVED_BYTES = 32_768
 
 
 class Failure(BaseModel):
-    """A run that did not end well, as whatever started it saw it."""
+    """A failed run, as seen by the command or sensor that watched it."""
 
     started_at: datetime
     ended_at: datetime
@@ -39,7 +39,7 @@ class Record(BaseModel):
     alerted_causes: dict[str, set[str]] = {}
     """Each condition that has been reported and has not cleared, with its causes."""
     acknowledged: dict[str, set[str]] = {}
-    """By condition, the causes that someone knows of, which are then no problem."""
+    """The acknowledged causes of each condition, which no longer count as problems."""
     settings: dict[str, Any] | None = None
     """The last settings that could be read, by which to alert while the site's file cannot."""
     unsent: dict[str, list[Alert]] = {}

@@ -30,7 +30,7 @@ class SendingError(WardcastError):
 
 
 def destinations(site: Site) -> list[str]:
-    """Each address stands alone, so that a retry for one does not repeat the alert to the rest."""
+    """List each address apart, so that a retry for one does not repeat the alert to the rest."""
     settings = site.settings.alerts
     return [*([WEBHOOK] if settings.webhook else []), *dict.fromkeys(settings.email_to)]
 

@@ -29,12 +29,12 @@ _ALERTED_AS = {
     "overdue": "overdue",
     "late": "late",
 }
-_QUIET = timedelta(hours=12)
+_REPEAT_AFTER = timedelta(hours=12)
 _KEPT_PER_DESTINATION = 20
 
 
 def watch(folder: Path, failure: Failure | None = None) -> bool:
-    """Alerts on whatever is new. Returns whether all went out, and says on stderr if not.
+    """Send an alert for each new problem. Return whether all were sent, and warn if not.
 
     It raises nothing, so that it can neither stop the job nor hide a run's own error.
     """
@@ -81,15 +81,17 @@ def _new_alerts(
         record.published_at, record.alerted = health.published_at, {}
     if not destinations(site):
         return []
-    of_runs = []
+    run_reasons = []
     if _note_new_problems(record, health):
-        of_runs = [name for name in health.problems if name in (*_due(health), "unreachable")]
+        run_reasons = [
+            name for name in health.problems if name in (*_run_problems(health), "unreachable")
+        ]
     elif was_alerted and not record.alerted:
-        of_runs = ["recovered"]
+        run_reasons = ["recovered"]
     causes = health.causes | {"wrong_settings": frozenset([SETTINGS_FILE] * has_wrong_settings)}
     return [
         Alert(reasons=reasons, raised_at=now(), published_at=health.published_at)
-        for reasons in (of_runs, _note_changed_conditions(record, causes))
+        for reasons in (run_reasons, _note_changed_conditions(record, causes))
         if reasons
     ]
 
@@ -108,8 +110,8 @@ def _note_changed_conditions(record: Record, causes: dict[str, frozenset[str]]) 
     return raised + cleared
 
 
-def _due(health: Health) -> list[str]:
-    """Data that has aged since it was published is left to the deadline."""
+def _run_problems(health: Health) -> list[str]:
+    """Return the run problems to alert on. Data that aged after publication is not one."""
     return [
         name
         for name, arose_at in health.problems.items()
@@ -118,11 +120,11 @@ def _due(health: Health) -> list[str]:
 
 
 def _note_new_problems(record: Record, health: Health) -> bool:
-    arisen = {_ALERTED_AS[name]: health.problems[name] for name in _due(health)}
+    arisen = {_ALERTED_AS[name]: health.problems[name] for name in _run_problems(health)}
     new = {
         name: at
         for name, at in arisen.items()
-        if name not in record.alerted or at >= record.alerted[name] + _QUIET
+        if name not in record.alerted or at >= record.alerted[name] + _REPEAT_AFTER
     }
     record.alerted |= new
     return bool(new)

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
 from orchestration.core.site import Site
 from orchestration.core.times import shown
 from orchestration.ingest.sources import source_of
 from orchestration.steps.quality.profile import Check, Measurement, RunProfile, check
 from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import Row
 from scoring.feeds.checks import Category
 
 _KEYS = ("missing_id", "conflicting_rows")
 _REFERENCES = ("admission_not_found",)
 _TIMES = ("future_time", "ends_before_start", "contradictory_outcome")
+_NAMED_REASONS = _KEYS + _REFERENCES + _TIMES
 # A handful of bad rows is a large share of a small table's day, and says nothing of its feed.
 _FEW_ROWS = 10
 _STAGED = """
@@ -105,23 +109,31 @@ def few_rows_rejected(run: RunProfile) -> Iterator[Measurement]:
     )
 
 
+def _total(rows: list[Row], column: str) -> int:
+    return sum(row[column] for row in rows)
+
+
 def _new_rejections(reasons: tuple[str, ...], run: RunProfile) -> Iterator[Measurement]:
     """With no `reasons`, count those that the other checks leave."""
     since, settings = run.published_as_of, run.site.settings
     when = f"since {shown(since, settings.zone)}" if since else "so far"
     limit = settings.checks.rejected_share_warning
     yield Measurement(0, "", highest=limit)
-    rejected = run.account[run.account["disposition"] == "rejected"]
-    chosen = rejected["reason"].isin(reasons or _KEYS + _REFERENCES + _TIMES) == bool(reasons)
-    for table, bad in rejected[chosen].groupby("table_name"):
-        count = bad["added"].clip(lower=0).sum()
+    for table, group in groupby(run.account, itemgetter("table_name")):
+        rows = list(group)
+        bad = [
+            row
+            for row in rows
+            if row["disposition"] == "rejected"
+            and (row["reason"] in reasons if reasons else row["reason"] not in _NAMED_REASONS)
+        ]
+        count = sum(max(row["added"], 0) for row in bad)
         if count < _FEW_ROWS:
             continue
-        rows = run.account[run.account["table_name"] == table]
-        usual = bad["earlier"].sum() / max(rows["earlier"].sum(), 1)
-        commonest = bad.sort_values(["added", "reason"])["reason"].iloc[-1]
+        usual = _total(bad, "earlier") / max(_total(rows, "earlier"), 1)
+        commonest = max(bad, key=itemgetter("added", "reason"))["reason"]
         yield Measurement(
-            max(count / max(rows["added"].sum(), count) - usual, 0),
+            max(count / max(_total(rows, "added"), count) - usual, 0),
             f"{count:,} rows of {table} were set aside {when}, mostly for {commonest}. "
             "marts.rejected_rows gives each row and the cure.",
             highest=limit,

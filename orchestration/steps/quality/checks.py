@@ -34,7 +34,7 @@ def _silent_hours(run: RunProfile, last_at: datetime | None) -> float:
 
 
 def _newly_set_aside(run: RunProfile, reason: str) -> int:
-    return int(run.account.loc[run.account["reason"] == reason, "added"].clip(lower=0).sum())
+    return sum(max(row["added"], 0) for row in run.account if row["reason"] == reason)
 
 
 @check("admissions", "completeness", "block", "admissions")

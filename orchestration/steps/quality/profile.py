@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-import pandas as pd
-
 from orchestration.core.site import Site
 from orchestration.ledger.runs import Publication
 from orchestration.steps.quality.results import CheckResult
@@ -40,9 +38,9 @@ class RunProfile:
         }
 
     @cached_property
-    def account(self) -> pd.DataFrame:
+    def account(self) -> list[Row]:
         """Each table's stored rows by fate: `earlier`, at the last publication, and `added`."""
-        return self.warehouse.read(
+        return self.warehouse.execute(
             """
             select table_name, disposition, reason,
                 cast(sum(case when run_id = :run then 0 else row_count end) as bigint) as earlier,
@@ -50,11 +48,11 @@ class RunProfile:
             from {ledger}.row_accounts
             where run_id in (:run, :published)
                 and coalesce(reason, '') not in ('unchanged', 'forgotten')
-            group by table_name, disposition, reason
+            group by table_name, disposition, reason order by table_name
             """,
             run=self.run_id,
             published=self.published_run_id,
-        ).to_pandas()
+        )
 
     @property
     def published_run_id(self) -> int:

@@ -183,8 +183,8 @@ def _result(rule: _Rule, mart: str) -> CheckResult:
     outcomes = [each for each in rule.outcomes if each is not None]
     failed_batches = sum(not each.success for each in outcomes)
     observed: float | None
-    if not all("unexpected_count" in each.result for each in outcomes):
-        # A column's maximum, or its mean over one row, is a patient's own value.
+    if not all("unexpected_percent" in each.result for each in outcomes):
+        # It judges a whole column, whose maximum, say, is a patient's own value.
         observed, unit, highest = failed_batches, "failed batches", 0.0
     elif (mostly := getattr(expectation, "mostly", 1)) < 1:
         observed = max((each.result["unexpected_percent"] or 0 for each in outcomes), default=0)

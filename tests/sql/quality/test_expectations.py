@@ -6,6 +6,7 @@ import re
 
 import great_expectations as gx
 import pytest
+from great_expectations.expectations.row_conditions import Column
 
 from orchestration.core.errors import BlockedError
 from orchestration.steps.check import results_by_asset_check
@@ -97,15 +98,13 @@ def test_a_sites_suite_warns_or_blocks_by_severity_and_shows_only_counts(sites, 
             between(**young, **named("young")),
             between(**young, mostly=0.9, **named("mostly_young", "info")),
             between(**young, mostly=0.1, **named("some_young", "critical")),
-            between(
-                **young, row_condition="male == 1", condition_parser="pandas", **named("young_men")
-            ),
+            between(**young, row_condition=Column("male") == 1, **named("young_men")),
             expect.ExpectColumnDistinctValuesToBeInSet(
                 column="patient_id", value_set=["none"], **named("known")
             ),
             # Each of these raises, and the first quotes an id in its error.
             expect.ExpectColumnMeanToBeBetween(column="patient_id", min_value=0, **named("mean")),
-            between(**young, row_condition="sex == 1", condition_parser="pandas", **named("sex")),
+            between(**young, row_condition=Column("sex") == 1, **named("sex")),
             expect.UnexpectedRowsExpectation(
                 unexpected_rows_query="select * from {batch}", **named("query")
             ),

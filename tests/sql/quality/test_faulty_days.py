@@ -152,10 +152,9 @@ def test_an_outage_is_told_once_and_accepted_by_one_name(sound):
         next_day(sound, days_back, lambda rows, tables: rows[:0])
     with pytest.raises(BlockedError) as blocked:
         sound.run_steps(morning(2))
-    found = failures(sound, 2)
-    findings = {row["finding"] for row in found.values()} - {None}
+    findings = set(sound.frame("select finding from quality_results")["finding"].dropna())
     assert len(findings) > 10
-    assert ("vital_signs_fresh", "observations") in found
+    assert ("vital_signs_fresh", "observations") in failures(sound, 2)
     page = (sound.folder / "data_docs/index.html").read_text(encoding="utf-8")
     assert page.count("<li>") == 1
     for text in (str(blocked.value), sound.cli("status").out, page):
