@@ -23,7 +23,12 @@ from great_expectations.data_context.types.base import (
     ProgressBarsConfig,
 )
 from great_expectations.datasource.fluent.interfaces import Batch
-from great_expectations.expectations.expectation import Expectation
+from great_expectations.expectations.expectation import (
+    ColumnMapExpectation,
+    ColumnPairMapExpectation,
+    Expectation,
+    MulticolumnMapExpectation,
+)
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
 from orchestration.core.failures import DEBUG_VARIABLE
@@ -41,6 +46,9 @@ from scoring.feeds.checks import Category
 BATCH_ADMISSIONS = 10_000
 _COUNTS_ONLY = {"result_format": "BASIC", "partial_unexpected_count": 0}
 _POSITION = "wardcast_position"
+# None means that the expectation raised an error.
+_Outcome = ExpectationValidationResult | None
+_OF_ROWS = (ColumnMapExpectation, ColumnPairMapExpectation, MulticolumnMapExpectation)
 _CATEGORIES: dict[str, Category] = {
     "null": "completeness",
     "between": "plausibility",
@@ -50,13 +58,17 @@ _CATEGORIES: dict[str, Category] = {
 
 @dataclass
 class _Rule:
-    """One expectation of a suite, with its result on each batch. None means that it raised."""
+    """One expectation of a suite, with its outcome on each batch."""
 
     file: Path
     """Relative to the site's folder."""
     number: int
     expectation: Expectation
-    outcomes: list[ExpectationValidationResult | None] = field(default_factory=list)
+    outcomes: list[_Outcome] = field(default_factory=list)
+
+    @property
+    def mostly(self) -> float:
+        return getattr(self.expectation, "mostly", 1)
 
 
 def validate_features(run: RunProfile) -> list[CheckResult]:
@@ -141,22 +153,28 @@ def _silenced() -> Iterator[None]:
 
 
 def _validate(batch: Batch, rules: list[_Rule]) -> None:
-    """Add each rule's outcome on one batch."""
-    # Results come back in another order.
+    """Add each rule's outcome on one batch. Counting is slower, so is done only where needed."""
+    outcomes = _evaluate(batch, [rule.expectation for rule in rules], "BOOLEAN_ONLY")
+    for rule, outcome in zip(rules, outcomes, strict=True):
+        if outcome is not None and (not outcome.success or rule.mostly < 1):
+            (outcome,) = _evaluate(batch, [rule.expectation], _COUNTS_ONLY)
+        rule.outcomes.append(outcome)
+
+
+def _evaluate(batch: Batch, expectations: list[Expectation], result_format: Any) -> list[_Outcome]:
+    # Results come back in another order, so each expectation carries its position.
     marked = [
-        rule.expectation.copy(update={"meta": {_POSITION: n}}) for n, rule in enumerate(rules)
+        each.copy(update={"meta": {_POSITION: position}, "result_format": result_format})
+        for position, each in enumerate(expectations)
     ]
     try:
-        results = batch.validate(gx.ExpectationSuite("all", marked), result_format=_COUNTS_ONLY)
+        results = batch.validate(gx.ExpectationSuite("all", marked), result_format=result_format)
     except Exception as error:
-        # Some errors stop a whole suite. Trying each rule alone shows which one is at fault.
-        if len(rules) == 1:
-            _debug(error)
-            rules[0].outcomes.append(None)
-        else:
-            for rule in rules:
-                _validate(batch, [rule])
-        return
+        # Some errors stop a whole suite. Trying each expectation alone shows which is at fault.
+        if len(expectations) > 1:
+            return [_evaluate(batch, [each], result_format)[0] for each in expectations]
+        _debug(error)
+        return [None]
     outcomes = {}
     for result in results.results:
         # This is a flag with its message or, if a metric raised, one such entry for each metric.
@@ -164,8 +182,7 @@ def _validate(batch: Batch, rules: list[_Rule]) -> None:
             _debug(result.exception_info)
         elif result.expectation_config:
             outcomes[result.expectation_config.meta[_POSITION]] = result
-    for position, rule in enumerate(rules):
-        rule.outcomes.append(outcomes.get(position))
+    return [outcomes.get(position) for position in range(len(expectations))]
 
 
 def _debug(error: object) -> None:
@@ -183,14 +200,14 @@ def _result(rule: _Rule, mart: str) -> CheckResult:
     outcomes = [each for each in rule.outcomes if each is not None]
     failed_batches = sum(not each.success for each in outcomes)
     observed: float | None
-    if not all("unexpected_percent" in each.result for each in outcomes):
+    if not isinstance(expectation, _OF_ROWS):
         # It judges a whole column, whose maximum, say, is a patient's own value.
         observed, unit, highest = failed_batches, "failed batches", 0.0
-    elif (mostly := getattr(expectation, "mostly", 1)) < 1:
-        observed = max((each.result["unexpected_percent"] or 0 for each in outcomes), default=0)
-        unit, highest = "% of rows", round(100 * (1 - mostly), 10)
+    elif rule.mostly < 1:
+        observed = max((each.result.get("unexpected_percent") or 0 for each in outcomes), default=0)
+        unit, highest = "% of rows", round(100 * (1 - rule.mostly), 10)
     else:
-        observed = sum(each.result["unexpected_count"] for each in outcomes)
+        observed = sum(each.result.get("unexpected_count", 0) for each in outcomes)
         unit, highest = "rows", 0
 
     message = expectation.description or f"{kind}({', '.join(_columns_of(expectation))})"
