@@ -28,6 +28,8 @@ _BATCH_CELLS = 30_000
 _MIN_BATCH = 8
 # Fewer usable samples than this, or than half of a short run, say too little about retention.
 _MIN_USABLE = 20
+# The paper's limits: a column stays at p ≤ 0.1, and is chosen if half of the samples keep it.
+_CRITICAL_CHI_SQUARE, _MIN_RETENTION = chdtri(1, 0.1), 0.5
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,6 @@ class Eliminations:
     kept: Flags  # (samples, columns); all false where the sample failed
     slopes: Floats  # NaN where the sample failed or kept nothing
     failed: Flags
-
-    @property
-    def usable(self) -> Flags:
-        return ~np.isnan(self.slopes)
 
 
 @dataclass(frozen=True)
@@ -60,9 +58,7 @@ def select_and_shrink(
     outcome: ArrayLike,
     *,
     seed: int,
-    samples: int = 1000,
-    alpha: float = 0.1,
-    min_retention: float = 0.5,
+    samples: int,
     clusters: ArrayLike | None = None,
     names: Sequence[str] | None = None,
 ) -> ShrunkSelection:
@@ -75,10 +71,9 @@ def select_and_shrink(
         FitError: The full model cannot be fitted, under 20 samples are usable, or no
             column is retained often enough.
     """
-    runs = bootstrap_eliminations(
-        x, outcome, seed=seed, samples=samples, alpha=alpha, clusters=clusters, names=names
-    )
-    usable, failed = int(runs.usable.sum()), int(runs.failed.sum())
+    runs = bootstrap_eliminations(x, outcome, seed, samples, clusters, names)
+    slopes = runs.slopes[~np.isnan(runs.slopes)]
+    usable, failed = len(slopes), int(runs.failed.sum())
     needed = min(_MIN_USABLE, samples / 2)
     if samples - failed < needed:
         raise SeparationError(
@@ -86,20 +81,20 @@ def select_and_shrink(
             "too few events. Use more data or fewer predictors."
         )
     retention = runs.kept.sum(axis=0) / max(usable, 1)
-    selected = np.flatnonzero(retention >= min_retention)
+    selected = np.flatnonzero(retention >= _MIN_RETENTION)
     if usable < needed or not len(selected):
         raise NothingSelectedError(
-            f"No predictor was kept in {min_retention:.0%} of the bootstrap samples. Use more data."
+            f"No predictor was kept in {_MIN_RETENTION:.0%} of the bootstrap samples. "
+            "Use more data."
         )
-    shrinkage = float(runs.slopes[runs.usable].mean())
+    shrinkage = float(slopes.mean())
     if shrinkage <= 0:
         raise FitError("The bootstrap models predict no better than chance. Use more data.")
     matrix = np.asarray(x, dtype=np.float64)
-    unshrunk = fit_logistic(matrix[:, selected], outcome)
-    coefficients = np.zeros(matrix.shape[1])
-    coefficients[selected] = unshrunk.coefficients
+    shrunk = np.zeros(matrix.shape[1])
+    shrunk[selected] = shrinkage * fit_logistic(matrix[:, selected], outcome).coefficients
     return ShrunkSelection(
-        model=shrink(matrix, outcome, coefficients, shrinkage),
+        model=LogisticModel(fit_intercept(matrix @ shrunk, outcome).intercept, shrunk),
         selected=tuple(selected.tolist()),
         shrinkage=shrinkage,
         retention=retention,
@@ -108,37 +103,27 @@ def select_and_shrink(
     )
 
 
-def shrink(
-    x: ArrayLike, outcome: ArrayLike, coefficients: ArrayLike, factor: float
-) -> LogisticModel:
-    """Scale the coefficients, and set the intercept so that mean risk equals mortality."""
-    shrunk = factor * np.asarray(coefficients, dtype=np.float64)
-    return LogisticModel(fit_intercept(np.asarray(x) @ shrunk, outcome).intercept, shrunk)
-
-
 def bootstrap_eliminations(
     x: ArrayLike,
     outcome: ArrayLike,
-    *,
     seed: int,
-    samples: int = 1000,
-    alpha: float = 0.1,
+    samples: int,
     clusters: ArrayLike | None = None,
     names: Sequence[str] | None = None,
 ) -> Eliminations:
-    """In each sample, drop the column with the largest likelihood-ratio p while it exceeds `alpha`.
+    """In each sample, drop the column with the largest likelihood-ratio p while it exceeds 0.1.
 
     The samples are those of `bootstrap_weights(rows, samples, seed, clusters)`.
     """
-    if samples < 1 or not 0 < alpha < 1:
-        raise ValueError("Elimination needs at least one sample, and an alpha between 0 and 1.")
-    problem = LogisticProblem.prepare(x, outcome, names=names)
-    start, _ = problem.maximise(problem.values, problem.start(), names)
+    if samples < 1:
+        raise ValueError("Elimination needs at least one sample.")
+    problem = LogisticProblem(x, outcome, names=names)
+    start, _ = problem.fit()
     batch = LogisticBatch(problem.values, problem.died)
     draws = bootstrap_weights(len(problem.died), samples, seed, clusters)
     parts = []
     while weights := list(islice(draws, max(_MIN_BATCH, _BATCH_CELLS // len(problem.died)))):
-        points, kept, failed = _eliminate(batch, np.array(weights), start, chdtri(1, alpha))
+        points, kept, failed = _eliminate(batch, np.array(weights), start)
         slopes = np.full(len(points), np.nan)
         modelled = ~failed & kept.any(axis=1)
         slopes[modelled] = calibration_slopes(points[modelled] @ problem.values, problem.died)
@@ -147,27 +132,19 @@ def bootstrap_eliminations(
     return Eliminations(*(np.concatenate(part) for part in zip(*parts, strict=True)))
 
 
-def _eliminate(
-    batch: LogisticBatch, weights: Floats, start: Floats, critical: float
-) -> tuple[Floats, Flags, Flags]:
+def _eliminate(batch: LogisticBatch, weights: Floats, start: Floats) -> tuple[Floats, Flags, Flags]:
     """Return each sample's final coefficients, the columns it kept, and whether it failed."""
     free = np.ones((len(weights), len(start)), bool)
     fits = batch.fit(weights, free, np.tile(start, (len(weights), 1)))
     failed = ~fits.converged | batch.aliased(weights)
     running = np.flatnonzero(~failed)
     while len(running):
-        running = _drop_weakest(batch, weights, free, fits, running, critical, failed)
+        running = _drop_weakest(batch, weights, free, fits, running, failed)
     return fits.coefficients, free[:, 1:], failed
 
 
 def _drop_weakest(
-    batch: LogisticBatch,
-    weights: Floats,
-    free: Flags,
-    fits: Maxima,
-    running: Ints,
-    critical: float,
-    failed: Flags,
+    batch: LogisticBatch, weights: Floats, free: Flags, fits: Maxima, running: Ints, failed: Flags
 ) -> Ints:
     """Take one step in each running sample, in place, and return those that dropped a column."""
     points, full = fits.coefficients[running], fits.log_likelihood[running]
@@ -176,7 +153,7 @@ def _drop_weakest(
     widest = batch.widest_standard_error(covariance, weights[running])
     floor = _likelihood_ratio_floor(np.abs(points) / np.sqrt(variance), widest[:, None])
     floor[~free[running]] = floor[:, 0] = np.inf
-    smallest, dropped = np.full(len(running), critical), np.zeros(len(running), np.intp)
+    smallest, dropped = np.full(len(running), _CRITICAL_CHI_SQUARE), np.zeros(len(running), np.intp)
     while len(open_ := np.flatnonzero(floor.min(axis=1) < smallest)):
         column = floor[open_].argmin(axis=1)
         floor[open_, column] = np.inf

@@ -27,25 +27,11 @@ Pair = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class SelectedPair:
-    """Two variables, the pairs of columns to multiply, and the test on which they entered."""
-
-    variables: Pair
-    products: Products
-    chi_square: float
-    p_value: float
-
-
-@dataclass(frozen=True)
 class InteractionSearch:
-    """The interactions in order of entry, and the fit to `with_products(x, products)`."""
+    """The pairs of columns to multiply, in order of entry, and the fit to `with_products`."""
 
-    interactions: tuple[SelectedPair, ...]
+    products: Products
     fit: LogisticFit
-
-    @property
-    def products(self) -> Products:
-        return tuple(columns for term in self.interactions for columns in term.products)
 
     def risk(self, x: ArrayLike) -> Floats:
         """Predict from the main-effect columns."""
@@ -79,37 +65,29 @@ def search_interactions(
     Raises:
         FitError: The main effects cannot be fitted.
     """
-    problem = LogisticProblem.prepare(x, outcome, weights, names=names)
-    search = _Search(problem, variables, *problem.maximise(problem.values, problem.start(), names))
-    found: list[SelectedPair] = []
-    while term := search.add_best(alpha):
-        found.append(term)
-    products = tuple(columns for term in found for columns in term.products)
+    search = _Search(LogisticProblem(x, outcome, weights, names=names), variables)
+    products: Products = ()
+    while added := search.add_best(alpha):
+        products += added
     if names is not None:
         names = [*names, *(" × ".join(label([j], names) for j in pair) for pair in products)]
     fit = fit_logistic(with_products(x, products), outcome, weights=weights, names=names)
-    return InteractionSearch(tuple(found), fit)
+    return InteractionSearch(products, fit)
 
 
 class _Search:
     """The model so far. Its products are of standardised columns, which spans the same space."""
 
-    def __init__(
-        self,
-        problem: LogisticProblem,
-        variables: Sequence[Sequence[int]],
-        point: Floats,
-        log_likelihood: float,
-    ) -> None:
-        self.problem = problem
-        self.values, self.point, self.log_likelihood = problem.values, point, log_likelihood
+    def __init__(self, problem: LogisticProblem, variables: Sequence[Sequence[int]]) -> None:
+        self.problem, self.values = problem, problem.values
+        self.point, self.log_likelihood = problem.fit()
         self.candidates: dict[Pair, Products] = {
             (a, b): tuple(product(variables[a], variables[b]))
             for a, b in combinations(range(len(variables)), 2)
         }
 
-    def add_best(self, alpha: float) -> SelectedPair | None:
-        """Add the most significant pair to the model, if there is one below `alpha`."""
+    def add_best(self, alpha: float) -> Products:
+        """Add the most significant pair below `alpha`, if any, and return its products."""
         columns = self.problem.design.values
         best, best_log_p, confirmed = None, np.log(alpha), 0
         for hoped_log_p, pair in sorted(self._screen()):
@@ -125,13 +103,11 @@ class _Search:
             confirmed += 1
             chi_square = 2 * (value - self.log_likelihood)
             if (log_p := float(_log_p(chi_square, len(products)))) < best_log_p:
-                term = SelectedPair(pair, products, chi_square, float(np.exp(log_p)))
-                best, best_log_p = (term, values, point, value), log_p
+                best, best_log_p = (pair, values, point, value), log_p
         if best is None:
-            return None
-        term, self.values, self.point, self.log_likelihood = best
-        del self.candidates[term.variables]
-        return term
+            return ()
+        pair, self.values, self.point, self.log_likelihood = best
+        return self.candidates.pop(pair)
 
     def _screen(self) -> list[tuple[float, Pair]]:
         """Return the log p-value that each pair might reach, leaving out aliased pairs."""

@@ -9,7 +9,6 @@ from scipy.special import expit, logit
 
 from scoring.estimators.clusters import cluster_codes, sum_covariance
 from scoring.estimators.design import (
-    Design,
     Floats,
     as_matrix,
     as_outcome,
@@ -21,7 +20,7 @@ from scoring.estimators.design import (
     weighted_gram,
 )
 from scoring.estimators.errors import NoEventsError
-from scoring.estimators.newton import MAX_ITERATIONS, Derivatives, maximise_one
+from scoring.estimators.newton import Derivatives, maximise_one
 
 _MAX_EXPONENT = 600.0
 
@@ -70,25 +69,17 @@ def row_terms(predictor: Floats, died: Floats, weights: Floats) -> Derivatives:
     return log_likelihood, np.multiply(miss, sign, out=miss), information
 
 
-@dataclass(frozen=True)
 class LogisticProblem:
     """The rows of positive weight, checked and standardised."""
 
-    design: Design
-    values: Floats  # the design's, after a row of ones
-    died: Floats
-    weights: Floats
-    offset: Floats
-
-    @classmethod
-    def prepare(
-        cls,
+    def __init__(
+        self,
         x: ArrayLike,
         outcome: ArrayLike,
         weights: ArrayLike | None = None,
         offset: ArrayLike | None = None,
         names: Sequence[str] | None = None,
-    ) -> "LogisticProblem":
+    ) -> None:
         died = as_outcome(outcome)
         matrix, counts = as_matrix(x, len(died)), as_weights(weights, len(died))
         shift = np.zeros(len(died)) if offset is None else as_vector(offset, "offsets", len(died))
@@ -100,20 +91,17 @@ class LogisticProblem:
                 f"There are no {'survivors' if died[0] else 'deaths'} among {len(died)} rows, "
                 "so no risk can be estimated. Use a longer period or a wider population."
             )
-        design = standardise(matrix, names)
-        require_full_rank(design, names)
-        return cls(design, np.vstack([np.ones(len(died)), design.values]), died, counts, shift)
+        self.design = standardise(matrix, names)
+        require_full_rank(self.design, names)
+        self.values = np.vstack([np.ones(len(died)), self.design.values])
+        self.died, self.weights, self.offset, self.names = died, counts, shift, names
 
     def terms(self, values: Floats, point: Floats) -> Derivatives:
         """Return `row_terms` for the model with these columns and coefficients."""
         return row_terms(point @ values + self.offset, self.died, self.weights)
 
     def maximise(
-        self,
-        values: Floats,
-        start: Floats,
-        names: Sequence[str] | None = None,
-        max_iterations: int = MAX_ITERATIONS,
+        self, values: Floats, start: Floats, names: Sequence[str] | None = None
     ) -> tuple[Floats, float]:
         """Return the coefficients and log-likelihood of the model with these columns."""
 
@@ -121,23 +109,13 @@ class LogisticProblem:
             value, score, information = self.terms(values, point)
             return value, values @ score, weighted_gram(values, information)
 
-        return maximise_one(
-            derivatives, values, start, names, intercepts=1, max_iterations=max_iterations
-        )
+        return maximise_one(derivatives, values, start, names, intercepts=1)
 
-    def start(self, model: LogisticModel | None = None) -> Floats:
-        """Return standardised coefficients: the model's, or else those of a constant risk."""
-        if model is not None:
-            level = model.linear_predictor(self.design.centre)
-            return np.append(level, model.coefficients * self.design.scale)
+    def fit(self) -> tuple[Floats, float]:
+        """Maximise with every column, starting from a constant risk."""
         level = logit(np.average(self.died, weights=self.weights)) - self.offset.mean()
-        return np.append(level, np.zeros(len(self.design.scale)))
-
-    def to_original_units(self) -> Floats:
-        """Return the matrix that turns standardised coefficients into the predictors' own."""
-        matrix = np.diag(np.append(1.0, 1 / self.design.scale))
-        matrix[0, 1:] = -self.design.centre / self.design.scale
-        return matrix
+        start = np.append(level, np.zeros(len(self.design.scale)))
+        return self.maximise(self.values, start, self.names)
 
 
 def fit_logistic(
@@ -147,9 +125,7 @@ def fit_logistic(
     weights: ArrayLike | None = None,
     offset: ArrayLike | None = None,
     clusters: ArrayLike | None = None,
-    start: LogisticModel | None = None,
     names: Sequence[str] | None = None,
-    max_iterations: int = MAX_ITERATIONS,
 ) -> LogisticFit:
     """Fit a logistic regression with an intercept, by Newton's method.
 
@@ -159,21 +135,22 @@ def fit_logistic(
         weights: How many times each row counts, as from `bootstrap_weights`.
         offset: A known part of each linear predictor. The result's `risk` leaves it out.
         clusters: Each row's patient. If given, the covariance is the cluster-robust sandwich.
-        start: A model on the same columns to start from.
         names: The columns' names, for messages.
 
     Raises:
         FitError: Too few rows, no events, aliasing, separation or non-convergence.
     """
-    problem = LogisticProblem.prepare(x, outcome, weights, offset, names)
-    point, value = problem.maximise(problem.values, problem.start(start), names, max_iterations)
+    problem = LogisticProblem(x, outcome, weights, offset, names)
+    point, value = problem.fit()
     _, score, information = problem.terms(problem.values, point)
     covariance = np.linalg.inv(weighted_gram(problem.values, information))
     if clusters is not None:
         used = as_weights(weights, np.size(outcome)) > 0
         codes = cluster_codes(clusters, len(used))[used]
         covariance = covariance @ sum_covariance(problem.values * score, codes) @ covariance
-    convert = problem.to_original_units()
+    # From standardised coefficients to the predictors' own units.
+    convert = np.diag(np.append(1.0, 1 / problem.design.scale))
+    convert[0, 1:] = -problem.design.centre / problem.design.scale
     estimates = convert @ point
     return LogisticFit(float(estimates[0]), estimates[1:], convert @ covariance @ convert.T, value)
 

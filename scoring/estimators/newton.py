@@ -36,7 +36,6 @@ def maximise(
     derivatives: Callable[[Floats, Ints], Derivatives],
     predictor_change: Callable[[Floats, Ints], Floats],
     start: Floats,
-    max_iterations: int = MAX_ITERATIONS,
 ) -> Maxima:
     """Maximise several likelihoods from `start` (problems, parameters), halving bad steps.
 
@@ -48,7 +47,7 @@ def maximise(
     value = np.full(problems, -np.inf)
     information = np.zeros((problems, size, size))
     finished, separated = np.zeros(problems, bool), np.zeros(problems, bool)
-    for _ in range(max_iterations):
+    for _ in range(MAX_ITERATIONS):
         running = np.flatnonzero(~finished)
         if not len(running):
             break
@@ -81,9 +80,7 @@ def maximise_one(
     values: Floats,
     start: Floats,
     names: Sequence[str] | None,
-    *,
     intercepts: int = 0,
-    max_iterations: int = MAX_ITERATIONS,
 ) -> tuple[Floats, float]:
     """Return the coefficients and log-likelihood of one model, or raise a `FitError`.
 
@@ -94,7 +91,7 @@ def maximise_one(
         value, score, information = derivatives(points[0])
         return np.atleast_1d(value), score[None], information[None]
 
-    found = maximise(stacked, lambda steps, _: steps @ values, start[None], max_iterations)
+    found = maximise(stacked, lambda steps, _: steps @ values, start[None])
     if found.separated[0]:
         drift = (np.abs(found.step[0]) * np.ptp(values, axis=1))[intercepts:]
         columns = np.flatnonzero(drift >= 0.1 * drift.max(initial=0)).tolist()
@@ -106,7 +103,7 @@ def maximise_one(
         )
     if not found.converged[0]:
         raise ConvergenceError(
-            f"The fit did not converge in {max_iterations} iterations. "
+            f"The fit did not converge in {MAX_ITERATIONS} iterations. "
             "Look for extreme values, or use more data or fewer predictors."
         )
     return found.coefficients[0], float(found.log_likelihood[0])

@@ -25,8 +25,6 @@ from scoring.estimators.risk_sets import RiskSets
 from scoring.estimators.scad_groups import Groups
 from scoring.estimators.scad_solver import ScadSettings, Solver
 
-__all__ = ["ScadPath", "ScadSettings", "fit_scad_path"]
-
 # Each failure spoils the next penalty's start.
 _MAX_FAILURES_IN_A_ROW = 2
 # Well past the lowest BIC, one slow penalty could otherwise cost more than the whole path.
@@ -39,7 +37,6 @@ class ScadPath:
 
     penalties: Floats
     coefficient_path: Floats  # (penalties, columns)
-    log_likelihood: Floats
     bic: Floats
     converged: Flags
 
@@ -91,7 +88,7 @@ def fit_scad_path(
     solver = Solver(design.values, sets, Groups(design, groups or singletons), settings)
 
     cost = np.log(len(matrix))
-    records: list[tuple[float, Floats, float, float, bool]] = []
+    records: list[tuple[float, Floats, float, bool]] = []
     best_bic, best_size, past_best, failures = np.inf, 0, 0, 0
     unshrunk = np.empty(0, np.intp)
     for step, penalty in enumerate(solver.penalties(), start=1):
@@ -104,7 +101,7 @@ def fit_scad_path(
         if size >= sets.deaths.sum():
             break
         bic = -2 * solver.at.value + size * cost
-        records.append((penalty, coefficients, solver.at.value, bic, converged))
+        records.append((penalty, coefficients, bic, converged))
         if converged and bic < best_bic:
             best_bic, best_size, unshrunk = bic, size, solver.unshrunk_columns(penalty)
         past_best = past_best + 1 if bic > best_bic + 2 * cost and size > best_size else 0

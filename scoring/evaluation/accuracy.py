@@ -1,74 +1,68 @@
 """Overall accuracy of risks, and resampled intervals for the measures without a formula."""
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scoring.estimators.clusters import bootstrap_weights
 from scoring.estimators.design import Floats, as_weights
-from scoring.evaluation.discrimination import Ranking, area_under_roc, average_precision
-from scoring.evaluation.inputs import require_both_classes, risked
-from scoring.evaluation.intervals import Estimate, bootstrap_intervals
+from scoring.evaluation.discrimination import Ranking, average_precision
+from scoring.evaluation.inputs import UndefinedMeasureError, risked
+from scoring.evaluation.intervals import TAIL, Estimate
+
+_RESAMPLED = ("average_precision", "brier", "scaled_brier", "risk_difference")
 
 
-def brier(outcome: ArrayLike, risk: ArrayLike, weights: ArrayLike | None = None) -> float:
-    """Return the mean squared error of the risks (Brier, Monthly Weather Review 1950;78:1)."""
-    died, risks = risked(outcome, risk, both_classes=False)
-    return float(np.average((died - risks) ** 2, weights=as_weights(weights, len(died))))
-
-
-def scaled_brier(outcome: ArrayLike, risk: ArrayLike, weights: ArrayLike | None = None) -> float:
-    """Return 1 − Brier/(ȳ(1 − ȳ)): 1 is perfect, and below 0 is worse than one risk for all."""
-    _, deaths, survivors = _by_class(outcome, risk, weights)
-    mortality = deaths.sum() / (deaths.sum() + survivors.sum())
-    return float(1 - brier(outcome, risk, weights) / (mortality * (1 - mortality)))
-
-
-def mean_risks(
+def accuracy_measures(
     outcome: ArrayLike, risk: ArrayLike, weights: ArrayLike | None = None
-) -> tuple[float, float]:
-    """Return the mean risk among deaths, and among survivors."""
-    risks, deaths, survivors = _by_class(outcome, risk, weights)
-    return float(risks @ deaths / deaths.sum()), float(risks @ survivors / survivors.sum())
+) -> dict[str, float]:
+    """Return the Brier score and, if there are deaths and survivors, the measures that need both.
 
-
-def risk_difference(outcome: ArrayLike, risk: ArrayLike, weights: ArrayLike | None = None) -> float:
-    """Return the absolute risk difference of Faisal et al., also called discrimination slope."""
-    among_deaths, among_survivors = mean_risks(outcome, risk, weights)
-    return among_deaths - among_survivors
-
-
-def _by_class(
-    outcome: ArrayLike, risk: ArrayLike, weights: ArrayLike | None
-) -> tuple[Floats, Floats, Floats]:
+    The Brier score is the mean squared error (Brier, Monthly Weather Review 1950;78:1).
+    """
     died, risks = risked(outcome, risk, both_classes=False)
     counts = as_weights(weights, len(died))
+    brier = float(np.average((died - risks) ** 2, weights=counts))
     deaths, survivors = counts * died, counts * (1 - died)
-    require_both_classes(deaths.sum(), survivors.sum())
-    return risks, deaths, survivors
+    if not (deaths.any() and survivors.any()):
+        return {"brier": brier}
+    mortality = deaths.sum() / (deaths.sum() + survivors.sum())
+    among_deaths, among_survivors = (
+        float(risks @ each / each.sum()) for each in (deaths, survivors)
+    )
+    return {
+        "brier": brier,
+        # 1 is perfect, and below 0 is worse than one risk for all.
+        "scaled_brier": float(1 - brier / (mortality * (1 - mortality))),
+        "mean_risk_died": among_deaths,
+        "mean_risk_survived": among_survivors,
+        # The absolute risk difference of Faisal et al., also called discrimination slope.
+        "risk_difference": among_deaths - among_survivors,
+    }
 
 
 def resampled_measures(
-    outcome: ArrayLike,
-    risk: ArrayLike,
-    clusters: ArrayLike | None = None,
-    *,
-    seed: int,
-    samples: int = 200,
+    outcome: ArrayLike, risk: ArrayLike, clusters: ArrayLike | None, seed: int, samples: int = 200
 ) -> dict[str, Estimate]:
-    """Return `auroc`, `average_precision`, `brier`, `scaled_brier` and `risk_difference`.
+    """Return percentile intervals from a bootstrap of patients, with the risks held fixed.
 
-    Each has a percentile interval from a bootstrap of patients, with the risks held fixed.
+    Samples without deaths or survivors are left out. There are no limits if that is most of them,
+    or if there is only one cluster.
     """
     died, risks = risked(outcome, risk, both_classes=True)
     ranking = Ranking(died, risks)
 
-    def measures(weights: Floats) -> dict[str, float]:
-        counts = ranking.counts(weights)
-        return {
-            "auroc": area_under_roc(*counts),
-            "average_precision": average_precision(*counts),
-            "brier": brier(died, risks, weights),
-            "scaled_brier": scaled_brier(died, risks, weights),
-            "risk_difference": risk_difference(died, risks, weights),
-        }
+    def figures(weights: Floats) -> list[float]:
+        found = accuracy_measures(died, risks, weights)
+        found["average_precision"] = average_precision(*ranking.counts(weights))
+        return [found[name] for name in _RESAMPLED]
 
-    return bootstrap_intervals(measures, len(died), seed=seed, samples=samples, clusters=clusters)
+    replicates, columns = [], [figures(np.ones(len(died)))]
+    for weights in bootstrap_weights(len(died), samples, seed, clusters):
+        with suppress(UndefinedMeasureError):
+            replicates.append(figures(weights))
+    one_cluster = clusters is not None and len(np.unique(np.asarray(clusters))) == 1
+    if not one_cluster and len(replicates) > samples / 2:
+        columns += np.quantile(replicates, [TAIL, 1 - TAIL], axis=0).tolist()
+    return {name: Estimate(*row) for name, *row in zip(_RESAMPLED, *columns, strict=True)}

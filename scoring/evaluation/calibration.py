@@ -1,5 +1,6 @@
 """Whether risks match the share who die (Van Calster et al., BMC Medicine 2019;17:230)."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from math import nan
 
@@ -19,6 +20,7 @@ RISK_GRID = np.arange(201) / 200
 TENTHS = np.arange(11) / 10
 _RISK_FLOOR = 1e-12
 _POOLS_PER_LOGIT = 200
+_SPAN = 0.75
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,17 @@ def observed_over_expected(
     return log_wald(died.sum() / risks.sum(), sum_covariance(influence[None], clusters)[0, 0])
 
 
+def calibration_measures(
+    outcome: ArrayLike, risk: ArrayLike, clusters: ArrayLike | None = None
+) -> dict[str, Estimate]:
+    """Return those of the three measures above that are defined, by name."""
+    found = {}
+    for measure in (observed_over_expected, calibration_intercept, calibration_slope):
+        with suppress(UndefinedMeasureError):
+            found[measure.__name__] = measure(outcome, risk, clusters)
+    return found
+
+
 def binned_calibration(
     outcome: ArrayLike, risk: ArrayLike, edges: ArrayLike = TENTHS
 ) -> BinnedCalibration:
@@ -102,16 +115,14 @@ def binned_calibration(
 
 
 def smooth_calibration(
-    outcome: ArrayLike, risk: ArrayLike, grid: ArrayLike = RISK_GRID, span: float = 0.75
+    outcome: ArrayLike, risk: ArrayLike, grid: ArrayLike = RISK_GRID
 ) -> SmoothCalibration:
     """Return the LOESS curve of outcome on risk (Cleveland and Devlin, JASA 1988;83:596).
 
-    As in R's default, it is locally quadratic, with tricube weights on the nearest `span` of the
+    As in R's default, it is locally quadratic, with tricube weights on the nearest 75% of the
     rows. Rows whose odds are within 0.5% are pooled first, so only that pass depends on their
     number. The curve stops `SMALLEST_CELL` rows short of each end of the risks.
     """
-    if not 0 < span <= 1:
-        raise ValueError(f"The span must be above 0 and at most 1, got {span}.")
     died, risks = risked(outcome, risk, both_classes=False)
     points = as_risks(grid).copy()
     pool = np.unique(np.round(_log_odds(risks) * _POOLS_PER_LOGIT), return_inverse=True)[1]
@@ -124,7 +135,7 @@ def smooth_calibration(
     observed = np.full(len(points), nan)
     for i in np.flatnonzero(covered):
         distance = np.abs(centres - points[i])
-        radius = np.quantile(distance, span, weights=rows, method="inverted_cdf")
+        radius = np.quantile(distance, _SPAN, weights=rows, method="inverted_cdf")
         # A score with few distinct risks needs a window that takes in three of them.
         radius = max(radius, 1.001 * np.sort(distance)[:3].max(), _RISK_FLOOR)
         root_weight = np.sqrt(rows * np.clip(1 - (distance / radius) ** 3, 0, None) ** 3)

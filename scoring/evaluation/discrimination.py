@@ -5,7 +5,6 @@ from math import nan
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
 from scoring.estimators.clusters import sum_covariance
 from scoring.estimators.design import Floats
@@ -17,12 +16,11 @@ SENSITIVITIES = np.arange(1, 101) / 100
 
 @dataclass(frozen=True)
 class Comparison:
-    """The first score's AUROC minus the second's, and the two-sided test that they are equal."""
+    """The first score's AUROC minus the second's."""
 
     first: Estimate
     second: Estimate
     difference: Estimate
-    p_value: float
 
 
 @dataclass(frozen=True)
@@ -90,18 +88,12 @@ def auroc(outcome: ArrayLike, score: ArrayLike, clusters: ArrayLike | None = Non
 def compare_auroc(
     outcome: ArrayLike, first: ArrayLike, second: ArrayLike, clusters: ArrayLike | None = None
 ) -> Comparison:
-    """Compare two scores on the same rows by DeLong's paired test, clustered as in `auroc`."""
+    """Compare two scores on the same rows by DeLong's paired method, clustered as in `auroc`."""
     one, other = (
         Ranking(outcome, score).influence(independent=clusters is None) for score in (first, second)
     )
-    gap, variance = one[0] - other[0], _variance(one[1] - other[1], clusters)
-    if variance == 0:
-        p_value = 1.0 if gap == 0 else nan
-    else:
-        p_value = float(2 * ndtr(-abs(gap) / np.sqrt(variance)))
-    return Comparison(
-        _auroc(*one, clusters), _auroc(*other, clusters), wald(gap, variance), p_value
-    )
+    difference = wald(one[0] - other[0], _variance(one[1] - other[1], clusters))
+    return Comparison(_auroc(*one, clusters), _auroc(*other, clusters), difference)
 
 
 def _variance(influence: Floats, clusters: ArrayLike | None) -> float:

@@ -15,13 +15,11 @@ from scoring.evaluation.inputs import UndefinedMeasureError, as_risks
 
 @dataclass(frozen=True)
 class ExplainedVariation:
-    """EV, with DN₁ and DS₁, which decompose it, and the plain means DN₂ and DS₂."""
+    """EV, with DN₁ and DS₁, which decompose it."""
 
-    explained: float
+    explained_variation: float
     necessity: float
     sufficiency: float
-    mean_necessity: float
-    mean_sufficiency: float
 
 
 def explained_variation(risk: ArrayLike) -> ExplainedVariation:
@@ -31,11 +29,9 @@ def explained_variation(risk: ArrayLike) -> ExplainedVariation:
         raise UndefinedMeasureError("Explained variation needs a mean risk between 0 and 1.")
     below, above = (mean - risks[risks < mean]) / mean, (risks[risks > mean] - mean) / (1 - mean)
     return ExplainedVariation(
-        explained=float(risks.var() / (mean * (1 - mean))),
+        explained_variation=float(risks.var() / (mean * (1 - mean))),
         necessity=_mean(below**2) ** 0.5,
         sufficiency=_mean(above**2) ** 0.5,
-        mean_necessity=_mean(below),
-        mean_sufficiency=_mean(above),
     )
 
 

@@ -1,6 +1,8 @@
-"""Every measure of a score on one set of rows, by name. An undefined measure is left out."""
+"""Every measure of a score on one set of rows, by name. An undefined measure is left out.
 
-from collections.abc import Callable
+All but `headline_measures` need both deaths and survivors.
+"""
+
 from contextlib import suppress
 from math import isfinite
 
@@ -8,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scoring.estimators.clusters import sum_covariance
-from scoring.evaluation import accuracy, calibration
+from scoring.evaluation.accuracy import accuracy_measures, resampled_measures
+from scoring.evaluation.calibration import calibration_measures
 from scoring.evaluation.discrimination import Ranking, area_under_roc, auroc, average_precision
 from scoring.evaluation.explained import explained_variation
 from scoring.evaluation.inputs import UndefinedMeasureError, risked
@@ -29,56 +32,39 @@ MEASURES = {
     "necessity": "Degree of necessity",
     "sufficiency": "Degree of sufficiency",
 }
+_HEADLINE = ("auroc", "calibration_intercept", "calibration_slope", "brier", "scaled_brier")
 
 
 def ranking_measures(
     outcome: ArrayLike, score: ArrayLike, clusters: ArrayLike | None = None
 ) -> dict[str, Estimate]:
     """The measures that need no probability, for points and linear predictors too."""
-    return _defined(
-        auroc=lambda: auroc(outcome, score, clusters),
-        average_precision=lambda: average_precision(*Ranking(outcome, score).counts()),
-    )
+    precision = average_precision(*Ranking(outcome, score).counts())
+    return {"auroc": auroc(outcome, score, clusters), "average_precision": Estimate(precision)}
 
 
 def risk_measures(
-    outcome: ArrayLike,
-    risk: ArrayLike,
-    clusters: ArrayLike | None = None,
-    *,
-    seed: int | None = None,
+    outcome: ArrayLike, risk: ArrayLike, clusters: ArrayLike | None, seed: int | None = None
 ) -> dict[str, Estimate]:
     """All of `MEASURES`. With a `seed`, a bootstrap gives the intervals that have no formula."""
-    found = _defined(
-        observed_over_expected=lambda: calibration.observed_over_expected(outcome, risk, clusters),
-        calibration_intercept=lambda: calibration.calibration_intercept(outcome, risk, clusters),
-        calibration_slope=lambda: calibration.calibration_slope(outcome, risk, clusters),
-        brier=lambda: accuracy.brier(outcome, risk),
-        scaled_brier=lambda: accuracy.scaled_brier(outcome, risk),
-        mean_risk_died=lambda: accuracy.mean_risks(outcome, risk)[0],
-        mean_risk_survived=lambda: accuracy.mean_risks(outcome, risk)[1],
-        risk_difference=lambda: accuracy.risk_difference(outcome, risk),
-        explained_variation=lambda: explained_variation(risk).explained,
-        necessity=lambda: explained_variation(risk).necessity,
-        sufficiency=lambda: explained_variation(risk).sufficiency,
-    )
+    figures = accuracy_measures(outcome, risk)
+    with suppress(UndefinedMeasureError):
+        figures |= vars(explained_variation(risk))
+    found = {name: Estimate(value) for name, value in figures.items()}
+    found |= calibration_measures(outcome, risk, clusters)
     found |= ranking_measures(outcome, risk, clusters)
-    if seed is not None and "auroc" in found:
-        resampled = accuracy.resampled_measures(outcome, risk, clusters, seed=seed)
-        found |= resampled | {"auroc": found["auroc"]}
-    return {name: found[name] for name in MEASURES if name in found}
+    if seed is not None:
+        found |= resampled_measures(outcome, risk, clusters, seed)
+    return {name: found[name] for name in MEASURES if name in found and isfinite(found[name].value)}
 
 
 def headline_measures(outcome: ArrayLike, risk: ArrayLike) -> dict[str, float]:
     """The few measures, without intervals, that are worth computing in every resample."""
-    found = _defined(
-        auroc=lambda: area_under_roc(*Ranking(outcome, risk).counts()),
-        calibration_intercept=lambda: calibration.calibration_intercept(outcome, risk),
-        calibration_slope=lambda: calibration.calibration_slope(outcome, risk),
-        brier=lambda: accuracy.brier(outcome, risk),
-        scaled_brier=lambda: accuracy.scaled_brier(outcome, risk),
-    )
-    return {name: estimate.value for name, estimate in found.items()}
+    found = {name: each.value for name, each in calibration_measures(outcome, risk).items()}
+    with suppress(UndefinedMeasureError):
+        found |= accuracy_measures(outcome, risk)
+        found["auroc"] = area_under_roc(*Ranking(outcome, risk).counts())
+    return {name: found[name] for name in _HEADLINE if name in found and isfinite(found[name])}
 
 
 def scaled_brier_gain(
@@ -89,12 +75,3 @@ def scaled_brier_gain(
     gains = ((died - np.asarray(second)) ** 2 - (died - one) ** 2) / died.var()
     influence = (gains - gains.mean()) / len(gains)
     return wald(gains.mean(), sum_covariance(influence[None], clusters)[0, 0])
-
-
-def _defined(**measures: Callable[[], Estimate | float]) -> dict[str, Estimate]:
-    found = {}
-    for name, measure in measures.items():
-        with suppress(UndefinedMeasureError):
-            result = measure()
-            found[name] = result if isinstance(result, Estimate) else Estimate(result)
-    return {name: estimate for name, estimate in found.items() if isfinite(estimate.value)}

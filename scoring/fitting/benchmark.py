@@ -63,7 +63,7 @@ class Benchmark:
             x = np.column_stack([term_values(term, values, optional) for term in own])
             with suppress(FitError, UndefinedMeasureError):
                 found[label] = marginal_explained_variation(x, self._died)
-        return dict(sorted(found.items(), key=lambda item: -item[1].explained))
+        return dict(sorted(found.items(), key=lambda item: -item[1].explained_variation))
 
     def effects(self, labels: list[str]) -> list[Effect]:
         """Accumulated local effects of the first few of these inputs that have a scale."""

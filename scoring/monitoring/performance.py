@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import gammaincinv
 
 from scoring.estimators.clusters import sum_covariance
-from scoring.evaluation import calibration
+from scoring.evaluation.calibration import calibration_measures
 from scoring.evaluation.discrimination import auroc
 from scoring.evaluation.inputs import UndefinedMeasureError
 from scoring.evaluation.intervals import Estimate, wilson
@@ -53,21 +53,11 @@ def auroc_of(judged: pd.DataFrame) -> Estimate | None:
 
 def calibration_of(judged: pd.DataFrame) -> dict[str, Estimate]:
     """Return those measures of calibration that the number of deaths can support."""
-    died, risk, patients = judged["died"], judged["risk"], judged["patient"]
-    deaths = deaths_in(judged)
-    if not risk.sum():
+    if not judged["risk"].sum():
         return {}
-    if deaths < FEWEST_DEATHS:
+    if (deaths := deaths_in(judged)) < FEWEST_DEATHS:
         return {"observed_over_expected": _exact_ratio(judged, deaths)}
-    found = {}
-    for measure in (
-        calibration.observed_over_expected,
-        calibration.calibration_intercept,
-        calibration.calibration_slope,
-    ):
-        with suppress(UndefinedMeasureError):
-            found[measure.__name__] = measure(died, risk, patients)
-    return found
+    return calibration_measures(judged["died"], judged["risk"], judged["patient"])
 
 
 def as_columns(estimates: Mapping[str, Estimate]) -> dict[str, float]:

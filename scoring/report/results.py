@@ -154,7 +154,7 @@ def subgroups(assessment: Assessment) -> HtmlTable:
 
 def explained(findings: StudyFindings) -> HtmlTable:
     rows = [
-        [label, *(f"{x:.3f}" for x in (each.explained, each.necessity, each.sufficiency))]
+        [label, *(f"{x:.3f}" for x in vars(each).values())]
         for label, each in findings.explained.items()
     ]
     return _compact_table(["Input, alone", "Explained variation", "Necessity", "Sufficiency"], rows)

@@ -115,11 +115,11 @@ def interactions(samples="200"):
     def searches():
         for weights in bootstrap_weights(len(x), int(samples), seed=1):
             found = search_interactions(x, died, variables, weights=weights)
-            yield {term.variables for term in found.interactions}
+            yield set(found.products)
 
     found, spent = timed(list, searches())
     alone(f"{samples} interaction searches, 100000 × 28", spent)
-    print(f"  {np.mean([len(pairs) for pairs in found]):.1f} interactions each")
+    print(f"  {np.mean([len(pairs) for pairs in found]):.1f} products each")
     return all(true_pairs <= pairs for pairs in found)
 
 

@@ -25,7 +25,7 @@ def follow_up(cohort: Cohort, rows: Ints) -> tuple[Floats, Ints]:
 def with_baseline(
     cohort: Cohort, predictor: Floats, rows: Ints, hours: float
 ) -> FineGrayParameters:
-    hazard = baseline_hazard(predictor[rows], *follow_up(cohort, rows)).at(hours)
+    hazard = baseline_hazard(predictor[rows], *follow_up(cohort, rows), hours)
     return FineGrayParameters(horizon_hours=hours, baseline_hazard=hazard)
 
 

@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import chi2
 
-from scoring.estimators import errors
+from scoring.estimators import elimination, errors
 from scoring.estimators.clusters import bootstrap_weights
-from scoring.estimators.elimination import bootstrap_eliminations, select_and_shrink, shrink
-from scoring.estimators.logistic import fit_logistic
+from scoring.estimators.elimination import bootstrap_eliminations, select_and_shrink
+from scoring.estimators.logistic import fit_intercept, fit_logistic
 from tests.reference_r import simulate
 from tests.reference_r.programs import stored_answers, stored_table
 
@@ -30,10 +30,8 @@ def one_at_a_time(x, died, weights):
 
 
 def test_worked_example_of_shrinkage():
-    x = np.arange(-2.0, 3)[:, None]
-    model = shrink(x, [0, 1, 0, 0, 1], [1.0], 0.7974)
-    assert model.intercept == pytest.approx(-0.526645, abs=1e-6)
-    assert_allclose(model.risk(x), [0.107030, 0.210146, 0.371300, 0.567278, 0.744246], atol=1e-6)
+    fit = fit_intercept(0.7974 * np.arange(-2, 3), [0, 1, 0, 0, 1])
+    assert fit.intercept == pytest.approx(-0.526645, abs=1e-6)
 
 
 def test_each_sample_agrees_with_r_step():
@@ -43,7 +41,7 @@ def test_each_sample_agrees_with_r_step():
     assert_allclose(runs.slopes, r["slopes"], rtol=1e-6)
 
 
-def test_final_model_follows_from_r_samples():
+def test_final_model_follows_from_r_samples(monkeypatch):
     x, frame = stored_table("step")
     died, r = frame["died"], stored_answers("step")
     result = select_and_shrink(x, died, seed=1, samples=40)
@@ -55,11 +53,12 @@ def test_final_model_follows_from_r_samples():
     assert not result.model.coefficients[~chosen].any()
     assert result.model.risk(x).mean() == pytest.approx(died.mean())
     borderline = int(np.argmin(np.where(chosen, retention, 2)))
-    at_limit = select_and_shrink(x, died, seed=1, samples=40, min_retention=retention[borderline])
+    monkeypatch.setattr(elimination, "_MIN_RETENTION", retention[borderline])
+    at_limit = select_and_shrink(x, died, seed=1, samples=40)
     assert borderline in at_limit.selected
 
 
-def test_long_tails_and_rare_flags_give_the_exhaustive_result():
+def test_long_tails_and_rare_flags_give_the_exhaustive_result(monkeypatch):
     generator = np.random.default_rng(2)
     x = simulate.correlated(generator, 70, 5)
     died = simulate.deaths(generator, 0.15 * x[:, 0] + 0.15 * x[:, 1])
@@ -69,7 +68,8 @@ def test_long_tails_and_rare_flags_give_the_exhaustive_result():
     expected = [one_at_a_time(x, died, weights) for weights in bootstrap_weights(70, 80, seed=1)]
     found = [np.flatnonzero(kept).tolist() for kept in runs.kept]
     assert [None if bad else kept for kept, bad in zip(found, runs.failed, strict=True)] == expected
-    result = select_and_shrink(x, died, seed=1, samples=80, min_retention=0.2)
+    monkeypatch.setattr(elimination, "_MIN_RETENTION", 0.2)
+    result = select_and_shrink(x, died, seed=1, samples=80)
     assert result.failed_samples == expected.count(None) > 0
     assert result.empty_samples == expected.count([]) > 0
 
@@ -85,10 +85,11 @@ def test_recovers_the_true_set_repeatably():
     assert select_and_shrink(x, died, seed=2, samples=100).shrinkage != result.shrinkage
 
 
-def test_says_when_nothing_predicts():
+def test_says_when_nothing_predicts(monkeypatch):
     x = np.repeat(np.random.default_rng(1).normal(size=(100, 2)), 2, axis=0)
+    monkeypatch.setattr(elimination, "_CRITICAL_CHI_SQUARE", chi2.isf(1e-6, 1))
     with pytest.raises(errors.NothingSelectedError, match="No predictor was kept"):
-        select_and_shrink(x[:, :1], np.tile([0, 1], 100), seed=1, samples=30, alpha=1e-6)
+        select_and_shrink(x[:, :1], np.tile([0, 1], 100), seed=1, samples=30)
 
 
 def test_says_when_hardly_any_sample_can_be_fitted():

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from scoring.estimators import errors
-from scoring.estimators.fine_gray import baseline_hazard, fit_fine_gray, log_likelihood
+from scoring.estimators.fine_gray import baseline_hazard, fit_fine_gray
 from scoring.estimators.risk_sets import RiskSets
 from tests.reference_r import simulate
 from tests.reference_r.programs import stored_answers, stored_table
@@ -19,15 +19,13 @@ def landmarks(name="crr_tied"):
 
 
 def test_worked_example():
-    assert log_likelihood(0.5 * X, HOURS, STATUS) == pytest.approx(-2.706643, abs=1e-6)
-    baseline = baseline_hazard(0.5 * X, HOURS, STATUS)
-    assert baseline.at(48) == pytest.approx(0.247436, abs=1e-6)
-    assert baseline.risk(0.5, 48) == pytest.approx(0.334990, abs=1e-6)
+    assert RiskSets(HOURS, STATUS).likelihood(0.5 * X).value == pytest.approx(-2.706643, abs=1e-6)
+    assert baseline_hazard(0.5 * X, HOURS, STATUS, 48) == pytest.approx(0.247436, abs=1e-6)
 
 
 def test_baseline_steps_at_each_death():
-    baseline = baseline_hazard(0 * X, HOURS, STATUS)
-    assert_allclose([baseline.at(t) for t in (11.9, 12, 35, 48)], [0, 1 / 6, 1 / 6, 11 / 30])
+    steps = [baseline_hazard(0 * X, HOURS, STATUS, at) for at in (11.9, 12, 35, 48)]
+    assert_allclose(steps, [0, 1 / 6, 1 / 6, 11 / 30])
 
 
 @pytest.mark.parametrize("name", ["crr_landmark", "crr_censored", "crr_tied"])
@@ -37,7 +35,9 @@ def test_agrees_with_cmprsk(name):
     assert_allclose(fit.coefficients, crr["coefficients"], rtol=1e-6)
     assert_allclose(fit.standard_errors, crr["standard_errors"], rtol=1e-6)
     assert_allclose(fit.log_likelihood, crr["log_likelihood"], rtol=1e-8)
-    risks = [fit.baseline.risk(x[:3] @ fit.coefficients, hour) for hour in (12, 24, 48)]
+    predictor = x @ fit.coefficients
+    hazards = [baseline_hazard(predictor, time, status, hour) for hour in (12, 24, 48)]
+    risks = 1 - np.exp(-np.outer(hazards, np.exp(predictor[:3])))
     assert_allclose(np.ravel(risks), crr["incidence"], rtol=1e-6)
 
 
@@ -59,9 +59,10 @@ def test_row_derivatives_match_finite_differences():
 def test_recovers_known_coefficients_and_baseline_under_censoring():
     generator = np.random.default_rng(1)
     x, truth = simulate.correlated(generator, 40_000, 3), [0.7, -0.4, 0]
-    fit = fit_fine_gray(x, *simulate.competing_risks(generator, x @ truth, 0.1, 0.5, 0.5))
+    time, status = simulate.competing_risks(generator, x @ truth, 0.1, 0.5, 0.5)
+    fit = fit_fine_gray(x, time, status)
     assert_allclose(fit.coefficients, truth, atol=0.05)
-    assert fit.baseline.at(48) == pytest.approx(0.1, rel=0.06)
+    assert baseline_hazard(x @ fit.coefficients, time, status, 48) == pytest.approx(0.1, rel=0.06)
 
 
 def test_repeating_a_patients_rows_adds_no_precision():
@@ -95,9 +96,7 @@ def test_says_why_there_is_no_fit():
         fit_fine_gray(x[:0], time[:0], status[:0])
     with pytest.raises(errors.AliasingError, match="column 3"):
         fit_fine_gray(np.column_stack([x, x[:, 0] - x[:, 1]]), time, status)
-    with pytest.raises(errors.ConvergenceError, match="2 iterations"):
-        fit_fine_gray(x, time, status, max_iterations=2)
     with pytest.raises(errors.FitError, match="too extreme"):
-        baseline_hazard(x[:, 0] + 1000, time, status)
+        baseline_hazard(x[:, 0] + 1000, time, status, 48)
     with pytest.raises(ValueError, match="each status must be"):
         fit_fine_gray(x, time, status + 1)

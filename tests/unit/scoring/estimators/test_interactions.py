@@ -27,7 +27,7 @@ def admissions(seed, rows, strength=1):
 
 def exhaustive(x, died, alpha):
     """Refit every pair in every round."""
-    chosen, products = [], ()
+    products = ()
     while True:
         base, tests = fit_logistic(with_products(x, products), died).log_likelihood, []
         for a, b in combinations(range(len(VARIABLES)), 2):
@@ -37,10 +37,9 @@ def exhaustive(x, died, alpha):
             except FitError:
                 continue
             tests.append((chi2.sf(2 * (fit.log_likelihood - base), len(extra)), (a, b), extra))
-        p_value, pair, extra = min(tests)
+        p_value, _, extra = min(tests)
         if p_value >= alpha:
-            return chosen
-        chosen.append((pair, pytest.approx(p_value, rel=1e-4)))
+            return products
         products += extra
 
 
@@ -55,7 +54,7 @@ def test_recovers_the_true_pairs_and_moves_levels_together():
 def test_adds_nothing_to_an_additive_model():
     x, died = admissions(2, 5000, strength=0)
     found = search_interactions(x, died, VARIABLES)
-    assert found.interactions == ()
+    assert found.products == ()
     assert_allclose(found.risk(x), fit_logistic(x, died).risk(x))
 
 
@@ -64,7 +63,7 @@ def test_adds_nothing_to_an_additive_model():
 def test_the_screen_loses_nothing(seed, alpha):
     x, died = admissions(seed, 1500)
     found = search_interactions(x, died, VARIABLES, alpha=alpha)
-    assert [(t.variables, t.p_value) for t in found.interactions] == exhaustive(x, died, alpha)
+    assert found.products == exhaustive(x, died, alpha)
 
 
 def test_weights_stand_for_copies():
@@ -81,7 +80,7 @@ def test_skips_aliased_and_separating_pairs():
     x, died = admissions(4, 3000)
     died[(x[:, 3] == 1) & (x[:, 5] == 1)] = 0
     found = search_interactions(x, died, VARIABLES, alpha=0.999)
-    pairs = {term.variables for term in found.interactions}
+    pairs = set(found.products)
     assert (0, 1) in pairs
     assert not pairs & {(3, 4), (3, 5), (4, 5)}
 

@@ -3,9 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit, log_expit
 
-from scoring.estimators import errors
+from scoring.estimators import errors, newton
 from scoring.estimators.clusters import bootstrap_weights
-from scoring.estimators.logistic import LogisticModel, fit_logistic
+from scoring.estimators.logistic import LogisticProblem, fit_logistic
 from tests.reference_r import simulate
 from tests.reference_r.programs import stored_answers, stored_table
 
@@ -24,13 +24,16 @@ def test_agrees_with_glm():
     assert_allclose(summary(weighted), glm["weighted"], rtol=1e-6)
 
 
-def test_a_good_start_saves_iterations_and_a_bad_one_does_no_harm():
-    fit = fit_logistic(X, DIED)
-    assert_allclose(summary(fit_logistic(X, DIED, start=fit, max_iterations=1)), summary(fit), 1e-6)
-    far = LogisticModel(20, np.array([-5, 0.1, 100]))
-    assert_allclose(summary(fit_logistic(X, DIED, start=far)), summary(fit), rtol=1e-6)
-    with pytest.raises(errors.ConvergenceError, match="did not converge"):
-        fit_logistic(X, DIED, max_iterations=1)
+def test_a_bad_start_does_no_harm():
+    problem = LogisticProblem(X, DIED)
+    point, _ = problem.maximise(problem.values, np.array([20.0, -5, 2, 40]))
+    assert_allclose(point, problem.fit()[0], rtol=1e-6)
+
+
+def test_says_when_it_runs_out_of_iterations(monkeypatch):
+    monkeypatch.setattr(newton, "MAX_ITERATIONS", 2)
+    with pytest.raises(errors.ConvergenceError, match="did not converge in 2 iterations"):
+        fit_logistic(X, DIED)
 
 
 def test_recovers_known_coefficients():

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from scoring.estimators import errors
-from scoring.estimators.fine_gray import fit_fine_gray, log_likelihood
+from scoring.estimators.fine_gray import fit_fine_gray
 from scoring.estimators.risk_sets import RiskSets
 from scoring.estimators.scad import ScadSettings, fit_scad_path
 from tests.reference_r import simulate
@@ -109,7 +109,7 @@ def test_bic_counts_copies_once_and_values_bring_their_flag():
     x, time, status, groups = paired_rows(2, 2000)
     path = fit_scad_path(x, time, status, groups)
     for coefficients, bic in zip(path.coefficient_path, path.bic, strict=True):
-        fit = -2 * log_likelihood(x @ coefficients, time, status)
+        fit = -2 * RiskSets(time, status).likelihood(x @ coefficients).value
         assert bic == pytest.approx(fit + np.count_nonzero(coefficients) * np.log(2000))
         assert coefficients[5] or not coefficients[2:5].any()
 

@@ -3,6 +3,7 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import norm
 from sklearn.metrics import average_precision_score
 
 from scoring.evaluation.discrimination import auroc, compare_auroc, discrimination_curve
@@ -21,13 +22,15 @@ def test_delong_interval_agrees_with_proc(score):
 def test_paired_comparison_agrees_with_proc():
     result = compare_auroc(FRAME["died"], FRAME["risk"], FRAME["points"])
     assert_allclose(astuple(result.difference)[1:], PROC["difference"], rtol=1e-7)
-    assert_allclose(result.p_value, PROC["p_value"], rtol=1e-7)
+    gap, _, high = astuple(result.difference)
+    z = abs(gap) / (high - gap) * norm.isf(0.025)
+    assert_allclose(2 * norm.sf(z), PROC["p_value"], rtol=1e-7)
     assert_allclose(astuple(result.second), PROC["points"], rtol=1e-8)
 
 
 def test_a_score_does_not_differ_from_its_own_logarithm():
     result = compare_auroc(FRAME["died"], FRAME["risk"], np.log(FRAME["risk"]))
-    assert (*astuple(result.difference), result.p_value) == (0, 0, 0, 1)
+    assert astuple(result.difference) == (0, 0, 0)
 
 
 def test_repeating_a_patients_rows_adds_no_precision():

@@ -12,15 +12,10 @@ def test_reproduces_the_day_4_paper():
     assert max_r_squared(0.15) == pytest.approx(0.570622, abs=1e-6)
 
 
-def test_assumes_a_modest_model_by_default():
-    assert riley_sample_size(12, 0.15).r_squared == pytest.approx(0.15 * 0.570622, abs=1e-6)
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ((12, 0.15, 0.58), "at most 0.571"),
-        ((12, 0.15, 0.5, 0.5), "below the shrinkage"),
         ((12, 0.15, 0), "above 0"),
         ((12, 0, 0.2), "mortality between 0 and 1"),
         ((0, 0.15, 0.2), "needs a parameter"),
