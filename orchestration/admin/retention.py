@@ -8,7 +8,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from orchestration.core.settings.retention import Days
+from orchestration.core.settings.sections import Days
 from orchestration.core.site import SCRATCH_FOLDERS, Site
 from orchestration.pages.reports.morning import REPORT_FILE
 

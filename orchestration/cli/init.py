@@ -8,7 +8,7 @@ import click
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.settings import Population
-from orchestration.core.settings.input import is_database
+from orchestration.core.settings.sections import is_database
 from orchestration.ingest.sources import SOURCES
 
 _SQLITE = "sqlite:///"

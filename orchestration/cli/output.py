@@ -1,6 +1,4 @@
-"""What the commands share: the chosen site, and progress messages."""
-
-from pathlib import Path
+"""What the commands share: the chosen site."""
 
 import click
 
@@ -9,7 +7,6 @@ from orchestration.ingest.sources import source_of
 
 
 def current_site() -> Site:
-    folder: Path = click.get_current_context().obj
-    site = Site.open(folder)
+    site = Site.open(click.get_current_context().obj)
     source_of(site)
     return site

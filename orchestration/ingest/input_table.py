@@ -1,5 +1,6 @@
 """What the loader must know of one table of the input."""
 
+import json
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -122,6 +123,12 @@ class InputTable:
     @property
     def keeps_na(self) -> tuple[str, ...]:
         return self.required if self.codes is None else self.codes
+
+    @property
+    def layout(self) -> str:
+        """As JSON, every setting that decides what is stored of a file."""
+        roles = (self.columns, self.key, self.owners, self.times, self.clocks, self.numbers)
+        return json.dumps([*map(sorted, (*roles, self.keeps_na)), self.holds_observations])
 
     def heading(self, column: str) -> str:
         return dict(self.headings).get(column, column)

@@ -4,28 +4,23 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-
-import duckdb
 
 from orchestration.core.errors import InputError
 from orchestration.core.site import Site
-from orchestration.ingest.batching import prefetched, rebatched
 from orchestration.ingest.erasure.load_filter import ErasureFilter
-from orchestration.ingest.exported_ids import mend_ids, should_mend_ids
+from orchestration.ingest.exported_ids import should_mend_ids
 from orchestration.ingest.files import list_input, unmatched_names
 from orchestration.ingest.hashes import first_comparable_load
 from orchestration.ingest.history import FileHistory, NewFile
 from orchestration.ingest.input_file import IncompleteFileError, InputFile
 from orchestration.ingest.input_table import InputTable
-from orchestration.ingest.layouts import adopt_layout
-from orchestration.ingest.snapshots import check_snapshot_names, withdraw_absent
+from orchestration.ingest.loader import Loader
+from orchestration.ingest.snapshots import check_snapshot_names
 from orchestration.ingest.sources import source_of
-from orchestration.ingest.store import IncomingRows, index_raw_table, raw_relation
+from orchestration.ingest.store import index_raw_table
 from orchestration.ingest.tables import tables_of
 from orchestration.warehouse import Warehouse
 
-_PROGRESS_ROWS = 5_000_000
 _QUIET_SECONDS = 2
 _NAMED_FILES = 10
 
@@ -71,11 +66,8 @@ def load_input(
         hashed_since = first_comparable_load(warehouse, local, load_id)
         erasures = ErasureFilter(site, warehouse, tables)
         mends_ids = should_mend_ids(site, warehouse, tables)
-        store = _Loader(site, warehouse, local, erasures, mends_ids, progress).store
-        laid_out_since = {
-            table: adopt_layout(warehouse, history, table, load_id, store, progress)
-            for table in tables
-        }
+        loader = Loader(site, warehouse, local, history, erasures, mends_ids, progress)
+        laid_out_since = {table: loader.adopt_layout(table, load_id) for table in tables}
         if is_database:
             # SQLAlchemy is slow to import.
             from orchestration.ingest.database.readings import new_readings
@@ -87,7 +79,7 @@ def load_input(
             # Admissions come first, so that the filter knows which are a forgotten patient's.
             for table in sorted(tables, key=lambda table: not table.lists_admissions):
                 if files := [each for each in new if each.table == table]:
-                    store(load_id, max(hashed_since, laid_out_since[table]), files)
+                    loader.store(load_id, max(hashed_since, laid_out_since[table]), files)
                     index_raw_table(warehouse, table)
         history.record(load_id, new)
         erasures.erase_stored()
@@ -117,50 +109,6 @@ def _new_files(site: Site, history: FileHistory) -> Iterator[list[NewFile]]:
     _wait_for_quiet(site, touched)
     yield history.choose_new(touched)
     _refuse_changed(touched)
-
-
-@dataclass(frozen=True)
-class _Loader:
-    site: Site
-    warehouse: Warehouse
-    local: duckdb.DuckDBPyConnection
-    erasures: ErasureFilter
-    mends_ids: bool
-    progress: Callable[[str], None]
-
-    def store(self, load_id: int, since: int, files: list[NewFile]) -> None:
-        """Store what one table's files change, compared with the loads from `since` on."""
-        table = files[0].table
-        is_snapshot = table.name in self.site.settings.input.snapshots
-        earlier = f"{raw_relation(table)} where _load_id between {since} and {load_id}"
-        has_earlier_rows = self.warehouse.value(f"select 1 from {earlier} limit 1")
-        compare = bool(is_snapshot or has_earlier_rows or len(files) > 1)
-        # Each snapshot is compared with the one before it, as if it had a run of its own.
-        for group in [[file] for file in files] if is_snapshot else [files]:
-            incoming = IncomingRows(self.warehouse, self.local, table, load_id, since, compare)
-            for new in group:
-                self._read_into(incoming, new)
-            stored = incoming.store_changes()
-            for new in group:
-                new.rows_stored = stored.get(new.file_id, 0)
-                if is_snapshot:
-                    new.rows_withdrawn = withdraw_absent(
-                        self.site, self.warehouse, self.local, load_id, new, new is files[-1]
-                    )
-            incoming.close()
-        self.erasures.learn_admissions()
-
-    def _read_into(self, incoming: IncomingRows, new: NewFile) -> None:
-        self.progress(f"Reading {new.name}")
-        read = map(partial(mend_ids, new.table), new.read()) if self.mends_ids else new.read()
-        # The rows that a reader makes of one line stay together, to be counted once.
-        with prefetched(rebatched(read, may_split=not new.table.has_parts)) as batches:
-            for batch in batches:
-                kept, forgotten = self.erasures.filter(new, batch)
-                new.rows_forgotten += forgotten
-                new.rows_read += incoming.add(new.file_id, kept) + forgotten
-                if new.rows_read % _PROGRESS_ROWS < len(batch) < new.rows_read:
-                    self.progress(f"Reading {new.name}: {new.rows_read:,} rows")
 
 
 def _wait_for_quiet(site: Site, files: list[InputFile]) -> None:

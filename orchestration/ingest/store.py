@@ -22,11 +22,6 @@ def raw_relation(table: InputTable) -> str:
     return "{raw}." + table.raw_name
 
 
-def row_count(table: InputTable) -> str:
-    """Return SQL that counts each line once, however many rows the reader made of it."""
-    return "count(distinct _line)" if table.has_parts else "count(*)"
-
-
 def index_raw_table(warehouse: Warehouse, table: InputTable) -> None:
     for column in (*table.owners, *table.lookups, "_key_hash", "_load_id"):
         warehouse.create_index(raw_relation(table), column)
@@ -107,7 +102,9 @@ class IncomingRows:
             from incoming semi join changed on key = _key_hash and file_id = _file_id)"""
         self._append(changed_rows)
         self._record_repeats()
-        counts = f"select _file_id, {row_count(self._table)} from {changed_rows} group by all"
+        # Each line counts once, however many rows the reader made of it.
+        lines = "count(distinct _line)" if self._table.has_parts else "count(*)"
+        counts = f"select _file_id, {lines} from {changed_rows} group by all"
         return dict(self._local.execute(counts).fetchall())
 
     def close(self) -> None:
@@ -169,14 +166,12 @@ class IncomingRows:
 
         They are kept as ranges of lines. A full extract needs one range for each earlier file.
         """
-        self._local.register(
-            "sizes",
-            self._warehouse.read(
-                "select file_id as of_file_id, rows_stored + rows_withdrawn as size"
-                " from {raw}.files where table_name = :name",
-                name=self._table.name,
-            ),
+        sizes = self._warehouse.read(
+            "select file_id as of_file_id, rows_stored + rows_withdrawn as size"
+            " from {raw}.files where table_name = :name",
+            name=self._table.name,
         )
+        self._local.register("sizes", sizes)
         ranges = """
             with spans as (
                 select file_id, of_file_id, min(line) as first_line, max(line) as last_line

@@ -3,7 +3,6 @@
 import getpass
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
@@ -62,28 +61,19 @@ def withdraw_load(
         if not table_names and all(_was_redelivered(warehouse, file) for file in files):
             done.kept_tables.append(name)
             continue
-        done.rows_kept.update(
-            withdraw_files(site, warehouse, files, reason.strip(), getpass.getuser(), now())
-        )
+        note = {"reason": reason.strip(), "withdrawn_by": getpass.getuser(), "withdrawn_at": now()}
+        done.rows_kept.update(withdraw_files(site, warehouse, files, note))
         done.files += files
     return done
 
 
-def withdraw_files(
-    site: Site, warehouse: Warehouse, files: list[Row], reason: str, user: str, time: datetime
-) -> dict[int, int]:
+def withdraw_files(site: Site, warehouse: Warehouse, files: list[Row], note: Row) -> dict[int, int]:
     """Withdraw all of one load's files of one table. Return `Withdrawal.rows_kept`."""
     tables = {table.name: table for table in tables_of(site)}
     table = tables.get(files[0]["table_name"])
     kept = _reassign_repeated_rows(site, warehouse, table, files[0]["load_id"]) if table else {}
     for file in files:
-        warehouse.insert(
-            "{raw}.withdrawals",
-            file_id=file["file_id"],
-            reason=reason,
-            withdrawn_by=user,
-            withdrawn_at=time,
-        )
+        warehouse.insert("{raw}.withdrawals", file_id=file["file_id"], **note)
     return kept
 
 

@@ -14,6 +14,7 @@ from orchestration.core.site import Site
 from orchestration.ingest.history import next_file_id
 from orchestration.ingest.withdrawal import withdraw_files
 from orchestration.warehouse import Warehouse
+from orchestration.warehouse.base import Row
 
 WITHDRAWALS_FILE = "withdrawals.json"
 _WITHDRAWN = """
@@ -40,6 +41,11 @@ class WithdrawnFile(BaseModel):
     @property
     def key(self) -> tuple[datetime, str, str]:
         return self.loaded_at, self.table_name, self.path
+
+    @property
+    def note(self) -> Row:
+        """Why, by whom and when it was withdrawn, as columns of `raw.withdrawals`."""
+        return self.model_dump(include={"reason", "withdrawn_by", "withdrawn_at"})
 
 
 class WithdrawalList(BaseModel):
@@ -122,10 +128,7 @@ def apply_withdrawals(site: Site, warehouse: Warehouse) -> int:
             entries = list(group)
             rows = [stored[entry.key] for entry in entries if entry.key in stored]
             if live := [row for row in rows if not row["reason"]]:
-                first = entries[0]
-                withdraw_files(
-                    site, warehouse, live, first.reason, first.withdrawn_by, first.withdrawn_at
-                )
+                withdraw_files(site, warehouse, live, entries[0].note)
                 applied += len(live)
             for entry in entries:
                 if entry.key not in stored and not entry.came_again:
@@ -145,11 +148,7 @@ def _list_as_withdrawn(warehouse: Warehouse, entry: WithdrawnFile) -> None:
             ("load_id", "size", "rows_read", "rows_stored", "rows_withdrawn", "rows_forgotten"), 0
         ),
     )
-    warehouse.insert(
-        "{raw}.withdrawals",
-        file_id=file_id,
-        **entry.model_dump(include={"reason", "withdrawn_by", "withdrawn_at"}),
-    )
+    warehouse.insert("{raw}.withdrawals", file_id=file_id, **entry.note)
 
 
 def forget_file_times(site: Site, warehouse: Warehouse) -> None:

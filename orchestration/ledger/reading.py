@@ -1,7 +1,7 @@
 """Opening a site's published tables for reading. Quick to import."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from orchestration.core.site import Site
 from orchestration.ledger.format import refuse_newer
@@ -10,9 +10,6 @@ from orchestration.warehouse import Reader, open_reader
 
 @contextmanager
 def reading(site: Site) -> Iterator[Reader]:
-    reader = open_reader(site)
-    try:
+    with closing(open_reader(site)) as reader:
         refuse_newer(reader.stored_format())
         yield reader
-    finally:
-        reader.close()

@@ -11,11 +11,9 @@ import pyarrow as pa
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.core.times import now, shown, to_utc
-from orchestration.ingest.codes import read_codes, store_codes
 from orchestration.ingest.history import withdrawn_files
-from orchestration.ingest.layouts import layout_of
+from orchestration.ingest.site_tables import read_codes, read_words, store_site_tables
 from orchestration.ingest.tables import mapping_of
-from orchestration.ingest.words import read_words, store_words
 from orchestration.ledger import runs
 from orchestration.ledger.rewinds import rewind_count
 from orchestration.transform.dbt import DbtProject, digest
@@ -88,8 +86,7 @@ def plan_run(site: Site, warehouse: Warehouse, run_id: int, project: DbtProject)
     with warehouse.transaction():
         runs.record_plan(warehouse, run_id, fingerprint, rebuilds_everyone=not keeps_marts)
         if not keeps_marts:
-            store_codes(warehouse, codes)
-            store_words(warehouse, words)
+            store_site_tables(warehouse, codes, words)
     variables = {
         "run_id": run_id,
         "clock": timing.clock,
@@ -110,7 +107,7 @@ def _fingerprint(site: Site, warehouse: Warehouse, project: DbtProject, *tables:
         {id: node.get("config") for id, node in upstream.items()},
         version("wardcast"),
         [settings.source, settings.shifted_dates, site_variables(site)],
-        [[table.counted_by, layout_of(table)] for table in mapping.tables] if mapping else None,
+        [[table.counted_by, table.layout] for table in mapping.tables] if mapping else None,
         withdrawn_files(warehouse),
         warehouse.value("select count(*) from {ledger}.erasures"),
         rewind_count(warehouse),

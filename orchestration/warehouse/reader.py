@@ -7,7 +7,7 @@ from typing import Any
 
 from orchestration.core.errors import QueryError
 from orchestration.core.site import Site
-from orchestration.warehouse.base import PARAMETER, Row, with_schemas
+from orchestration.warehouse.base import PARAMETER, Row, quoted, with_schemas
 
 _FETCH_ROWS = 10_000
 Result = tuple[list[str], Iterator[tuple[Any, ...]]]
@@ -29,12 +29,13 @@ class Reader(ABC):
         names, rows = self.query(sql, parameters or None)
         return [dict(zip(names, row, strict=True)) for row in rows]
 
+    def has_view(self, name: str) -> bool:
+        query = "select 1 from information_schema.tables where table_schema = '{reporting}'"
+        return bool(self.rows(f"{query} and table_name = {quoted(name)}"))
+
     def stored_format(self) -> int:
         """The warehouse's format, or 0 for the earliest, which do not show theirs."""
-        if not self.rows(
-            "select 1 from information_schema.tables"
-            " where table_schema = '{reporting}' and table_name = 'warehouse_format'"
-        ):
+        if not self.has_view("warehouse_format"):
             return 0
         return self.rows("select * from {reporting}.warehouse_format")[0]["version"]
 

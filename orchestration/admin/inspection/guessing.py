@@ -9,7 +9,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from orchestration.ingest.input_table import names
 from orchestration.ingest.seeds import seed_rows, units_of
@@ -44,7 +44,7 @@ class Description:
     """Where the median of a hospital's results lies, in the concept's own unit."""
 
 
-def guess(code: str, label: str | None, specimen: str | None = None) -> Guess | None:
+def guess(code: str, label: str | None = None, specimen: str | None = None) -> Guess | None:
     """Guess from the label, or else the code. `specimen` comes from a table of labels."""
     if specimen and not _words(specimen) <= _BLOOD_WORDS:
         return None
@@ -70,9 +70,7 @@ def guess(code: str, label: str | None, specimen: str | None = None) -> Guess | 
 
 @cache
 def descriptions() -> dict[str, Description]:
-    text = (
-        files("orchestration.admin.inspection").joinpath("synonyms.csv").read_text(encoding="utf-8")
-    )
+    text = Path(__file__).with_name("synonyms.csv").read_text(encoding="utf-8")
     listed = {row["concept"]: row for row in csv.DictReader(text.splitlines())}
     found = {}
     for concept in seed_rows("concepts"):

@@ -10,12 +10,7 @@ from orchestration.admin.inspection.labels import read_labels
 from orchestration.admin.inspection.listing import FoundTable, found_tables
 from orchestration.admin.inspection.readiness import readiness
 from orchestration.admin.inspection.trial import staged
-from orchestration.admin.inspection.words import (
-    UnreadWord,
-    unread_words,
-    words_to_map,
-    write_words_draft,
-)
+from orchestration.admin.inspection.words import UnreadWord, unread_words, write_words_draft
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.core.text import plain, table
@@ -50,7 +45,7 @@ def report(site: Site, say: Callable[[str], None]) -> Iterator[str]:
             yield _codes(codes)
         yield _models(site, warehouse)
         seems_shifted = _most_start_in_future(warehouse)
-    yield from _drafts(site, codes, words_to_map(words))
+    yield from _drafts(site, codes, [each for each in words if each.is_drafted])
     if seems_shifted:
         yield (
             "Most of the stays begin in the future, so no run would use them. If the dates have "
@@ -113,7 +108,7 @@ def _described(
     for title, headings in (
         ("read", found.read),
         ("not read" if found.read else "columns", others),
-        ("named like tests, for `wide`", list(filter(_names_a_test, others)) if is_mapped else []),
+        ("named like tests, for `wide`", list(filter(guess, others)) if is_mapped else []),
         ("in your SQL", names_in_sql.get(found.table, []) if found.table else []),
     ):
         if headings:
@@ -122,10 +117,6 @@ def _described(
                 textwrap.fill(text, 100, initial_indent=" " * 4, subsequent_indent=" " * 6)
             )
     return "\n".join(lines)
-
-
-def _names_a_test(heading: str) -> bool:
-    return guess(heading, None) is not None
 
 
 def _rows(warehouse: Warehouse) -> str:

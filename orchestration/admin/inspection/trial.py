@@ -9,9 +9,8 @@ from pathlib import Path
 from orchestration.core.failures import explained
 from orchestration.core.site import Site
 from orchestration.core.times import now
-from orchestration.ingest.codes import read_codes, store_codes
 from orchestration.ingest.load import load_input
-from orchestration.ingest.words import read_words, store_words
+from orchestration.ingest.site_tables import read_codes, read_words, store_site_tables
 from orchestration.ledger.schema import migrate
 from orchestration.transform.dbt import DbtProject
 from orchestration.warehouse import Warehouse, connect
@@ -45,8 +44,7 @@ def staged(site: Site, say: Callable[[str], None]) -> Iterator[Warehouse]:
             try:
                 migrate(trial, warehouse)
                 load_input(site, warehouse, 1, say)
-                store_codes(warehouse, read_codes(site))
-                store_words(warehouse, read_words(site))
+                store_site_tables(warehouse, read_codes(site), read_words(site))
                 say("Staging the rows")
                 clock = None if settings.input.shifted_dates else now()
                 project = DbtProject(trial, Path(scratch))

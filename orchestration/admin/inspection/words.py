@@ -37,10 +37,10 @@ class UnreadWord:
         return sorted(meanings().get(self.subject, ()))
 
     @property
-    def may_be_a_remark(self) -> bool:
-        """Whether it is a rare phrase in place of a result, and so may be about one patient."""
-        is_phrase = len(self.word.split()) > _WORDS_IN_A_TERM
-        return self.reason == "unknown_level" and is_phrase and self.rows < COMMON_TEXT_ROWS
+    def is_drafted(self) -> bool:
+        """Whether words.csv can map it, and it is no rare phrase, which may be about a patient."""
+        is_phrase = self.reason == "unknown_level" and len(self.word.split()) > _WORDS_IN_A_TERM
+        return bool(self.choices) and not (is_phrase and self.rows < COMMON_TEXT_ROWS)
 
     @property
     def cure(self) -> str:
@@ -86,24 +86,9 @@ def unread_words(warehouse: Warehouse) -> list[UnreadWord]:
     return [UnreadWord(**row) for row in rows]
 
 
-def words_to_map(words: list[UnreadWord]) -> list[UnreadWord]:
-    """Keep the words that words.csv can map, unless they may be a remark about a patient."""
-    return [each for each in words if each.choices and not each.may_be_a_remark]
-
-
 def write_words_draft(path: Path, words: list[UnreadWord]) -> None:
-    write_rows(
-        path,
-        ["subject", "word", "meaning", "rows", "seen in", "choices"],
-        (
-            [
-                each.subject,
-                each.word,
-                "",
-                each.rows,
-                ", ".join(each.places),
-                ", ".join(each.choices),
-            ]
-            for each in words
-        ),
+    rows = (
+        [each.subject, each.word, "", each.rows, ", ".join(each.places), ", ".join(each.choices)]
+        for each in words
     )
+    write_rows(path, ["subject", "word", "meaning", "rows", "seen in", "choices"], rows)

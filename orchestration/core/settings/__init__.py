@@ -1,4 +1,4 @@
-"""The contents of a site's wardcast.toml. Each section's commented text is beside its class."""
+"""The contents of a site's wardcast.toml. Each section's commented text is a template here."""
 
 import csv
 from importlib.resources import files
@@ -7,15 +7,17 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
-from orchestration.core.settings.alerts import AlertSettings
-from orchestration.core.settings.board import BoardSettings
 from orchestration.core.settings.checks import CheckSettings
 from orchestration.core.settings.formats import SITE_FORMAT
-from orchestration.core.settings.input import InputSettings
-from orchestration.core.settings.retention import RetentionSettings
-from orchestration.core.settings.schedule import ScheduleSettings
-from orchestration.core.settings.section import Section
-from orchestration.core.settings.warehouse import WarehouseSettings
+from orchestration.core.settings.sections import (
+    AlertSettings,
+    BoardSettings,
+    InputSettings,
+    RetentionSettings,
+    ScheduleSettings,
+    Section,
+    WarehouseSettings,
+)
 
 Population = Literal["covid", "all_adults"]
 _ICD_10, _ICD_9 = "[A-Z][0-9A-Z]{2,6}", "[0-9]{3,5}"

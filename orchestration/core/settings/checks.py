@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from orchestration.core.settings.section import Section
+from orchestration.core.settings.sections import Section
 from scoring.feeds.thresholds import FeedThresholds
 
 

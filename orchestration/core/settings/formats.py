@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from orchestration.core.errors import ConfigurationError
-from orchestration.core.settings.retention import FOREVER, RetentionSettings
+from orchestration.core.settings.sections import FOREVER, RetentionSettings
 
 Document = dict[str, Any]
 

@@ -9,9 +9,8 @@ from orchestration.core.site import Site
 from orchestration.defs.metadata import ROW_COUNT, Metadata, ui_metadata
 from orchestration.defs.names import Namespace
 from orchestration.defs.resource import session_of
-from orchestration.ingest.codes import read_codes
+from orchestration.ingest.site_tables import read_codes, read_words
 from orchestration.ingest.tables import tables_of
-from orchestration.ingest.words import read_words
 from orchestration.ledger.runs import Request
 from orchestration.steps import load
 from orchestration.warehouse import Warehouse

@@ -15,7 +15,7 @@ from orchestration.core.errors import (
     TransientError,
     connection_cause,
 )
-from orchestration.core.settings.input import IN_WAREHOUSE
+from orchestration.core.settings.sections import IN_WAREHOUSE
 from orchestration.core.site import Site
 from orchestration.core.urls import refuse_password
 from orchestration.warehouse import adapter_of

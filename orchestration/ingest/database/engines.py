@@ -11,7 +11,7 @@ import duckdb
 import pyarrow as pa
 import sqlalchemy as sa
 
-from orchestration.core.settings.input import IN_WAREHOUSE
+from orchestration.core.settings.sections import IN_WAREHOUSE
 from orchestration.core.site import Site
 from orchestration.ingest.database.changes import ChangeColumn, Tally
 from orchestration.ingest.database.connection import database_errors, reading_connection

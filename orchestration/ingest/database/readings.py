@@ -1,7 +1,7 @@
 """Each run's reading of each table. It is stored, compared and counted as a file is."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -20,7 +20,6 @@ from orchestration.ingest.database.engines import (
 )
 from orchestration.ingest.history import FileHistory, NewFile, withdrawn_files
 from orchestration.ingest.input_table import InputTable, plain_name
-from orchestration.ingest.layouts import layout_of
 from orchestration.ingest.reading.cells import Cells
 from orchestration.ingest.reading.cleaning import Cleaner
 from orchestration.ingest.reading.conventions import Conventions
@@ -46,9 +45,8 @@ def new_readings(
         readings = []
         for table in tables:
             if relation := find_relation(site, database, table):
-                headings = _headings(database, relation, table)
-                where = _changed_rows(site, warehouse, database, relation, table)
-                read = partial(_read, site, database, relation, table, headings, where)
+                read = _reader(site, database, relation, table)
+                read = partial(read, _changed_rows(site, warehouse, database, relation, table))
                 name, file_id = str(relation), history.next_file_id()
                 readings.append(NewFile(file_id, table, name, read, f"load {load_id}"))
             elif table.must_exist or table.headings or history.has_loaded(table):
@@ -61,9 +59,7 @@ def read_whole(site: Site, table: InputTable) -> Iterator[pa.Table]:
     with open_tables(site) as database:
         if not (relation := find_relation(site, database, table)):
             raise _not_found(table)
-        yield from _read(
-            site, database, relation, table, _headings(database, relation, table), None
-        )
+        yield from _reader(site, database, relation, table)(None)
 
 
 def _not_found(table: InputTable) -> InputError:
@@ -81,15 +77,31 @@ def find_relation(site: Site, database: Database, table: InputTable) -> Relation
     return min(alike, key=lambda relation: relation.name != name, default=None)
 
 
-def _headings(database: Database, relation: Relation, table: InputTable) -> dict[str, str]:
-    headings = list(database.columns(relation))
+def _reader(
+    site: Site, database: Database, relation: Relation, table: InputTable
+) -> Callable[..., Iterator[pa.Table]]:
+    """Check the columns now, and return a function from a filter, or None, to cleaned batches."""
+    name, headings = str(relation), list(database.columns(relation))
     header = Header.best_of([headings], table)
     if missing := header.lacks(table):
         raise InputError(
-            f"{relation} has no column named {', '.join(missing)}. "
+            f"{name} has no column named {', '.join(missing)}. "
             f"Its columns are {', '.join(headings)}."
         )
-    return {column: headings[at] for column, at in header.columns(str(relation), table).items()}
+    places = header.columns(name, table)
+
+    def read(where: sa.ColumnElement[bool] | None) -> Iterator[pa.Table]:
+        # The order of dates held as text is inferred from the batch in hand.
+        conventions = Conventions(name, table, site.settings.input, lambda: iter([cells]))
+        cleaner, first = Cleaner(name, table, conventions), 1
+        for arrays in database.batches(relation, [headings[at] for at in places.values()], where):
+            cells = Cells(pa.array(np.arange(first, first + len(arrays[0]))))
+            for column, values in zip(places, arrays, strict=True):
+                add_column(name, cells, column, values)
+            first += len(cells.lines)
+            yield cleaner.clean(cells)
+
+    return read
 
 
 def _changed_rows(
@@ -112,7 +124,7 @@ def _changed_rows(
     withdrawn = withdrawn_files(warehouse)
     # When any of these changes, what was read before no longer stands for what is stored.
     basis = json.dumps(
-        [settings.path, str(relation), wanted, change.width, layout_of(table), withdrawn]
+        [settings.path, str(relation), wanted, change.width, table.layout, withdrawn]
     )
     last = warehouse.value(
         "select tally from {raw}.tallies where table_name = :name and basis = :basis",
@@ -124,23 +136,3 @@ def _changed_rows(
         "{raw}.tallies", table_name=table.name, basis=basis, tally=json.dumps(list(tally.items()))
     )
     return change.condition(dict(json.loads(last or "[]")), tally)
-
-
-def _read(
-    site: Site,
-    database: Database,
-    relation: Relation,
-    table: InputTable,
-    headings: dict[str, str],
-    where: sa.ColumnElement[bool] | None,
-) -> Iterator[pa.Table]:
-    """Yield cleaned batches. The order of dates held as text is inferred from the batch in hand."""
-    name, first = str(relation), 1
-    conventions = Conventions(name, table, site.settings.input, lambda: iter([cells]))
-    cleaner = Cleaner(name, table, conventions)
-    for arrays in database.batches(relation, list(headings.values()), where):
-        cells = Cells(pa.array(np.arange(first, first + len(arrays[0]))))
-        for column, values in zip(headings, arrays, strict=True):
-            add_column(name, cells, column, values)
-        first += len(cells.lines)
-        yield cleaner.clean(cells)

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from orchestration.core.errors import ConfigurationError
-from orchestration.core.settings.section import Section
+from orchestration.core.settings.sections import Section
 from orchestration.core.site import Site
 from orchestration.ingest.contract import CONTRACT
 
@@ -24,6 +24,11 @@ SQL_FOLDER = "models"
 Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,29}$")]
 Heading = Annotated[str, Field(pattern=r"[^\W_]")]
 Text = Annotated[str, BeforeValidator(lambda it: str(it) if type(it) in (int, float) else it)]
+
+
+def _short_for(key: str) -> BeforeValidator:
+    """Let an entry be given as plain text, which stands for its `key`."""
+    return BeforeValidator(lambda given: {key: given} if isinstance(given, str) else given)
 
 
 class ColumnEntry(Section):
@@ -47,11 +52,6 @@ class ColumnEntry(Section):
         given = {"days": self.plus_days, "hours": self.plus_hours, "minutes": self.plus_minutes}
         return {unit: heading for unit, heading in given.items() if heading}
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_heading(cls, given: Any) -> Any:
-        return {"column": given} if isinstance(given, str) else given
-
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         origins = [self.column, self.constant, self.date]
@@ -71,23 +71,18 @@ class WideColumn(Section):
     values: dict[str, Text] = Field(default_factory=dict)
     missing: tuple[Text, ...] = ()
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_code(cls, given: Any) -> Any:
-        return {"code": given} if isinstance(given, str) else given
-
 
 class Part(Section):
     """Rows for one of the contract's tables. Its other keys are that table's columns."""
 
     model_config = ConfigDict(extra="allow", frozen=True)
-    __pydantic_extra__: dict[str, ColumnEntry] = Field(init=False)
+    __pydantic_extra__: dict[str, Annotated[ColumnEntry, _short_for("column")]] = Field(init=False)
 
     table: Name | None = None
     model: Name | None = None
     where: dict[Heading, tuple[Text, ...]] = Field(default_factory=dict)
     unless: dict[Heading, tuple[Text, ...]] = Field(default_factory=dict)
-    wide: dict[Heading, WideColumn] = Field(default_factory=dict)
+    wide: dict[Heading, Annotated[WideColumn, _short_for("code")]] = Field(default_factory=dict)
     blood_pressure: tuple[Text, ...] = ()
 
     @property

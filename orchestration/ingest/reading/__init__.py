@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pyarrow as pa
 
 from orchestration.core.errors import InputError
-from orchestration.core.settings.input import InputSettings
+from orchestration.core.settings.sections import InputSettings
 from orchestration.ingest import limits
 from orchestration.ingest.batching import prefetched
 from orchestration.ingest.input_file import IncompleteFileError, InputFile, check_ending

@@ -1,5 +1,6 @@
 """From cells as a file holds them to the text that the raw tables hold."""
 
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -21,13 +22,13 @@ _PADDING = " \t\r\n\0\x1a\xa0\u2007\u200b\u202f\u3000\ufeff"
 _ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+\d+$"
 
 
+@dataclass
 class Cleaner:
     """Cleans the batches of one file."""
 
-    def __init__(self, file_name: str, table: InputTable, conventions: Conventions) -> None:
-        self._file_name = file_name
-        self._table = table
-        self._conventions = conventions
+    _file_name: str
+    _table: InputTable
+    _conventions: Conventions
 
     def clean(self, cells: Cells) -> pa.Table:
         nothing = pa.nulls(len(cells.lines), pa.string())

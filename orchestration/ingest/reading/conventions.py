@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from orchestration.core.errors import InputError
-from orchestration.core.settings.input import InputSettings
+from orchestration.core.settings.sections import InputSettings
 from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.reading.cells import Cells, first_line, may_hold
 from orchestration.ingest.reading.numbers import DECIMAL, EITHER
@@ -19,18 +20,12 @@ _CLEAR_MAJORITY = 20
 _ENOUGH_CASES = 1000
 
 
+@dataclass
 class Conventions:
-    def __init__(
-        self,
-        file_name: str,
-        table: InputTable,
-        settings: InputSettings,
-        read_again: Callable[[], Iterator[Cells]],
-    ) -> None:
-        self._file_name = file_name
-        self._table = table
-        self._settings = settings
-        self._read_again = read_again
+    _file_name: str
+    _table: InputTable
+    _settings: InputSettings
+    _read_again: Callable[[], Iterator[Cells]]
 
     def date_order(self, column: str, values: pa.Array, cells: Cells) -> str | None:
         """Return the order of day and month. Raise if it matters and is in doubt."""

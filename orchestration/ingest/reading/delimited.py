@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from orchestration.core.errors import InputError
-from orchestration.core.settings.input import InputSettings
+from orchestration.core.settings.sections import InputSettings
 from orchestration.ingest import limits
 from orchestration.ingest.input_file import IncompleteFileError, InputFile
 from orchestration.ingest.reading.cells import Cells

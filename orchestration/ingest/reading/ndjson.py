@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from orchestration.core.settings.input import InputSettings
+from orchestration.core.settings.sections import InputSettings
 from orchestration.ingest.input_file import IncompleteFileError, InputFile
 from orchestration.ingest.input_table import plain_name
 from orchestration.ingest.reading.cells import Cells

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from orchestration.core.errors import InputError
-from orchestration.core.settings.input import InputSettings
+from orchestration.core.settings.sections import InputSettings
 from orchestration.ingest import limits
 from orchestration.ingest.input_file import InputFile
 from orchestration.ingest.reading.cells import Cells

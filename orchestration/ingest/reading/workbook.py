@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from orchestration.core.errors import InputError
-from orchestration.core.settings.input import InputSettings
+from orchestration.core.settings.sections import InputSettings
 from orchestration.ingest import limits
 from orchestration.ingest.input_file import InputFile
 from orchestration.ingest.input_table import plain_name
@@ -41,10 +41,8 @@ def read_cells(file: InputFile, settings: InputSettings) -> Iterator[Cells]:
         if column in file.table.times:
             values = _as_times(file, sheet.name, first, place, values)
         numbers = pa.array([v if type(v) in (int, float) else None for v in values], pa.float64())
-        typed, written = (
-            float_text(numbers, _EXACT_BELOW),
-            pa.array(map(_text, values), pa.string()),
-        )
+        typed = float_text(numbers, _EXACT_BELOW)
+        written = pa.array(map(_text, values), pa.string())
         if column in file.table.times:
             # A number here, such as 20250302, is one more way to write a date.
             cells.written[column] = pc.coalesce(typed, written)

@@ -15,7 +15,7 @@ from orchestration.core.errors import (
     WardcastError,
     connection_cause,
 )
-from orchestration.core.settings.warehouse import PASSWORD_VARIABLE as JOB_PASSWORD_VARIABLE
+from orchestration.core.settings.sections import PASSWORD_VARIABLE as JOB_PASSWORD_VARIABLE
 from orchestration.core.site import Site
 from orchestration.core.urls import refuse_password
 from orchestration.warehouse.base import with_schemas

@@ -7,7 +7,7 @@ import subprocess
 from psycopg.conninfo import make_conninfo
 
 from orchestration.core.errors import ConfigurationError, WardcastError
-from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.settings.sections import PASSWORD_VARIABLE
 from orchestration.core.site import Site
 from orchestration.warehouse.postgres.server import server_address
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from sqlalchemy.exc import OperationalError
+from psycopg.errors import LockNotAvailable
 
 from orchestration.core.errors import TransientError
 from orchestration.warehouse.base import Warehouse
@@ -30,9 +30,7 @@ def purge(warehouse: Warehouse, say: Callable[[str], None]) -> None:
     try:
         for table in tables:
             warehouse.execute(f"vacuum full {table}")
-    except OperationalError as error:
-        if "lock timeout" not in str(error):
-            raise
+    except LockNotAvailable:
         raise _blocked_error() from None
     warehouse.execute("reset lock_timeout")
 

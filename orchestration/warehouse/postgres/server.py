@@ -7,7 +7,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from orchestration.core.errors import ConfigurationError, TransientError, connection_cause
-from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.settings.sections import PASSWORD_VARIABLE
 from orchestration.core.site import Site
 from orchestration.core.urls import refuse_password
 

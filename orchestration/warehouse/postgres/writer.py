@@ -2,7 +2,6 @@
 
 import io
 import os
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -10,10 +9,10 @@ from typing import Any
 import psycopg
 import pyarrow as pa
 import pyarrow.csv
-import sqlalchemy
+from psycopg.rows import dict_row
 
 from orchestration.core.errors import TransientError
-from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.settings.sections import PASSWORD_VARIABLE
 from orchestration.core.site import Site
 from orchestration.warehouse.base import BATCH_ROWS, DUMP_FILE, PARAMETER, SCHEMAS, Row, identifier
 from orchestration.warehouse.postgres.clients import run_client
@@ -37,6 +36,7 @@ class PostgresWarehouse(RemoteWarehouse):
     sqlalchemy_url = "postgresql+psycopg://"
     check_address = staticmethod(server_address)
     open_driver = staticmethod(connect_to_server)
+    purge = purge
     _column_comment = (
         "col_description("
         "cast(format('%I.%I', c.table_schema, c.table_name) as regclass), c.ordinal_position)"
@@ -52,13 +52,6 @@ class PostgresWarehouse(RemoteWarehouse):
             "set jit = off; set random_page_cost = 1.1; set work_mem = '64MB';"
             " set maintenance_work_mem = '256MB'; set default_statistics_target = 20"
         )
-        self._connection = sqlalchemy.create_engine(
-            self.sqlalchemy_url,
-            creator=lambda: self._driver,
-            poolclass=sqlalchemy.NullPool,
-            isolation_level="AUTOCOMMIT",
-            hide_parameters=True,
-        ).connect()
 
     def _become_only_writer(self) -> None:
         """Take the server's lock. The site's lock file cannot keep out a copy of its folder."""
@@ -77,16 +70,17 @@ class PostgresWarehouse(RemoteWarehouse):
                 "Try again when it has ended."
             ) from None
 
+    def _native(self, sql: str, parameters: dict[str, Any]) -> str:
+        return self.qualify(PARAMETER.sub(r"%(\1)s", sql.replace("%", "%%")) if parameters else sql)
+
     def execute(self, sql: str, **parameters: Any) -> list[Row]:
-        sql = self.qualify(sql if parameters else sql.replace(":", r"\:"))
-        result = self._connection.execute(sqlalchemy.text(sql), parameters)
-        return [dict(row) for row in result.mappings()] if result.returns_rows else []
+        with self._driver.cursor(row_factory=dict_row) as cursor:
+            cursor.execute(self._native(sql, parameters), parameters or None)
+            return cursor.fetchall() if cursor.description else []
 
     def read(self, sql: str, **parameters: Any) -> pa.Table:
         cursor = psycopg.ClientCursor(self._driver)
-        sql = self.qualify(sql)
-        if parameters:
-            sql = cursor.mogrify(PARAMETER.sub(r"%(\1)s", sql.replace("%", "%%")), parameters)
+        sql = cursor.mogrify(self._native(sql, parameters), parameters or None)
         cursor.execute(f"select * from ({sql}) as query limit 0")
         types = {
             column.name: _ARROW_TYPES.get(column.type_display, pa.string())
@@ -131,9 +125,6 @@ class PostgresWarehouse(RemoteWarehouse):
     def analyze(self, table: str) -> None:
         self.execute(f"analyze {table}")
 
-    def purge(self, say: Callable[[str], None]) -> None:
-        purge(self, say)
-
     def back_up(self, folder: Path) -> None:
         schemas = [self.qualify(f"--schema={{{schema}}}") for schema in SCHEMAS]
         dump = f"--file={folder / DUMP_FILE}"
@@ -164,4 +155,4 @@ class PostgresWarehouse(RemoteWarehouse):
         }
 
     def close(self) -> None:
-        self._connection.close()
+        self._driver.close()

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import trino
 
 from orchestration.core.errors import ConfigurationError, TransientError
-from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.settings.sections import PASSWORD_VARIABLE
 from orchestration.core.site import Site
 from orchestration.core.urls import refuse_password
 

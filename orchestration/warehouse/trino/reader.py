@@ -33,10 +33,7 @@ class TrinoReader(Reader):
         # A transaction holds each table as it first saw it, and the runs' ends decide the rest.
         isolation = trino.transaction.IsolationLevel.READ_COMMITTED
         self._connection = connect_to_cluster(site, "reporting", isolation_level=isolation)
-        if not self.rows(
-            "select 1 from information_schema.tables"
-            " where table_schema = '{reporting}' and table_name = 'runs'"
-        ):
+        if not self.has_view("runs"):
             self.close()
             raise NothingYetError
         self.rows("select max(run_id) as run_id from {reporting}.runs")

@@ -10,7 +10,7 @@ from sqlglot import exp
 from trino.exceptions import TrinoUserError
 
 from orchestration.core.errors import ConfigurationError
-from orchestration.core.settings.warehouse import PASSWORD_VARIABLE
+from orchestration.core.settings.sections import PASSWORD_VARIABLE
 from orchestration.core.site import Site
 from orchestration.warehouse.base import SCHEMAS, Row, identifier, quoted
 from orchestration.warehouse.remote import RemoteWarehouse

@@ -1,8 +1,7 @@
 import pytest
 
 from orchestration.core.errors import ConfigurationError
-from orchestration.ingest.codes import read_codes
-from orchestration.ingest.words import read_words
+from orchestration.ingest.site_tables import read_codes, read_words
 from tests.unit.ingest.folders import new_site
 
 
