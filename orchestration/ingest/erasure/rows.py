@@ -1,7 +1,6 @@
 """Deleting a patient's rows from every table, and recording that it was done."""
 
 from collections.abc import Collection
-from importlib.resources import files
 from pathlib import Path
 
 from orchestration.core.site import Site
@@ -133,7 +132,8 @@ def _empty_site_marts(warehouse: Warehouse) -> None:
 
 
 def _packaged(pattern: str) -> set[str]:
-    return {path.stem for path in Path(str(files("dbt_project"))).glob(pattern)}
+    """Return the names of wardcast's own seeds or models."""
+    return {path.stem for path in (Path(__file__).parents[3] / "dbt_project").glob(pattern)}
 
 
 def _erase_results(warehouse: Warehouse) -> int:
