@@ -124,6 +124,9 @@ def test_the_daily_jobs_risks_equal_the_fits_own_predictions(embedded, served, m
 
 
 def test_the_commands_give_the_same_figures_on_postgresql(embedded, served):
+    assert served.rows("select distinct state from calibration_status") == [
+        {"state": "too_little_data"}
+    ]
     refit = made_by(served, "fit", "carm_nb", "--quick")
     expected = release_of(embedded, embedded.fitted["carm_nb"])
     assert dict(release_of(served, refit).terms) == pytest.approx(dict(expected.terms), rel=1e-6)
