@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from scoring.measures import BEDSIDE, LABS
+from scoring.measures import BEDSIDE, CONCEPTS, LABS
 
-_NAMES = {concept: label for concept, (label, *_) in (LABS | BEDSIDE).items()} | {
+_NAMES = {concept: CONCEPTS[concept]["label"] for concept in LABS | BEDSIDE} | {
     "mean_arterial_pressure": "mean arterial pressure",
     "oxygen_device": "oxygen device",
     "oxygen_flow": "oxygen flow",
