@@ -19,7 +19,7 @@ from scoring.estimators.design import (
     require_rows,
     standardise,
 )
-from scoring.estimators.errors import ConvergenceError, SeparationError, TooFewRowsError
+from scoring.estimators.errors import ConvergenceError, SeparationError
 from scoring.estimators.newton import maximise_one
 from scoring.estimators.risk_sets import RiskSets
 from scoring.estimators.scad_groups import Groups
@@ -108,11 +108,6 @@ def fit_scad_path(
         failures = 0 if converged else failures + 1
         if past_best == settings.patience or failures == _MAX_FAILURES_IN_A_ROW:
             break
-    if not records:
-        raise TooFewRowsError(
-            f"{sets.deaths.sum():.0f} deaths are too few for the model at the largest penalty. "
-            "Use a longer period or larger penalties."
-        )
     path = ScadPath(*(np.array(field) for field in zip(*records, strict=True)))
     cut_short = failures > 0 and not path.converged[path.best + 1 :].any()
     if cut_short or path.bic.min() < best_bic - cost:

@@ -4,13 +4,12 @@ Each solution is a fixed point of the update in Fu's R package crrp. It is reach
 on the Gram matrix of the columns in play, which needs few passes over the rows.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
 
-from scoring.estimators.design import Floats, Ints, as_vector, chunks, weighted_gram
+from scoring.estimators.design import Floats, Ints, chunks, weighted_gram
 from scoring.estimators.risk_sets import Likelihood, RiskSets
 from scoring.estimators.scad_groups import Groups, cycle
 
@@ -27,8 +26,8 @@ class ScadSettings:
 
     Attributes:
         gamma: SCAD's concavity, above 2.
-        penalties: The values of λ. By default `steps` of them, log-spaced from the smallest that
-            zeroes every group down to `min_ratio` times that.
+        steps: How many values of λ there are, log-spaced from the smallest that zeroes every
+            group down to `min_ratio` times that.
         patience: End the path after this many λ in a row whose BIC is clearly above the best so
             far: by more than two coefficients' worth, in a larger model. `None` runs it all.
         rescale: Apply the thresholds to each coefficient times its curvature, as crrp does.
@@ -36,7 +35,6 @@ class ScadSettings:
     """
 
     gamma: float = 2.7
-    penalties: Sequence[float] | None = None
     steps: int = 50
     min_ratio: float = 0.001
     tolerance: float = 0.001
@@ -49,8 +47,6 @@ class ScadSettings:
             raise ValueError(f"SCAD needs a gamma above 2, got {self.gamma}.")
         if self.steps < 2 or not 0 < self.min_ratio < 1:
             raise ValueError("The path needs at least 2 steps, and a min_ratio between 0 and 1.")
-        if self.penalties is not None and min(self.penalties, default=0) <= 0:
-            raise ValueError("Give at least one penalty, and only positive ones.")
         if self.tolerance <= 0 or (self.patience is not None and self.patience < 1):
             raise ValueError("The tolerance and the patience must be positive.")
 
@@ -66,8 +62,6 @@ class Solver:
         self._move_to(np.zeros(groups.basis.shape[1]), sets.likelihood(np.zeros(self.rows)))
 
     def penalties(self) -> list[float]:
-        if self.settings.penalties is not None:
-            return sorted(as_vector(self.settings.penalties, "penalties").tolist(), reverse=True)
         ratios = np.geomspace(1, self.settings.min_ratio, self.settings.steps)
         return (self.groups.norms(self.score).max() * ratios).tolist()
 

@@ -15,15 +15,6 @@ SENSITIVITIES = np.arange(1, 101) / 100
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """The first score's AUROC minus the second's."""
-
-    first: Estimate
-    second: Estimate
-    difference: Estimate
-
-
-@dataclass(frozen=True)
 class DiscriminationCurve:
     """The ROC and precision-recall curves, at the highest cut-off to reach each sensitivity."""
 
@@ -87,13 +78,16 @@ def auroc(outcome: ArrayLike, score: ArrayLike, clusters: ArrayLike | None = Non
 
 def compare_auroc(
     outcome: ArrayLike, first: ArrayLike, second: ArrayLike, clusters: ArrayLike | None = None
-) -> Comparison:
+) -> dict[str, Estimate]:
     """Compare two scores on the same rows by DeLong's paired method, clustered as in `auroc`."""
     one, other = (
         Ranking(outcome, score).influence(independent=clusters is None) for score in (first, second)
     )
-    difference = wald(one[0] - other[0], _variance(one[1] - other[1], clusters))
-    return Comparison(_auroc(*one, clusters), _auroc(*other, clusters), difference)
+    return {
+        "auroc": _auroc(*one, clusters),
+        "comparator_auroc": _auroc(*other, clusters),
+        "auroc_gain": wald(one[0] - other[0], _variance(one[1] - other[1], clusters)),
+    }
 
 
 def _variance(influence: Floats, clusters: ArrayLike | None) -> float:

@@ -15,7 +15,6 @@ from scoring.evaluation.calibration import (
     smooth_calibration,
 )
 from scoring.evaluation.discrimination import (
-    Comparison,
     DiscriminationCurve,
     compare_auroc,
     discrimination_curve,
@@ -44,16 +43,6 @@ class Performance:
 
 
 @dataclass(frozen=True)
-class Comparator:
-    """Another score, on the rows that both it and the release could score."""
-
-    admissions: int
-    deaths: int
-    auroc: Comparison | None
-    scaled_brier_gain: Estimate | None = None
-
-
-@dataclass(frozen=True)
 class RiskCurves:
     smooth: SmoothCalibration
     tenths: BinnedCalibration
@@ -67,7 +56,8 @@ class RiskCurves:
 class Assessment:
     overall: Performance
     subgroups: dict[str, dict[str, Performance]]
-    comparators: dict[str, Comparator]
+    # Against each other score, on the rows that both could score.
+    comparators: dict[str, Performance]
     discrimination: DiscriminationCurve | None = None
     curves: RiskCurves | None = None
 
@@ -137,15 +127,14 @@ def _points(cohort: Cohort, name: str) -> Floats:
     return np.where(known_at <= now, stays.scores(name)["points"].loc[stay], np.nan)
 
 
-def _compare(cohort: Cohort, own: Floats, rank: Floats, risk: Floats | None) -> Comparator:
-    both = cohort.part(ranked := ~np.isnan(rank))
-    if not _can_show(both):
-        return Comparator(both.admissions, both.deaths, None)
-    comparison = compare_auroc(both.died, own[ranked], rank[ranked], both.patients)
-    gain = None
-    if risk is not None and _can_show(part := cohort.part(rows := ~np.isnan(risk))):
-        gain = scaled_brier_gain(part.died, own[rows], risk[rows], part.patients)
-    return Comparator(both.admissions, both.deaths, comparison, gain)
+def _compare(cohort: Cohort, own: Floats, rank: Floats, risk: Floats | None) -> Performance:
+    both, measures = cohort.part(ranked := ~np.isnan(rank)), {}
+    if _can_show(both):
+        measures = compare_auroc(both.died, own[ranked], rank[ranked], both.patients)
+        if risk is not None and _can_show(part := cohort.part(rows := ~np.isnan(risk))):
+            gain = scaled_brier_gain(part.died, own[rows], risk[rows], part.patients)
+            measures["scaled_brier_gain"] = gain
+    return Performance(both.admissions, both.deaths, measures)
 
 
 def _curves(cohort: Cohort, release: Release, risk: Floats) -> RiskCurves:

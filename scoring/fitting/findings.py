@@ -10,7 +10,7 @@ from scoring.disclosure import is_small, unless_small
 from scoring.evaluation.explained import ExplainedVariation
 from scoring.evaluation.intervals import Estimate
 from scoring.evaluation.sample_size import SampleSize
-from scoring.fitting.assessment import Assessment, Comparator, Performance
+from scoring.fitting.assessment import Assessment, Performance
 from scoring.fitting.benchmark import Effect
 from scoring.fitting.gate import Check
 from scoring.fitting.history import Training
@@ -73,18 +73,8 @@ class StudyFindings:
                     hidden = {"admissions": None, "deaths": None} if hides else {}
                     yield record | {"subgroup_kind": grouping, "subgroup": name} | hidden
         for name, comparator in self.assessment.comparators.items():
-            for record in _records(_against(comparator), "held_out"):
+            for record in _records(comparator, "held_out"):
                 yield record | {"comparator": name}
-
-
-def _against(comparator: Comparator) -> Performance:
-    measures = {}
-    if pair := comparator.auroc:
-        measures = {"auroc": pair.first, "comparator_auroc": pair.second}
-        measures["auroc_gain"] = pair.difference
-    if comparator.scaled_brier_gain:
-        measures["scaled_brier_gain"] = comparator.scaled_brier_gain
-    return Performance(comparator.admissions, comparator.deaths, measures)
 
 
 def _records(performance: Performance, sample: str) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from scoring.disclosure import counted
 from scoring.evaluation.intervals import Estimate
 from scoring.evaluation.sample_size import SampleSize, max_r_squared, riley_sample_size
-from scoring.fitting.assessment import ACTIVE, Assessment, Comparator
+from scoring.fitting.assessment import ACTIVE, Assessment, Performance
 from scoring.release import Release
 
 DEVELOPMENT_SIZE, TEST_SIZE = "Development sample", "Test sample"
@@ -89,13 +89,10 @@ def _calibration(name: str, ratio: Estimate | None) -> Check:
     return Check(name, low <= ratio.value <= high or may_be_chance, interval(ratio), limit)
 
 
-def _no_worse(comparator: Comparator) -> Iterator[Check]:
+def _no_worse(comparator: Performance) -> Iterator[Check]:
     limit = f"no loss that is both over {MAX_LOSS:g} and beyond chance"
-    for name, gain in {
-        "AUROC": comparator.auroc.difference if comparator.auroc else None,
-        "Scaled Brier score": comparator.scaled_brier_gain,
-    }.items():
-        if gain is not None:
+    for measure, name in {"auroc_gain": "AUROC", "scaled_brier_gain": "Scaled Brier score"}.items():
+        if gain := comparator.measures.get(measure):
             is_worse = gain.value < -MAX_LOSS and gain.high < 0
             finding = interval(gain, "+.3f")
             yield Check(f"{name} against the release in use", not is_worse, finding, limit)

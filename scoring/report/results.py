@@ -11,6 +11,7 @@ from scoring.evaluation.summary import MEASURES
 from scoring.fitting.assessment import ACTIVE, FOREST, Assessment
 from scoring.fitting.findings import StudyFindings
 from scoring.fitting.gate import interval
+from scoring.fitting.samples import Sample
 from scoring.registry import MODELS
 from scoring.release import Release
 from scoring.report.charts import Axis, interval_bar
@@ -119,10 +120,10 @@ def comparators(findings: StudyFindings, assessment: Assessment) -> HtmlTable:
     rows = []
     for name, comparator in assessment.comparators.items():
         cells = [labels[name], counted(comparator.admissions), counted(comparator.deaths)]
-        if pair := comparator.auroc:
-            gain = comparator.scaled_brier_gain
-            cells += [f"{pair.first.value:.3f}", f"{pair.second.value:.3f}"]
-            cells += [interval(pair.difference, "+.3f"), interval(gain, "+.3f") if gain else ""]
+        if found := comparator.measures:
+            gain = found.get("scaled_brier_gain")
+            cells += [f"{found[each].value:.3f}" for each in ("auroc", "comparator_auroc")]
+            cells += [interval(found["auroc_gain"], "+.3f"), interval(gain, "+.3f") if gain else ""]
         else:
             cells.append(_TOO_FEW)
         rows.append(Row(cells))
@@ -161,28 +162,17 @@ def explained(findings: StudyFindings) -> HtmlTable:
 
 
 def beside_the_paper(findings: StudyFindings, paper: Paper) -> HtmlTable:
-    columns = []
+    def here(name: str, sample: Sample | None, measures: Mapping[str, Estimate | float]) -> str:
+        if sample and name in ("admissions", "deaths"):
+            return counted(sample.deaths if name == "deaths" else sample.flow.admissions)
+        return _measure(measures, name, "" if name == "brier" else ".2f")
+
     resampled = findings.resampled.measures if findings.resampled else {}
     tested = findings.assessment.overall.measures if findings.assessment else {}
-    for sample, measures in ((findings.development, resampled), (findings.test, tested)):
-        column = {
-            name: _measure(measures, name, "" if name == "brier" else ".2f") for name in MEASURES
-        }
-        if sample:
-            column |= {
-                "admissions": counted(sample.flow.admissions),
-                "deaths": counted(sample.deaths),
-            }
-        columns.append(column)
-    rows = [
-        [
-            MEASURES.get(name, name.title()),
-            columns[0].get(name, ""),
-            own,
-            columns[1].get(name, ""),
-            other,
-        ]
-        for name, (own, other) in paper.figures.items()
-    ]
+    rows = []
+    for name, (own, other) in paper.figures.items():
+        developed = here(name, findings.development, resampled)
+        label = MEASURES.get(name, name.title())
+        rows.append([label, developed, own, here(name, findings.test, tested), other])
     headers = ["Here, resampled", "Paper, development", "Here, test", "Paper, validation"]
     return _compact_table(["", *headers], rows)

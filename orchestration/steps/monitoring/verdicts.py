@@ -12,10 +12,14 @@ from orchestration.ledger.rows import append_rows, stored_part
 from orchestration.steps.monitoring.live_scores import read_scores
 from orchestration.warehouse import Warehouse
 from scoring.evaluation.intervals import Estimate
-from scoring.monitoring.alarm import judge, no_risks
-from scoring.monitoring.discrimination import Month, judge_discrimination, no_release
+from scoring.monitoring.alarm import (
+    LOOKS_BACK,
+    AlarmStatus,
+    Month,
+    judge_calibration,
+    judge_discrimination,
+)
 from scoring.monitoring.outcomes import with_outcomes
-from scoring.monitoring.weeks import LOOKS_BACK, AlarmStatus
 from scoring.registry import RISK_MODELS
 from scoring.release import Release
 
@@ -25,7 +29,8 @@ VERDICT_TABLES = _CALIBRATION, _DISCRIMINATION = ("calibration_rows", "discrimin
 def record_verdicts(site: Site, warehouse: Warehouse, run_id: int, as_of: datetime) -> None:
     today = to_local(as_of, site.settings.zone).date()
     for model in RISK_MODELS:
-        calibration, discrimination = no_risks(model), no_release(model)
+        calibration = AlarmStatus("no_risks", f"{model} has no release in use that gives risks.")
+        discrimination = AlarmStatus("no_release", f"{model} has no release in use.")
         if release := active_release(site, warehouse, model):
             scores = read_scores(
                 site, warehouse, release, today - LOOKS_BACK, today + timedelta(days=1), as_of
@@ -33,7 +38,7 @@ def record_verdicts(site: Site, warehouse: Warehouse, run_id: int, as_of: dateti
             scores = with_outcomes(scores, release, as_of)
             if release.gives_risks:
                 was_raised = _last_state(warehouse, _CALIBRATION, release) == "miscalibrated"
-                calibration = judge(model, scores, was_raised)
+                calibration = judge_calibration(model, scores, was_raised)
             discrimination = judge_discrimination(
                 model,
                 scores,

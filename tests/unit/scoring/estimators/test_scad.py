@@ -101,7 +101,7 @@ def test_path_runs_from_nothing_to_the_unpenalised_fit():
     assert_allclose(
         path.coefficient_path[-1], fit_fine_gray(x, time, status).coefficients, atol=2e-3
     )
-    just_below = ScadSettings(penalties=[0.999 * path.penalties[0]])
+    just_below = ScadSettings(steps=2, min_ratio=0.999)
     assert fit_scad_path(x, time, status, groups, just_below).coefficient_path.any()
 
 
@@ -161,8 +161,6 @@ def test_ends_before_it_has_a_coefficient_for_every_death():
     x, time, status, _ = simulate.sparse_landmarks(1, 300, 60)
     path = fit_scad_path(x, time, status, settings=ScadSettings(patience=None))
     assert 0 < np.count_nonzero(path.coefficient_path[-1]) < np.sum(status == 1)
-    with pytest.raises(errors.TooFewRowsError, match="deaths are too few"):
-        fit_scad_path(x, time, status, settings=ScadSettings(penalties=[1e-3], max_iterations=5))
 
 
 def test_says_why_there_is_no_path():

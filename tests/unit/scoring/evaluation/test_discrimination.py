@@ -21,24 +21,24 @@ def test_delong_interval_agrees_with_proc(score):
 
 def test_paired_comparison_agrees_with_proc():
     result = compare_auroc(FRAME["died"], FRAME["risk"], FRAME["points"])
-    assert_allclose(astuple(result.difference)[1:], PROC["difference"], rtol=1e-7)
-    gap, _, high = astuple(result.difference)
+    assert_allclose(astuple(result["auroc_gain"])[1:], PROC["difference"], rtol=1e-7)
+    gap, _, high = astuple(result["auroc_gain"])
     z = abs(gap) / (high - gap) * norm.isf(0.025)
     assert_allclose(2 * norm.sf(z), PROC["p_value"], rtol=1e-7)
-    assert_allclose(astuple(result.second), PROC["points"], rtol=1e-8)
+    assert_allclose(astuple(result["comparator_auroc"]), PROC["points"], rtol=1e-8)
 
 
 def test_a_score_does_not_differ_from_its_own_logarithm():
     result = compare_auroc(FRAME["died"], FRAME["risk"], np.log(FRAME["risk"]))
-    assert astuple(result.difference) == (0, 0, 0)
+    assert astuple(result["auroc_gain"]) == (0, 0, 0)
 
 
 def test_repeating_a_patients_rows_adds_no_precision():
     rows = FRAME.loc[FRAME.index.repeat(5)]
     result = compare_auroc(rows["died"], rows["risk"], rows["points"], rows.index)
-    assert_allclose(astuple(result.first), PROC["risk"], atol=3e-4)
-    assert_allclose(astuple(result.difference)[1:], PROC["difference"], atol=3e-4)
-    assert auroc(rows["died"], rows["risk"], rows.index) == result.first
+    assert_allclose(astuple(result["auroc"]), PROC["risk"], atol=3e-4)
+    assert_allclose(astuple(result["auroc_gain"])[1:], PROC["difference"], atol=3e-4)
+    assert auroc(rows["died"], rows["risk"], rows.index) == result["auroc"]
 
 
 def test_curve_by_hand():

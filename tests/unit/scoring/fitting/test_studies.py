@@ -75,7 +75,8 @@ def test_the_release_is_the_model_of_the_development_rows_and_is_tested_on_the_r
     assert fitted.assessment.subgroups["Sex"]["female"].measures["brier"].value == pytest.approx(
         ((died - risk)[women] ** 2).mean()
     )
-    assert fitted.assessment.comparators["news2"].auroc.second.value == pytest.approx(
+    against_news2 = fitted.assessment.comparators["news2"].measures
+    assert against_news2["comparator_auroc"].value == pytest.approx(
         roc_auc_score(died[~trained], stays["news2"][~trained])
     )
     news2 = LogisticRegression(C=np.inf, tol=1e-10).fit(

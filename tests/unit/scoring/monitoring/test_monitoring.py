@@ -8,8 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from scoring.evaluation.discrimination import auroc
 from scoring.evaluation.intervals import Estimate
-from scoring.monitoring.alarm import judge
-from scoring.monitoring.discrimination import Month, judge_discrimination
+from scoring.monitoring.alarm import Month, judge_calibration, judge_discrimination
 from scoring.monitoring.outcomes import with_outcomes
 from scoring.monitoring.performance import performance
 from tests.unit.scoring.invented_releases import carm_n, dynamic_48h
@@ -44,7 +43,7 @@ def scores(truth=lambda risk, age: risk, days=112, per_day=40, seed=0):
 
 
 def verdict(rows):
-    return judge("carm_n", with_outcomes(rows, carm_n(), NOW))
+    return judge_calibration("carm_n", with_outcomes(rows, carm_n(), NOW))
 
 
 def everyone(rows, release):
@@ -135,12 +134,17 @@ def test_risks_that_are_too_low_for_one_subgroup_raise_the_alarm():
 
 def test_a_raised_alarm_stays_until_the_estimate_is_within_the_limits():
     borderline = with_outcomes(scores(), carm_n(), NOW)
-    borderline["risk"] *= judge("carm_n", borderline).figures["observed_over_expected"] / 1.3
-    figures = judge("carm_n", borderline).figures
+    borderline["risk"] *= (
+        judge_calibration("carm_n", borderline).figures["observed_over_expected"] / 1.3
+    )
+    figures = judge_calibration("carm_n", borderline).figures
     assert figures["observed_over_expected_low"] < 1.25 < figures["observed_over_expected"]
-    assert judge("carm_n", borderline).state == "no_alarm"
-    assert judge("carm_n", borderline, was_raised=True).state == "miscalibrated"
-    assert judge("carm_n", with_outcomes(scores(), carm_n(), NOW), True).state == "no_alarm"
+    assert judge_calibration("carm_n", borderline).state == "no_alarm"
+    assert judge_calibration("carm_n", borderline, was_raised=True).state == "miscalibrated"
+    assert (
+        judge_calibration("carm_n", with_outcomes(scores(), carm_n(), NOW), True).state
+        == "no_alarm"
+    )
 
 
 def held_out(seed, per_day=10):
