@@ -74,7 +74,8 @@ def unmatched_names(site: Site, listed: list[InputFile]) -> list[str]:
 
 def _delivered_files(site: Site) -> dict[str, Path]:
     root = site.input_folder.resolve()
-    own = {site.state_folder, site.published_folder, site.codes_file, site.words_file}
+    own = {site.state_folder, site.published_folder, site.suites_folder}
+    own |= {site.codes_file, site.words_file}
     own |= {site.folder / name for name in (CODES_DRAFT, WORDS_DRAFT, *_DBT_DATA_FOLDERS)}
     found = {}
     for folder, below, names in os.walk(root, onerror=_refuse_folder):

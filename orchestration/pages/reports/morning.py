@@ -1,4 +1,4 @@
-"""The morning report: one HTML file, made from the reporting views, that needs no server."""
+"""The morning report: one HTML file, made from what was published, that needs no server."""
 
 import base64
 import hashlib
@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from orchestration.core import times
 from orchestration.core.site import Site
+from orchestration.ledger.check_failures import failures_by_cause
 from orchestration.ledger.reading import reading
 from orchestration.pages.reports import trend_lines, wording
 from orchestration.warehouse.base import Row
@@ -99,10 +100,10 @@ def _contents(site: Site, reader: Reader) -> dict[str, Any]:
             "select * from {reporting}.discrimination_status where has_fallen order by model"
         ),
         "performance": _latest_performance(reader, releases),
-        "failed_checks": reader.rows(
-            "select message from {reporting}.quality_results where run_id = :run and not passed"
-            " order by check_name, subject",
-            run=status["run_id"],
+        "failed_checks": failures_by_cause(
+            reader.rows(
+                "select * from {ledger}.quality_results where run_id = :run", run=status["run_id"]
+            )
         ),
     }
 

@@ -41,6 +41,8 @@ def test_each_finding_says_what_since_when_and_what_to_do(story):
     assert f"wardcast quality accept {crp['finding']}" in crp["message"]
     assert f" in {ODD_NAME}, " in ward["message"]
     assert crp["finding"] in story.cli("status").out
+    report = (story.folder / "reports/morning.html").read_text(encoding="utf-8")
+    assert report.count(crp["finding"]) == 1
     assert f"{crp['finding']} (going on)" in story.cli("quality", "list").out
 
 
