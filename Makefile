@@ -37,7 +37,7 @@ lint: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/sqlfluff lint dbt_project/models
+	$(BIN)/python scripts/lint-sql.py
 
 install: $(INSTALLED)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from math import isclose
 from zoneinfo import ZoneInfo
 
+from orchestration.warehouse import connect
 from tests.sql.marts.reference import admissions, cohorts
 from tests.sql.marts.reference.landmarks import landmark_features
 
@@ -44,7 +45,8 @@ def expected_marts(stays, as_of, zone, population):
 
 def mart_rows(site, name):
     extra = ", ineligible_reason is null as is_eligible" if name == "landmark_features" else ""
-    rows = site.rows(f"select *{extra} from marts.{name}")
+    with connect(site.site) as warehouse:
+        rows = warehouse.execute(f"select *{extra} from {{marts}}.{name}")
     return {tuple(row[column] for column in KEYS[name]): row for row in rows}
 
 

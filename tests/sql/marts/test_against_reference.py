@@ -33,14 +33,14 @@ def built(request, new_warehouse, tmp_path_factory):
     if population == "covid":
         first, second = AwkwardHospital(PATIENTS, seed=1, loads=2).loads
         site.deliver(**first)
-        site.run(f"{AS_OF - 3 * DAY}Z")
+        site.run_steps(f"{AS_OF - 3 * DAY}Z")
         site.deliver(**second)
     else:
         site.deliver(**AwkwardHospital(PATIENTS, seed=2, loads=1).loads[0])
         end = AS_OF.replace(tzinfo=UTC)
         write_extract(Hospital(admissions=40, seed=1, end=end, days=20), site.input, until=end)
         write_codes(site.folder / "codes.csv")
-    site.run(f"{AS_OF}Z")
+    site.run_steps(f"{AS_OF}Z", last="build")
     stays = read_stays(site.input, ZONE, AS_OF)
     return Built(site, stays, expected_marts(stays, AS_OF, ZONE, population))
 

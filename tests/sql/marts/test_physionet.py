@@ -4,9 +4,9 @@ import csv
 import os
 from datetime import datetime
 
+import pandas as pd
 import pytest
 
-from tests.sites import SiteUnderTest
 from tests.sql.marts.comparison import KEYS, assert_same, expected_marts, mart_rows
 from tests.sql.marts.reference.records import read_stays
 
@@ -28,17 +28,26 @@ def sample(folder):
 
 
 @pytest.fixture(scope="module")
-def expected(folder, sample):
-    stays = read_stays(folder, "UTC", AS_OF, sample.__contains__)
-    return expected_marts(stays, AS_OF, "UTC", "all_adults")
+def sampled(folder, sample, tmp_path_factory):
+    """The input files, cut down to the sample."""
+    sampled = tmp_path_factory.mktemp("physionet")
+    for path in folder.rglob("*.csv*"):
+        rows = pd.read_csv(path, dtype=str, keep_default_na=False)
+        if owners := [name for name in ("patient_id", "admission_id") if name in rows]:
+            rows = rows[rows[owners[0]].isin(sample)]
+        rows.to_csv(sampled / path.name.removesuffix(".gz"), index=False)
+    return sampled
 
 
 @pytest.fixture(scope="module")
-def site(folder, new_warehouse, tmp_path_factory):
-    site = SiteUnderTest.create(
-        tmp_path_factory.mktemp("site"), new_warehouse(), input={"path": str(folder)}
-    )
-    site.run(AS_OF)
+def expected(sampled):
+    return expected_marts(read_stays(sampled, "UTC", AS_OF), AS_OF, "UTC", "all_adults")
+
+
+@pytest.fixture(scope="module")
+def site(sampled, sites):
+    site = sites.new(input={"path": str(sampled)})
+    site.run_steps(AS_OF)
     return site
 
 
@@ -70,9 +79,8 @@ def published_linear_predictor(row):
 
 
 @pytest.mark.parametrize("mart", KEYS)
-def test_mart_equals_the_reference(site, expected, sample, mart):
-    rows = {key: row for key, row in mart_rows(site, mart).items() if key[0] in sample}
-    assert_same(rows, expected[mart])
+def test_mart_equals_the_reference(site, expected, mart):
+    assert_same(mart_rows(site, mart), expected[mart])
 
 
 def test_the_board_holds_everyone_in_hospital_in_their_wards(site, folder):
@@ -108,7 +116,7 @@ def test_the_board_shows_the_current_scores(site, expected):
 
 
 @pytest.mark.parametrize("model", ["dynamic_48h", "news2"])
-def test_published_scores_equal_the_reference(site, expected, sample, model):
+def test_published_scores_equal_the_reference(site, expected, model):
     found = site.rows(
         "select admission_id, kind, prediction_time, coalesce(linear_predictor, points) as score"
         " from reporting.scores where model = :model and kind != 'admission'"
@@ -121,6 +129,6 @@ def test_published_scores_equal_the_reference(site, expected, sample, model):
         if row["is_eligible"] or model == "news2"
     }
     assert_same(
-        {tuple(row.values())[:3]: row for row in found if row["admission_id"] in sample},
+        {tuple(row.values())[:3]: row for row in found},
         {key: {"score": score} for key, score in scores.items() if score is not None},
     )

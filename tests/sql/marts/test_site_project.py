@@ -18,6 +18,7 @@ from orchestration.transform.dbt import DbtProject
 from orchestration.transform.project import group_of
 from orchestration.warehouse import connect
 from tests.sql.marts.cases.case import NOW, at, case, deliver, obs, vitals
+from tests.sql.marts.recipes import corrected, published
 
 POTASSIUM = "select potassium_latest from {marts}.landmark_features where kind = 'current'"
 OWN_FILES = {
@@ -65,23 +66,6 @@ def rebuilt_everyone(site):
 def has_published_marts(site):
     with connect(site.site) as warehouse:
         return marts_are_published(warehouse)
-
-
-def corrected(sites):
-    """A potassium of 6.8 was corrected to 4.1. The run is checked and scored, but not published."""
-    site = sites.new()
-    results = obs("potassium", 6.8, -6, available_at=-5) + obs(
-        "potassium", 4.1, -6, available_at=-2
-    )
-    deliver(site, [case("patient", vitals(), results)])
-    site.run_steps(NOW, last="analyse")
-    return site
-
-
-def published(sites):
-    site = sites.copy(corrected)
-    site.run_steps(first="publish")
-    return site
 
 
 def extended(sites):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from orchestration.warehouse import connect
 from tests.sites import SiteUnderTest
 from tests.sql.marts.cases.case import NOW, Results, at, case, chart, deliver, obs, row, stay
 from tests.sql.marts.cases.stays import CASES, MASK, other_stay
@@ -72,17 +73,19 @@ SECOND = [
 
 
 def marts(site):
-    return {name: sorted(map(str, site.rows(f"select * from marts.{name}"))) for name in MARTS}
+    with connect(site.site) as warehouse:
+        rows = {name: warehouse.execute(f"select * from {{marts}}.{name}") for name in MARTS}
+    return {name: sorted(map(str, rows[name])) for name in MARTS}
 
 
 @pytest.fixture(scope="module")
 def story(new_warehouse, tmp_path_factory):
     site = SiteUnderTest.create(tmp_path_factory.mktemp("site"), new_warehouse(), "Europe/London")
     deliver(site, CASES + FIRST)
-    site.run(f"{NOW}Z")
+    site.run_steps(f"{NOW}Z")
     first = Results(site)
     deliver(site, SECOND)
-    site.run(f"{at(2)}Z")
+    site.run_steps(f"{at(2)}Z")
     return site, first, Results(site)
 
 
@@ -122,15 +125,16 @@ def test_the_run_reports_stays_that_contradict_each_other(story):
     }
 
 
-def test_incremental_equals_full(story):
-    site = story[0]
+def test_incremental_equals_full(story, engine, request, tmp_path):
+    server = request.getfixturevalue("postgres") if engine == "postgres" else None
+    site = story[0].copy(tmp_path / "site", server)
     incremental = marts(site)
-    site.run(f"{at(2)}Z", full_refresh=True)
+    site.run_steps(f"{at(2)}Z", last="build", full_refresh=True)
     assert marts(site) == incremental
 
 
-def test_a_broken_line_is_counted_for_as_long_as_it_is_delivered(new_warehouse, tmp_path):
-    site = SiteUnderTest.create(tmp_path, new_warehouse())
+def test_a_broken_line_is_counted_for_as_long_as_it_is_delivered(duckdb_sites):
+    site = duckdb_sites.new()
     deliver(site, [case("sound", obs("urea", 9))])
     broken = f"b,b,{at(-8)},St Mary, Leeds"
     shown = []
@@ -138,7 +142,7 @@ def test_a_broken_line_is_counted_for_as_long_as_it_is_delivered(new_warehouse, 
         lines = ["admission_id,patient_id,admitted_at,hospital", second_line]
         lines += [f"a,a,{at(-8)},Ward {day}", "(2 rows)"]
         (site.input / f"admissions_9{day}.csv").write_text("\n".join(lines) + "\n")
-        site.run(NOW)
+        site.run_steps(NOW)
         shown.append(site.value("select unlisted_admissions from data_status"))
         report = site.folder / "report.html"
         assert site.cli("report", "--out", report).status == 0

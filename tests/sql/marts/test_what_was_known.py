@@ -145,10 +145,10 @@ def site(new_warehouse, tmp_path_factory):
     parameters = {"horizon_hours": 48, "baseline_hazard": 0.02}
     site.promote(invented("dynamic_48h", dict.fromkeys(terms, 0.01), parameters))
     deliver(site, SEEN + COHORTS)
-    site.run(EIGHT)
+    site.run_steps(EIGHT)
     correction = case("corrected potassium", obs("potassium", 4.1, -6, available_at=-2))
     site.deliver(observations=[dict(correction.tables())["observations"]])
-    site.run(NOON, full_refresh=True)
+    site.run_steps(NOON, full_refresh=True)
     return site
 
 

@@ -36,7 +36,7 @@ def site(new_warehouse, tmp_path_factory):
     past = case("long ago", obs("heart_rate", 80, -900, status="Q8"))
     past.rows.append(("stay", {"admitted_at": -901, "discharged_at": -890, "outcome": "alive"}))
     deliver(site, [*words.CASES, past])
-    site.run(f"{NOW}Z")
+    site.run_steps(f"{NOW}Z")
     return site
 
 
@@ -50,25 +50,22 @@ def test_case(results, case):
     results.check(case)
 
 
-def test_a_new_word_applies_to_rows_already_loaded(site, results):
-    query = "select count(*) from marts.rejected_rows where word = 'Q8'"
-    assert site.value(query) == 1
+def test_a_new_word_and_a_star_for_other_codes_apply_to_rows_already_loaded(site, results):
+    def counts():
+        with connect(site.site) as warehouse:
+            rows = warehouse.execute("select * from {marts}.row_counts")
+            word = warehouse.value("select count(*) from {marts}.rejected_rows where word = 'Q8'")
+        return [word] + [
+            sum(row["row_count"] for row in rows if fate in (row["reason"], row["disposition"]))
+            for fate in ("unknown_code", "code_ignored", "used")
+        ]
+
+    word, unknown, ignored, used = counts()
+    assert (word, unknown, ignored) == (1, 1, 0)
     (site.folder / "words.csv").write_text(f"{words.WORDS_CSV}status,q8,stands\n", encoding="utf-8")
-    site.run(f"{NOW}Z")
-    assert site.value(query) == 0
-
-
-def test_a_star_ignores_all_other_codes(site, results):
-    query = "select sum(row_count) from marts.row_counts where reason = :reason"
-    assert site.value(query, reason="unknown_code") == 1
-    used = site.value("select sum(row_count) from marts.row_counts where disposition = 'used'")
     (site.folder / "codes.csv").write_text(f"{words.CODES_CSV}*,ignore,,,,,\n")
-    site.run(f"{NOW}Z")
-    assert site.value(query, reason="unknown_code") is None
-    assert site.value(query, reason="code_ignored") == 1
-    assert (
-        site.value("select sum(row_count) from marts.row_counts where disposition = 'used'") == used
-    )
+    site.run_steps(f"{NOW}Z", last="build")
+    assert counts() == [0, 0, 1, used + 1]
 
 
 def test_every_word_in_the_seeds_has_one_meaning(site):

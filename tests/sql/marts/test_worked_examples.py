@@ -27,7 +27,7 @@ def results(new_warehouse, tmp_path_factory):
     (site.folder / "codes.csv").write_text("code,concept,unit,specimen\nCREA,creatinine,mg/dL,\n")
     deliver(site, CASES)
     site.promote(*all_releases())
-    site.run(f"{NOW}Z")
+    site.run_steps(f"{NOW}Z")
     return Results(site)
 
 

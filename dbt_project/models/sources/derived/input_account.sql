@@ -40,7 +40,11 @@ fates as (
         {% if kind == 'site_sql' %}
             {{ fates_through_site_sql(table, staged) }}
         {% elif kind %}
-            select table_name, disposition, reason, row_count
+            select
+                table_name,
+                disposition,
+                reason,
+                row_count
             from {{ staged }}
             where table_name = '{{ table }}' and owner_kind = '{{ kind }}:'
         {% else %}

@@ -1,7 +1,7 @@
 models:
   - name: fhir_terms
     description: >
-      The standard terms, and the site's own.
+      One row per term and meaning, standard or the site's own.
   - name: fhir_encounters
     description: >
       One row for each encounter as it now stands, with the admission that it is, or is part of
@@ -22,16 +22,16 @@ models:
       components.
   - name: fhir__ward_stays
     description: >
-      The contract's ward stays, from the locations of an admission and its parts.
+      One row per version of each ward stay, from the locations of an admission and its parts.
   - name: fhir__diagnoses
     description: >
       The contract's diagnoses, one row for each version of a Condition.
   - name: fhir__medications
     description: >
-      The contract's medications, from MedicationAdministration.
+      One row per version of each dose, from MedicationAdministration.
   - name: fhir__interventions
     description: >
       The contract's interventions, one row for each version of a Procedure.
   - name: fhir__wards
     description: >
-      The contract's wards: the locations whose physical type is a ward.
+      One row per version of each ward, the locations whose physical type is a ward.

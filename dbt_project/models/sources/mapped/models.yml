@@ -1,25 +1,9 @@
 models:
-  - name: mapped__patients
-    description: >
-      The contract's patients, as the site's mapping.toml describes them.
-  - name: mapped__admissions
-    description: >
-      The contract's admissions, as the site's mapping.toml describes them.
-  - name: mapped__observations
-    description: >
-      The contract's observations, as the site's mapping.toml describes them.
-  - name: mapped__ward_stays
-    description: >
-      The contract's ward stays, as the site's mapping.toml describes them.
-  - name: mapped__diagnoses
-    description: >
-      The contract's diagnoses, as the site's mapping.toml describes them.
-  - name: mapped__medications
-    description: >
-      The contract's medications, as the site's mapping.toml describes them.
-  - name: mapped__interventions
-    description: >
-      The contract's interventions, as the site's mapping.toml describes them.
-  - name: mapped__wards
-    description: >
-      The contract's wards, as the site's mapping.toml describes them.
+  - {name: mapped__patients, description: "One row per version of each patient, as mapping.toml describes it."}
+  - {name: mapped__admissions, description: "One row per version of each admission, as mapping.toml describes it."}
+  - {name: mapped__observations, description: "One row per version of each observation, as mapping.toml describes it."}
+  - {name: mapped__ward_stays, description: "One row per version of each ward stay, as mapping.toml describes it."}
+  - {name: mapped__diagnoses, description: "One row per version of each diagnosis, as mapping.toml describes it."}
+  - {name: mapped__medications, description: "One row per version of each dose, as mapping.toml describes it."}
+  - {name: mapped__interventions, description: "One row per version of each intervention, as mapping.toml describes it."}
+  - {name: mapped__wards, description: "One row per version of each ward, as mapping.toml describes it."}

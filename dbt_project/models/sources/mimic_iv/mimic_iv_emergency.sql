@@ -19,7 +19,7 @@ rounds as (
             stay_id,
             {{ signs | join(', ') }},
             {{ time }} as charttime,
-            {{ table == 'triage' }} as is_triage,
+            {{ (table == 'triage') | lower }} as is_triage,
             _load_id,
             _file_id,
             _line,

@@ -9,18 +9,18 @@ models:
       emergency department when that is earlier. Age is the anchor age plus the years since the
       anchor year, and specialty is that of the first service.
   - name: mimic_iv__observations
-    description: The contract's observations, from the five models that read them.
+    description: One row per version of each observation, from the five models that read them.
   - name: mimic_iv__ward_stays
     description: >
       The contract's ward stays, one row for each transfer. Intensive and coronary care units are
       `icu`; intermediate and step-down units are not.
   - name: mimic_iv__diagnoses
-    description: The contract's diagnoses. They have no time, so each is known from discharge.
+    description: One row per version of each diagnosis. They have no time, so each is known from discharge.
   - name: mimic_iv__medications
-    description: The contract's medications, from the wards' record and intensive care's infusions.
+    description: One row per version of each dose, from the wards' record and intensive care's infusions.
   - name: mimic_iv__interventions
     description: >
-      The contract's interventions: invasive ventilation and dialysis from procedures, and
+      One row per version of each intervention, invasive ventilation and dialysis from procedures, and
       end-of-life care from a code status of comfort measures only.
   - name: mimic_iv__wards
     description: The contract's wards, one row for each care unit in transfers. Beds are unknown.

@@ -1,7 +1,7 @@
 models:
   - name: omop_terms
     description: >
-      The standard terms, and the site's own.
+      One row per term and meaning, standard or the site's own.
   - name: omop_admissions
     description: >
       One row for each visit that is now an admission, for other tables to join.
@@ -24,10 +24,10 @@ models:
       The contract's diagnoses, one row for each version of a condition.
   - name: omop__medications
     description: >
-      The contract's medications, from drug exposures.
+      One row per version of each dose, from drug exposures.
   - name: omop__interventions
     description: >
       The contract's interventions, one row for each version of a procedure.
   - name: omop__wards
     description: >
-      The contract's wards: the care sites of admissions' visit details.
+      One row per version of each ward, the care sites of admissions' visit details.

@@ -160,7 +160,7 @@ def series(facts, concept):
     return [combined(by_time[at]) for at in sorted(by_time)]
 
 
-def read_stays(folder, zone, as_of, only=lambda patient_id: True):
+def read_stays(folder, zone, as_of):
     """Every stay that began by `as_of`. Observation files are loads, in the order of names."""
     zone = ZoneInfo(zone)
     patients, stays = defaultdict(Patient), {}
@@ -172,7 +172,7 @@ def read_stays(folder, zone, as_of, only=lambda patient_id: True):
         patient = patients[row["patient_id"]]
         patient.sex, patient.birth_date = row["sex"], row["birth_date"]
     for row in tables.pop("admissions").values():
-        if only(row["patient_id"]) and row["status"] != "cancelled" and row["admitted_at"] <= as_of:
+        if row["status"] != "cancelled" and row["admitted_at"] <= as_of:
             stay = stays[row["admission_id"]] = _stay(row, patients[row["patient_id"]], as_of, zone)
             stay.patient.stays.append(stay)
     for table, rows in tables.items():
@@ -181,7 +181,7 @@ def read_stays(folder, zone, as_of, only=lambda patient_id: True):
             if row["status"] != "cancelled":
                 (stay.patient if stay else patients[row["patient_id"]]).rows[table].append(row)
     site_codes = {row["code"]: row for _, row in _rows(folder.parent, "codes", zone)}
-    for load, row in _rows(folder, "observations", zone, only):
+    for load, row in _rows(folder, "observations", zone):
         if local := site_codes.get(row["code"]):
             row |= {name: row[name] or local[name] for name in ("unit", "specimen")}
             row["code"] = local["concept"]
@@ -191,13 +191,12 @@ def read_stays(folder, zone, as_of, only=lambda patient_id: True):
     return list(stays.values())
 
 
-def _rows(folder, table, zone, only=lambda patient_id: True):
+def _rows(folder, table, zone):
     for load, path in enumerate(sorted(folder.glob(f"{table}*"))):
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
             for cells in csv.DictReader(file):
-                if only(cells.get("patient_id")):
-                    row = {name: _cell(name, text, zone) for name, text in cells.items() if text}
-                    yield load, defaultdict(lambda: None, row)
+                row = {name: _cell(name, text, zone) for name, text in cells.items() if text}
+                yield load, defaultdict(lambda: None, row)
 
 
 def _cell(name, text, zone):
