@@ -191,8 +191,7 @@ class DbtProject:
         parsed.mkdir(parents=True, exist_ok=True)
         self._site.state_folder.mkdir(exist_ok=True)
         with FileLock(self._site.state_folder / "dbt.lock"), FileLock(parsed / "lock"):
-            project.write_files(self._folder, self._files)
-            project.remove_stale_files(self._folder, self._files)
+            project.refresh(self._site, self._folder, self._files)
             target = {"type": engine, **_PARSING_TARGETS[engine]}
             target |= {} if self._site.is_embedded else {"database": database or "unused"}
             project.write_files(parsed, {"profiles.yml": project.profile(self._site, target)})

@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,6 @@ def own_files(site: Site) -> Files:
         files |= _read(site.folder, f"{kind}s/**/*")
     for name, content in files.items():
         try:
-            # dbt would pass an editor's byte order mark on to the warehouse.
             files[name] = content.decode("utf-8-sig").encode()
         except UnicodeDecodeError:
             raise ConfigurationError(
@@ -102,8 +102,18 @@ def write_files(folder: Path, files: Files) -> None:
         draft.replace(path)
 
 
-def remove_stale_files(folder: Path, files: Files) -> None:
-    """Remove what an earlier version or source left among the copies of wardcast's files."""
+def refresh(site: Site, folder: Path, files: Files) -> None:
+    """Write the project's files, and remove copies that an earlier version or source left."""
+
+    def is_ours_to_write(name: str) -> bool:
+        if folder != site.folder or name == "dbt_project.yml" or not is_own(name):
+            return True
+        # The site's own file may have been edited since it was read, and must stay so.
+        # Only an editor's byte order mark is removed, which dbt would pass on to the warehouse.
+        path = folder / name
+        return path.exists() and path.read_bytes() == BOM_UTF8 + files[name]
+
+    write_files(folder, {name: files[name] for name in filter(is_ours_to_write, files)})
     for path in (folder / COPY_FOLDER).rglob("*.*"):
         if path.is_file() and path.relative_to(folder).as_posix() not in files:
             path.unlink()
