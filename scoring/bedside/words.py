@@ -5,16 +5,9 @@ from collections.abc import Iterable
 
 from scoring.measures import BEDSIDE, CONCEPTS, LABS
 
-_NAMES = {concept: CONCEPTS[concept]["label"] for concept in LABS | BEDSIDE} | {
-    "mean_arterial_pressure": "mean arterial pressure",
-    "oxygen_device": "oxygen device",
-    "oxygen_flow": "oxygen flow",
-    "spo2_scale": "SpO2 scale",
-    "ward_stays": "ward moves",
-    "fio2": "FiO2",
-    "pao2": "PaO2",
-    "ph": "pH",
-}
+_OXYGENATION = ("oxygen_device", "oxygen_flow", "spo2_scale", "fio2", "pao2")
+_LABELLED = (*LABS, *BEDSIDE, *_OXYGENATION, "ph")
+_NAMES = {name: CONCEPTS[name]["label"] for name in _LABELLED} | {"ward_stays": "ward moves"}
 
 
 def in_ward_words(text: str) -> str:

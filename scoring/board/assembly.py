@@ -12,7 +12,7 @@ from scoring.board.columns import pivot
 from scoring.board.discharge_review import ORGAN_SUPPORT, review
 from scoring.board.present_state import present_state
 from scoring.board.priority import RISK, in_order, risk_band, with_priority
-from scoring.board.thresholds import Thresholds
+from scoring.board.thresholds import BoardSettings
 from scoring.registry import MODELS
 
 _WORKING_FEATURES = ["news2_at", "age", "icu", *ORGAN_SUPPORT]
@@ -28,7 +28,7 @@ _WORKING_COLUMNS = [
 class BoardInputs:
     as_of: datetime
     timezone: str
-    thresholds: Thresholds
+    thresholds: BoardSettings
     # The `inpatients` mart, with the `FEATURES` of each one's current row.
     inpatients: pd.DataFrame
     # The `inpatient_readings` mart.

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import pandas as pd
 
 from scoring.board.conditions import all_that_hold, first_that_holds
-from scoring.board.thresholds import Thresholds
+from scoring.board.thresholds import BoardSettings
 from scoring.models import day_4
 from scoring.models.day_4 import REVIEW_DAYS
 from scoring.notes import joined
@@ -27,7 +27,7 @@ def review(
     board: pd.DataFrame,
     validated: Collection[str],
     faulty_feeds: Mapping[str, Collection[str]],
-    thresholds: Thresholds,
+    thresholds: BoardSettings,
 ) -> pd.DataFrame:
     """Add the review's columns. `faulty_feeds` has the admissions for which each feed failed."""
     not_due = first_that_holds(
@@ -101,7 +101,7 @@ def _in_doubt(board: pd.DataFrame) -> pd.Series:
     return all_that_hold({"in doubt about their present state": board["doubts"].notna()})
 
 
-def _cautions(board: pd.DataFrame, thresholds: Thresholds) -> pd.Series:
+def _cautions(board: pd.DataFrame, thresholds: BoardSettings) -> pd.Series:
     band = board["dynamic_48h_band"]
     return all_that_hold(
         {

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from scoring.board.conditions import first_that_holds
-from scoring.board.thresholds import Thresholds
+from scoring.board.thresholds import BoardSettings
 from scoring.models import dynamic_48h, news2
 
 # The two models that decide the priority.
@@ -14,7 +14,7 @@ PRIORITIES = ("high", "no_scores", "raised", "end_of_life", "not_covered", "part
 _ALARMING = ["high", "raised"]
 
 
-def risk_band(board: pd.DataFrame, thresholds: Thresholds) -> pd.Series:
+def risk_band(board: pd.DataFrame, thresholds: BoardSettings) -> pd.Series:
     risk = board["dynamic_48h_risk"].astype(float)
     return first_that_holds(
         {

@@ -11,13 +11,13 @@ from orchestration.core.settings.checks import CheckSettings
 from orchestration.core.settings.formats import SITE_FORMAT
 from orchestration.core.settings.sections import (
     AlertSettings,
-    BoardSettings,
     InputSettings,
     RetentionSettings,
     ScheduleSettings,
     Section,
     WarehouseSettings,
 )
+from scoring.board.thresholds import BoardSettings
 
 Population = Literal["covid", "all_adults"]
 _ICD_10, _ICD_9 = "[A-Z][0-9A-Z]{2,6}", "[0-9]{3,5}"

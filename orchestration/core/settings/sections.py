@@ -132,19 +132,6 @@ class AlertSettings(Section):
         return self
 
 
-class BoardSettings(Section):
-    raised_risk: float = Field(default=0.01, gt=0, lt=1)
-    high_risk: float = Field(default=0.05, gt=0, lt=1)
-    stale_vitals_hours: float = Field(default=12, gt=0, le=48)
-    caution_news2: int = Field(default=3, ge=1, le=5)
-
-    @model_validator(mode="after")
-    def _bands_in_order(self) -> Self:
-        if self.raised_risk >= self.high_risk:
-            raise ValueError("raised_risk must be below high_risk")
-        return self
-
-
 def _checked_days(days: object) -> object:
     if days != FOREVER and not (type(days) is int and _FEWEST_DAYS <= days <= _MOST_DAYS):
         raise ValueError(f'give whole days from {_FEWEST_DAYS} to {_MOST_DAYS}, or "{FOREVER}"')

@@ -1,9 +1,1 @@
-select
-    rewind_id,
-    after_run,
-    from_as_of,
-    to_as_of,
-    made_at,
-    made_by,
-    reason
-from {ledger}.rewinds
+select * from {ledger}.rewinds

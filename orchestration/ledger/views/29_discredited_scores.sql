@@ -19,9 +19,7 @@ from (
         marks.revision_id,
         'found later: ' || marks.cause as reason
     from {ledger}.faulty_scores as marks
-    inner join {ledger}.run_ends as runs on marks.run_id = runs.run_id
-    where
-        runs.status = 'published'
-        and marks.revision_id not in (select cleared.revision_id from {ledger}.cleared_scores as cleared)
+    {{ join_published("marks") }}
+    where marks.revision_id not in (select cleared.revision_id from {ledger}.cleared_scores as cleared)
 ) as causes
 group by admission_id, revision_id

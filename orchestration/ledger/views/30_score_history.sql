@@ -23,6 +23,5 @@ select
     {{ local("revisions.prediction_time") }} as prediction_time_local,
     cast({{ local("revisions.prediction_time") }} as date) as prediction_date
 from {ledger}.score_revisions as revisions
-inner join {ledger}.run_ends as runs on revisions.run_id = runs.run_id
+{{ join_published("revisions") }}
 left join {ledger}.run_settings as settings on revisions.run_id = settings.run_id
-where runs.status = 'published'

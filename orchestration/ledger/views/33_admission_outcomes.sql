@@ -5,14 +5,12 @@ select
     case when outcomes.outcome is not null then coalesce(outcomes.spell_ended_at, outcomes.ended_at) end
         as spell_ended_at
 from {ledger}.admission_outcomes as outcomes
-inner join {ledger}.run_ends as runs on outcomes.run_id = runs.run_id
+{{ join_published("outcomes") }}
 where
-    runs.status = 'published' and outcomes.outcome is distinct from 'withdrawn'
+    outcomes.outcome is distinct from 'withdrawn'
     -- Unlike a window function, this lets a join to a few admissions use the index.
     and not exists (
         select 1 from {ledger}.admission_outcomes as later
-        inner join {ledger}.run_ends as ends on later.run_id = ends.run_id
-        where
-            later.admission_id = outcomes.admission_id and later.run_id > outcomes.run_id
-            and ends.status = 'published'
+        {{ join_published("later", "ends") }}
+        where later.admission_id = outcomes.admission_id and later.run_id > outcomes.run_id
     )

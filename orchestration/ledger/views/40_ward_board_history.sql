@@ -53,6 +53,6 @@ left join {{ "lateral" if engine == "postgres" }} (
     {{ "where " ~ same_patient("scores") if engine == "postgres" }}
     group by scores.run_id, scores.admission_id, scores.is_restated
 ) as pivoted on {{ "true" if engine == "postgres" else same_patient("pivoted") }}
-inner join {ledger}.run_ends as runs on board.run_id = runs.run_id
+{{ join_published("board") }}
 inner join {ledger}.run_settings as settings on board.run_id = settings.run_id
-where runs.status = 'published' and {{ is_in_force("board") }}
+where {{ is_in_force("board") }}

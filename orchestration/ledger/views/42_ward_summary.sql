@@ -39,6 +39,6 @@ select
     wards.priority_unknown,
     wards.trend_unknown
 from {{ with_restated("ward_rows") }} as wards
-inner join {ledger}.run_ends as runs on wards.run_id = runs.run_id
+{{ join_published("wards") }}
 inner join {ledger}.run_settings as settings on wards.run_id = settings.run_id
-where runs.status = 'published' and {{ is_in_force("wards") }}
+where {{ is_in_force("wards") }}

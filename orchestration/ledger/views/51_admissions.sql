@@ -20,9 +20,8 @@ from (
             partition by versions.admission_id order by versions.run_id desc
         ) as recency
     from {ledger}.admission_details as versions
-    inner join {ledger}.run_ends as runs on versions.run_id = runs.run_id
+    {{ join_published("versions") }}
     inner join {ledger}.run_settings as settings on versions.run_id = settings.run_id
-    where runs.status = 'published'
 ) as details
 left join {reporting}.admission_outcomes as outcomes on details.admission_id = outcomes.admission_id
 where details.recency = 1

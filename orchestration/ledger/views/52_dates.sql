@@ -3,8 +3,7 @@ with times as (
     where status = 'published'
     union all
     select details.admitted_at from {ledger}.admission_details as details
-    inner join {ledger}.run_ends as runs on details.run_id = runs.run_id
-    where runs.status = 'published'
+    {{ join_published("details") }}
 ),
 
 -- Whole years, which Power BI asks of a date table, with a margin for zones and forecasts.

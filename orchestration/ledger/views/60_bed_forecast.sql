@@ -23,18 +23,10 @@ select
     runs.is_shown,
     runs.as_of_local,
     runs.as_of_date,
-    timezone(runs.timezone, timezone('UTC', runs.as_of + forecast.horizon_hours * interval '1' hour))
+    {{ local("runs.as_of + forecast.horizon_hours * interval '1' hour", "runs.timezone") }}
         as forecast_for_local,
     runs.is_synthetic,
-    case
-        when forecast.is_whole_hospital then 'Whole hospital'
-        else coalesce(forecast.ward, '(no ward)')
-    end as ward_name,
-    case when not forecast.is_whole_hospital then md5(coalesce(forecast.ward, '')) end as ward_key,
-    concat(
-        forecast.run_id, '-', forecast.horizon_hours, '-',
-        case when forecast.is_whole_hospital then 'all' else md5(coalesce(forecast.ward, '')) end
-    ) as forecast_key
+    {{ place("forecast", "forecast_key") }}
 from {ledger}.forecast_rows as forecast
 inner join {reporting}.publications as runs on forecast.run_id = runs.run_id
 left join (

@@ -10,12 +10,8 @@ select
     -- A refit to the same data makes the same release again.
     and not exists (
         select 1 from {ledger}.forecast_releases as later
-        inner join {ledger}.run_ends as ends on later.run_id = ends.run_id
-        where
-            later.release_id = releases.release_id
-            and later.run_id > releases.run_id
-            and ends.status = 'published'
+        {{ join_published("later", "ends") }}
+        where later.release_id = releases.release_id and later.run_id > releases.run_id
     ) as is_shown
 from {ledger}.forecast_releases as releases
-inner join {ledger}.run_ends as runs on releases.run_id = runs.run_id
-where runs.status = 'published'
+{{ join_published("releases") }}

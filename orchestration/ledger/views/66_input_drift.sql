@@ -1,12 +1,6 @@
 with inputs as (
     select versions.* from {ledger}.input_rows as versions
-    inner join (
-        select periods.period_start, max(periods.run_id) as run_id
-        from {ledger}.input_rows as periods
-        inner join {ledger}.run_ends as runs on periods.run_id = runs.run_id
-        where runs.status = 'published'
-        group by periods.period_start
-    ) as latest on versions.period_start = latest.period_start and versions.run_id = latest.run_id
+    {{ join_latest_months("versions", "input_rows") }}
 ),
 
 baselines as (

@@ -36,6 +36,11 @@ def _states(warehouse: Warehouse, run_id: int, since: datetime) -> pd.DataFrame:
     Leaving them blank would make a whole ward look like new arrivals with nothing wrong.
     """
     earliest = since - _CARRY_FORWARD
+    # No earlier run can hold so recent a score, so this avoids scanning history.
+    first_run = warehouse.value(
+        "select min(run_id) from {ledger}.run_ends where status = 'published' and as_of >= :since",
+        since=earliest,
+    )
     states = warehouse.read(
         """
         with stays as (
@@ -59,7 +64,7 @@ def _states(warehouse: Warehouse, run_id: int, since: datetime) -> pd.DataFrame:
         """,
         since=since,
         earliest=earliest,
-        first_run=_first_run_since(warehouse, earliest) or run_id,
+        first_run=first_run or run_id,
     ).to_pandas()
     is_sound = ~states.pop("is_withheld").astype(bool)
     wanted = states.loc[states["prediction_time"] >= since, ["admission_id", "prediction_time"]]
@@ -67,14 +72,6 @@ def _states(warehouse: Warehouse, run_id: int, since: datetime) -> pd.DataFrame:
         return states[:0]
     return pd.merge_asof(
         wanted, states[is_sound], on="prediction_time", by="admission_id", tolerance=_CARRY_FORWARD
-    )
-
-
-def _first_run_since(warehouse: Warehouse, since: datetime) -> int | None:
-    """Return the first run that can hold a score from after `since`, to avoid scanning history."""
-    return warehouse.value(
-        "select min(run_id) from {ledger}.run_ends where status = 'published' and as_of >= :since",
-        since=since,
     )
 
 

@@ -19,7 +19,6 @@ from scoring.board.assembly import FEATURES, BoardInputs, assemble_board
 from scoring.board.columns import unpivot
 from scoring.board.discharge_review import RANKED_BY
 from scoring.board.priority import RISK
-from scoring.board.thresholds import Thresholds
 from scoring.faults import Fault
 
 TABLES = ("board_patients", "board_scores")
@@ -56,7 +55,7 @@ def _inputs(
     return BoardInputs(
         as_of=as_of,
         timezone=site.settings.timezone,
-        thresholds=Thresholds(**site.settings.board.model_dump()),
+        thresholds=site.settings.board,
         inpatients=inpatients,
         readings=warehouse.read("select * from {marts}.inpatient_readings").to_pandas(),
         scores=scores,

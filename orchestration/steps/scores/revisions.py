@@ -1,6 +1,5 @@
 """Comparing computed scores with those already shown, and keeping only what changed."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
@@ -19,16 +18,10 @@ LIVE_WITHIN = pd.Timedelta(hours=36)
 _DECIMALS = 9
 
 
-@dataclass(frozen=True)
-class Changes:
-    revisions: pd.DataFrame
-    terms: pd.DataFrame
-
-
 def changes(
     results: list[Scores], shown: pd.DataFrame, as_of: datetime, first_revision_id: int
-) -> Changes:
-    """Return the new revisions. `shown` has every stored one that `results` could replace."""
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the new revisions and their terms. `shown` has all that `results` could replace."""
     computed, inputs = _concatenated(results)
     # Ineligibility is kept only for inpatients at the as-of time; the marts hold it for the rest.
     applies = (computed["status"] != "not_eligible") | (computed["kind"] == "current")
@@ -63,7 +56,7 @@ def changes(
     id_of_row[kept["row"].to_numpy(np.int64)] = kept["revision_id"]
     terms = inputs.assign(revision_id=id_of_row[inputs["row"].to_numpy()])
     spare = [column for column in revisions if column.endswith("_shown")]
-    return Changes(
+    return (
         revisions.drop(columns=["row", "key_time", *spare]),
         terms[terms["revision_id"] > 0].drop(columns="row"),
     )

@@ -35,7 +35,11 @@ def choose_batches(
 ) -> list[Batch]:
     """Discard any unpublished scores, and split the admissions that this run must score."""
     published = last_publication(warehouse)
-    _discard_unpublished(warehouse, published.run_id if published else 0)
+    discard_unpublished(warehouse, _RUN_TABLES)
+    warehouse.execute(
+        "delete from {ledger}.score_terms where revision_id >= :first",
+        first=(published.run_id + 1 if published else 1) * REVISIONS_PER_RUN,
+    )
     for table in inpatient_scores.TABLES:
         warehouse.execute(f"delete from {table}")
     # Patients with no new rows may need scoring too: all of them if a feed has appeared or gone,
@@ -91,14 +95,14 @@ def score_batch(
     marked = batch.read(["revision_id"], "{reporting}.discredited_scores")["revision_id"]
     shown["digest"] = shown["digest"].mask(shown["revision_id"].isin(marked), 0)
     results = [each.result for each in applied] or [_no_scores()]
-    changed = changes(results, shown, as_of, ids.start)
-    if len(changed.revisions) > len(ids):
+    revisions, terms = changes(results, shown, as_of, ids.start)
+    if len(revisions) > len(ids):
         raise WardcastError(f"A run can add at most {len(ids):,} scores for one batch of patients.")
     # A worker can outlive its run, and must then add nothing.
     refuse_overtaken(warehouse, run_id)
-    append_rows(warehouse, "score_revisions", changed.revisions, run_id)
-    append_rows(warehouse, "score_terms", changed.terms, run_id)
-    mark_faulty_scores(batch, run_id, as_of, shown, changed.revisions, releases, exposures)
+    append_rows(warehouse, "score_revisions", revisions, run_id)
+    append_rows(warehouse, "score_terms", terms, run_id)
+    mark_faulty_scores(batch, run_id, as_of, shown, revisions, releases, exposures)
     _record_outcomes(batch, run_id)
     inpatient_scores.keep_for_board(batch, applied, exposures, as_of)
 
@@ -126,14 +130,6 @@ def _no_scores() -> Scores:
     model = next(iter(POINTS_SCORES.values()))
     columns = columns_needed(model.name, None, model.rows[0].mart)
     return score(model.name, pd.DataFrame(columns=columns), None)
-
-
-def _discard_unpublished(warehouse: Warehouse, last_run: int) -> None:
-    discard_unpublished(warehouse, _RUN_TABLES)
-    warehouse.execute(
-        "delete from {ledger}.score_terms where revision_id >= :first",
-        first=(last_run + 1) * REVISIONS_PER_RUN,
-    )
 
 
 def _record_outcomes(batch: Batch, run_id: int) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 from scoring.board import trend
 from scoring.board.assembly import BoardInputs, assemble_board
 from scoring.board.discharge_review import ORGAN_SUPPORT
-from scoring.board.thresholds import Thresholds
+from scoring.board.thresholds import BoardSettings
 from scoring.registry import MODELS, RISK_MODELS
 from scoring.withholding import EXPOSURE_COLUMNS
 
@@ -85,7 +85,9 @@ def board_of(patients, exposures=(), **overrides):
     inputs = {
         "as_of": NOW,
         "timezone": "UTC",
-        "thresholds": Thresholds(0.01, 0.05, stale_vitals_hours=12, caution_news2=3),
+        "thresholds": BoardSettings(
+            raised_risk=0.01, high_risk=0.05, stale_vitals_hours=12, caution_news2=3
+        ),
         "inpatients": inpatients.astype(times | {"set_aside_reason": "str"}),
         "readings": pd.DataFrame([row for each in patients.items() for row in _readings(*each)]),
         "scores": scores.astype(dict.fromkeys(_TEXTS, "str") | {"points": float, "risk": float}),
