@@ -28,8 +28,13 @@ def prune(site: Site, instance: dg.DagsterInstance | None = None) -> None:
             page.unlink()
     if before := _cutoff(retention.log_days):
         _prune_caches(site, before)
-        if instance and not instance.is_ephemeral:
+        # Another deployment's instance holds runs that are not wardcast's to delete.
+        if instance and not instance.is_ephemeral and _is_own(site, instance):
             _prune_dagster(instance, before)
+
+
+def _is_own(site: Site, instance: dg.DagsterInstance) -> bool:
+    return Path(instance.root_directory).resolve() == (site.state_folder / "dagster").resolve()
 
 
 def _cutoff(days: Days) -> float | None:

@@ -31,6 +31,10 @@ class OutOfTurnError(WardcastError):
     """A step was refused, because one before it has not passed."""
 
 
+class OvertakenError(WardcastError):
+    """A step was refused, because a newer run has started."""
+
+
 class PublishedError(WardcastError):
     """A step was asked of a run that is already published, and so must not change."""
 

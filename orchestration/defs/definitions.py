@@ -9,7 +9,7 @@ import dagster as dg
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
-from orchestration.defs.alerts import failure_sensor, health_sensor
+from orchestration.defs.alerts import cancellation_sensor, failure_sensor, health_sensor
 from orchestration.defs.assets import analyses, checks, models, raw, reporting, scores
 from orchestration.defs.daemon import SITE_VARIABLE
 from orchestration.defs.names import QUEUE_TAG, Namespace
@@ -49,6 +49,7 @@ def site_definitions(
     sensors = [
         upstream_sensor(awaited, names) if awaited else extract_sensor(site, names),
         failure_sensor(site.folder, names),
+        cancellation_sensor(site.folder, names),
         *([health_sensor(site.folder, names)] if watches_health else []),
     ]
     return dg.Definitions(
@@ -84,5 +85,8 @@ def served() -> dg.Definitions:
     """What `wardcast serve` loads."""
     # Dagster's own commands can load this, and they keep the umask that they were given.
     os.umask(0o077)
+    site = Site.open(Path(os.environ[SITE_VARIABLE]))
     # `serve` watches the site itself, so that alerts go out even when Dagster is down.
-    return site_definitions(os.environ[SITE_VARIABLE], watches_health=False)
+    definitions = site_definitions(site.folder, watches_health=False)
+    # For assets that are materialised outside the job.
+    return dg.Definitions.merge(definitions, dg.Definitions(executor=_executor(site)))

@@ -16,7 +16,8 @@ from orchestration.core.text import progress
 from orchestration.defs.assets.raw import RunRequest
 from orchestration.defs.definitions import site_definitions
 from orchestration.defs.names import JOB_NAME
-from orchestration.defs.resource import ERROR_KIND, RETRIES_TAG
+from orchestration.defs.resource import RETRIES_TAG, error_of
+from orchestration.steps.publish import record_stop
 from orchestration.steps.state import Say
 
 
@@ -37,7 +38,7 @@ def execute(site: Site, say: Say, as_of: str | None = None, full_refresh: bool =
     tags = {RETRIES_TAG: "0"}
     if site.settings.warehouse.scoring_workers == 1:
         job = site_definitions(site.folder, say=say).resolve_job_def(JOB_NAME)
-        return _outcome(job.execute_in_process(config, tags=tags, raise_on_error=False))
+        return _outcome(site, job.execute_in_process(config, tags=tags, raise_on_error=False))
     rebuilt = dg.build_reconstructable_job(
         __name__,
         job_that_prints.__name__,
@@ -48,7 +49,7 @@ def execute(site: Site, say: Say, as_of: str | None = None, full_refresh: bool =
         _instance(site) as instance,
         dg.execute_job(rebuilt, instance, config.to_config_dict(), tags) as result,
     ):
-        return _outcome(result)
+        return _outcome(site, result)
 
 
 def job_that_prints(folder: str, started_at: float) -> dg.JobDefinition:
@@ -71,7 +72,7 @@ def _instance(site: Site) -> Iterator[dg.DagsterInstance]:
         yield instance
 
 
-def _outcome(result: dg.ExecuteInProcessResult | dg.JobExecutionResult) -> Outcome:
+def _outcome(site: Site, result: dg.ExecuteInProcessResult | dg.JobExecutionResult) -> Outcome:
     loaded = [
         event.materialization.metadata
         for event in result.get_asset_materialization_events()
@@ -79,14 +80,16 @@ def _outcome(result: dg.ExecuteInProcessResult | dg.JobExecutionResult) -> Outco
     ]
     values: dict[str, Any] = {name: value.value for each in loaded for name, value in each.items()}
     error = None if result.success else _error(result)
+    if error:
+        record_stop(site, result.run_id, error)
     return Outcome(values.get("run_id"), values.get("notes", "").splitlines(), error)
 
 
 def _error(result: dg.ExecuteInProcessResult | dg.JobExecutionResult) -> errors.WardcastError:
     for event in result.get_step_failure_events():
-        failure, cause = event.step_failure_data.user_failure_data, event.step_failure_data.error
-        if failure and ERROR_KIND in failure.metadata:
-            return getattr(errors, str(failure.metadata[ERROR_KIND].value))(failure.description)
+        if error := error_of(event):
+            return error
+        cause = event.step_failure_data.error
         if cause and cause.cls_name == "ChildProcessCrashException":
             return errors.TransientError(
                 "A worker was lost, and the last publication stands. Run again."

@@ -19,7 +19,7 @@ def ui_metadata(context: Context, site: Site, count: Callable[[Warehouse], Metad
     counts: Metadata = defaultdict(dict)
     if not context.instance.is_ephemeral:
         try:
-            with connect(site) as warehouse:
+            with connect(site, is_only_writer=False) as warehouse:
                 counts |= count(warehouse)
         except Exception as error:
             context.log.warning(str(unexpected(error, "Rows could not be counted")))

@@ -12,7 +12,6 @@ from orchestration.core import errors
 from orchestration.core.errors import (
     NothingYetError,
     PublishedError,
-    StoppedError,
     TransientError,
     WardcastError,
 )
@@ -24,7 +23,7 @@ from orchestration.ledger.schema import migrate
 from orchestration.steps.access import lock_site
 from orchestration.steps.load import start
 from orchestration.steps.publish import record_failure
-from orchestration.steps.running import mark_running, mark_stopped
+from orchestration.steps.running import marked_running
 from orchestration.steps.state import Say
 from orchestration.warehouse import connect
 
@@ -38,12 +37,12 @@ class SiteSession:
 
     def __init__(self, site: Site, say: Say, stack: ExitStack) -> None:
         self.site, self.say, self._stack = site, say, stack
-        self._is_locked = self._is_marked = False
+        self._is_locked = False
         self._run_id: int | None = None
 
     @contextmanager
     def step(
-        self, context: Context, request: Request | None = None, *, locks: bool = True
+        self, context: Context, request: Request | None = None, *, is_shared: bool = False
     ) -> Iterator[int]:
         """Give the id of the run to work on, and turn a failure into Dagster's own.
 
@@ -51,14 +50,13 @@ class SiteSession:
         """
         run_id, failure = None, None
         try:
-            if locks and not self._is_locked:
-                self._stack.callback(lock_site(self.site).release)
+            if not self._is_locked:
+                self._stack.enter_context(lock_site(self.site, is_shared=is_shared))
                 self._is_locked = True
-            run_id = self._run_id = self._run_id or self._find_run(context, request, locks)
-            if locks and not self._is_marked:
-                mark_running(self.site)
-                self._stack.callback(mark_stopped, self.site)
-                self._is_marked = True
+            if not self._run_id:
+                self._run_id = self._find_run(context, request, not is_shared)
+                self._stack.enter_context(marked_running(self.site))
+            run_id = self._run_id
             with suppress(PublishedError):
                 yield run_id
             return
@@ -73,13 +71,13 @@ class SiteSession:
         if isinstance(failure, TransientError) and context.retry_number < retries:
             raise dg.RetryRequested(retries, schedule.retry_wait_seconds) from failure
         if run_id:
-            record_failure(self.site, run_id, None if type(failure) is StoppedError else failure)
+            record_failure(self.site, run_id, failure)
         raise dg.Failure(str(failure), {ERROR_KIND: _kind(failure)}, allow_retries=False) from None
 
     def unlock(self) -> None:
         """Free the site, until the next step."""
         self._stack.close()
-        self._is_locked = self._is_marked = False
+        self._is_locked, self._run_id = False, None
 
     def _find_run(self, context: Context, request: Request | None, is_only_writer: bool) -> int:
         """The run that this Dagster run or one that it resumes began, or else the newest."""
@@ -103,6 +101,14 @@ class SiteSession:
 
 def session_of(context: Context, names: Namespace) -> SiteSession:
     return getattr(context.resources, names.resource)
+
+
+def error_of(event: dg.DagsterEvent) -> WardcastError | None:
+    """Return the error of a step that `SiteSession.step` failed, perhaps in another process."""
+    failure = event.step_failure_data.user_failure_data
+    if failure and ERROR_KIND in failure.metadata:
+        return getattr(errors, str(failure.metadata[ERROR_KIND].value))(failure.description)
+    return None
 
 
 def _kind(error: WardcastError) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from orchestration.core.errors import WardcastError
+from orchestration.core.errors import OvertakenError
 from orchestration.core.times import now
 from orchestration.warehouse import Warehouse
 
@@ -51,7 +51,11 @@ def start_run(warehouse: Warehouse, request: Request, dagster_run_id: str | None
         " where run_id not in (select run_id from {ledger}.run_ends)",
         now=now(),
     )
-    warehouse.execute("delete from {ledger}.run_steps")
+    published = last_publication(warehouse)
+    warehouse.execute(
+        "delete from {ledger}.run_steps where step_run_id != :shown",
+        shown=published.run_id if published else 0,
+    )
     run_id = (newest_run(warehouse) or 0) + 1
     warehouse.insert(
         "{ledger}.run_starts",
@@ -71,13 +75,17 @@ def read_request(warehouse: Warehouse, run_id: int) -> Request:
 
 
 def end_run(warehouse: Warehouse, run_id: int, **columns: object) -> None:
-    """Write a run's one row of `run_ends`. A resumed run replaces the row of its failure."""
+    """Write a run's one row of `run_ends`. A resumed run keeps its failures in the message."""
     columns["finished_at"] = now()
     earlier = warehouse.execute("select * from {ledger}.run_ends where run_id = :run", run=run_id)
     if not earlier:
         warehouse.insert("{ledger}.run_ends", run_id=run_id, **columns)
     elif earlier[0]["status"] != "published":
-        columns["message"] = columns["message"] or f"Resumed after: {earlier[0]['message']}"
+        cause, before = columns["message"], earlier[0]["message"]
+        is_repeat = cause and before.startswith(cause)
+        columns["message"] = (
+            before if is_repeat else f"{cause or ''} Resumed after: {before}".strip()
+        )
         changes = ", ".join(f"{name} = :{name}" for name in columns)
         warehouse.execute(
             f"update {{ledger}}.run_ends set {changes} where run_id = :run", run=run_id, **columns
@@ -100,7 +108,7 @@ def record_plan(
 def refuse_overtaken(warehouse: Warehouse, run_id: int) -> None:
     """Only the newest run may go on, since a later one may have rebuilt the marts."""
     if newest_run(warehouse) != run_id:
-        raise WardcastError(
+        raise OvertakenError(
             f"Another run has started on this warehouse since run {run_id}, which therefore "
             "cannot go on. Resume the newest run, or start a new one."
         )

@@ -1,9 +1,9 @@
 """Writing to a site, which one process does at a time."""
 
+import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-
-from filelock import BaseFileLock, FileLock, Timeout
+from typing import IO
 
 from orchestration.core.errors import NothingYetError, TransientError
 from orchestration.core.site import Site
@@ -17,13 +17,14 @@ from orchestration.steps.state import reopen_steps
 from orchestration.warehouse import Warehouse, connect
 
 
-def lock_site(site: Site) -> BaseFileLock:
-    """The system frees the lock when its process ends, however it ends."""
+def lock_site(site: Site, *, is_shared: bool = False) -> IO[str]:
+    """Lock the site until the file is closed or the process ends. Scoring workers share it."""
     site.state_folder.mkdir(exist_ok=True)
-    lock = FileLock(site.state_folder / "writer.lock", thread_local=False)
+    lock = (site.state_folder / "writer.lock").open("a")
     try:
-        lock.acquire(timeout=0)
-    except Timeout:
+        fcntl.flock(lock, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        lock.close()
         raise TransientError(
             "Another wardcast command is writing to this site. Try again when it has ended."
         ) from None
@@ -33,23 +34,20 @@ def lock_site(site: Site) -> BaseFileLock:
 @contextmanager
 def holding(site: Site) -> Iterator[Warehouse]:
     """The warehouse as it stands, with every other writer kept out."""
-    lock = lock_site(site)
-    try:
-        with connect(site) as warehouse:
-            yield warehouse
-    finally:
-        lock.release()
+    with lock_site(site), connect(site) as warehouse:
+        yield warehouse
 
 
 @contextmanager
-def writing(site: Site) -> Iterator[Warehouse]:
+def writing(site: Site, *, bears_on_scores: bool = True) -> Iterator[Warehouse]:
     """One change outside a run: a single transaction, then shown to readers."""
     with holding(site) as warehouse:
         migrate(site, warehouse)
         finish_erasures(site, warehouse)
         with warehouse.transaction():
             # A promotion or an acceptance changes what an unpublished run would check and score.
-            reopen_steps(warehouse, "check")
+            if bears_on_scores:
+                reopen_steps(warehouse, "check")
             yield warehouse
         refresh_reader_file(site, warehouse)
 

@@ -6,7 +6,7 @@ from orchestration.core.site import Site
 from orchestration.steps.check import import_checks_meanwhile
 from orchestration.steps.plan import plan_run
 from orchestration.steps.quality.results import CheckResult, record_verdict
-from orchestration.steps.state import Built, Say, retractions, step
+from orchestration.steps.state import Built, Say, step
 from orchestration.transform.dbt import DbtProject, NodeResult
 from orchestration.transform.project import is_own
 from scoring.feeds.checks import Severity
@@ -45,9 +45,7 @@ def build(
         project.raise_first_error(results)
         tests = [result for result in results if result.is_test and result.status != "skipped"]
         record_verdict(warehouse, run_id, [dbt_test_result(test) for test in tests])
-        state.finish(
-            Built(rebuilds_everyone=plan.rebuilds_everyone, retractions=retractions(warehouse))
-        )
+        state.finish(Built(rebuilds_everyone=plan.rebuilds_everyone, inputs=plan.inputs))
 
 
 def dbt_test_result(test: NodeResult) -> CheckResult:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from orchestration.core.site import Site
 from orchestration.ledger.runs import read_request
-from orchestration.steps.plan import run_timing
+from orchestration.steps.plan import refuse_outdated_build, run_timing
 from orchestration.steps.quality import feeds
 from orchestration.steps.quality.accounts import record_row_accounts
 from orchestration.steps.quality.checks import RUN_CHECKS
@@ -52,6 +52,7 @@ def check(site: Site, run_id: int, say: Say) -> None:
     from orchestration.steps.quality.validation import validate_features
 
     with step(site, run_id, "check") as (warehouse, state):
+        refuse_outdated_build(site, warehouse, run_id, state.result(Built))
         say("Checking the data")
         timing = run_timing(site, warehouse, read_request(warehouse, run_id).as_of)
         absent_tables = state.result(Loaded).absent_tables

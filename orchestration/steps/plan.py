@@ -16,6 +16,7 @@ from orchestration.ingest.site_tables import read_codes, read_words, store_site_
 from orchestration.ingest.tables import mapping_of
 from orchestration.ledger import runs
 from orchestration.ledger.rewinds import rewind_count
+from orchestration.steps.state import Built, out_of_turn
 from orchestration.transform.dbt import DbtProject, digest
 from orchestration.transform.project import REPLACEMENT_PREFIX, package_files
 from orchestration.transform.variables import site_variables
@@ -39,6 +40,7 @@ class Plan:
     rebuilds_everyone: bool
     variables: dict[str, Any]
     """For dbt."""
+    inputs: str
 
 
 def read_as_of(text: str, zone: ZoneInfo) -> datetime:
@@ -95,7 +97,15 @@ def plan_run(site: Site, warehouse: Warehouse, run_id: int, project: DbtProject)
         # A run's load has the run's number.
         "published_load_id": published.run_id if published and keeps_marts else None,
     }
-    return Plan(not keeps_marts, variables)
+    return Plan(not keeps_marts, variables, digest(project.own_files, fingerprint))
+
+
+def refuse_outdated_build(site: Site, warehouse: Warehouse, run_id: int, built: Built) -> None:
+    """Settings, codes, dbt files, withdrawals and erasures can all change before a run resumes."""
+    project = DbtProject(site)
+    fingerprint = _fingerprint(site, warehouse, project, read_codes(site), read_words(site))
+    if digest(project.own_files, fingerprint) != built.inputs:
+        raise out_of_turn(run_id, "build")
 
 
 def _fingerprint(site: Site, warehouse: Warehouse, project: DbtProject, *tables: pa.Table) -> str:

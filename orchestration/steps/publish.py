@@ -2,18 +2,27 @@
 
 from contextlib import suppress
 
-from orchestration.core.errors import BlockedError, OutOfTurnError, PublishedError, WardcastError
+from orchestration.core.errors import (
+    BlockedError,
+    OutOfTurnError,
+    PublishedError,
+    StoppedError,
+    WardcastError,
+)
 from orchestration.core.failures import explained
 from orchestration.core.site import Site
 from orchestration.ledger.reader_file import refresh_reader_file
 from orchestration.ledger.runs import end_run, newest_run
 from orchestration.pages.reports.morning import write_morning_report
+from orchestration.steps.access import lock_site
+from orchestration.steps.plan import refuse_outdated_build
 from orchestration.steps.quality.data_docs import write_data_docs
 from orchestration.steps.quality.feeds import faults_as_text
-from orchestration.steps.state import Checked, RunState, Say, step
+from orchestration.steps.state import Built, Checked, RunState, Say, step
 from orchestration.warehouse import Warehouse, connect
 
 _RUNS_BETWEEN_COMPACTIONS = 30
+_STOPPED = "The run was stopped before it published."
 _RECORDED = (
     *("files_loaded", "rows_read", "rows_stored", "as_of", "census", "quality_rules"),
     *("admissions_scored", "revisions_added"),
@@ -24,6 +33,7 @@ def publish(site: Site, run_id: int, say: Say) -> None:
     """Refuses unless the ledger shows that every step has passed on the marts as they now are."""
     # A run may be resumed because it was recorded, and its readers' files were not written.
     with suppress(PublishedError), step(site, run_id, "publish") as (warehouse, state):
+        refuse_outdated_build(site, warehouse, run_id, state.result(Built))
         _record_end(warehouse, run_id, state, "published", None)
     try:
         with connect(site) as warehouse:
@@ -38,9 +48,8 @@ def publish(site: Site, run_id: int, say: Say) -> None:
 
 
 def record_failure(site: Site, run_id: int, error: WardcastError | None) -> None:
-    """`error` is None for a run that was stopped."""
     # If this cannot be written either, the next run records the interruption.
-    with suppress(Exception), connect(site) as warehouse:
+    with suppress(Exception), connect(site, is_only_writer=False) as warehouse:
         # A refused attempt to resume must not hide why the run stopped.
         is_known = isinstance(error, OutOfTurnError) and warehouse.execute(
             "select 1 from {ledger}.run_ends where run_id = :run", run=run_id
@@ -48,9 +57,22 @@ def record_failure(site: Site, run_id: int, error: WardcastError | None) -> None
         if newest_run(warehouse) == run_id and not is_known:
             state = RunState(warehouse, run_id)
             status = "blocked" if isinstance(error, BlockedError) else "failed"
-            message = str(error or "The run was stopped before it published.")
+            message = str(error) if error and not isinstance(error, StoppedError) else _STOPPED
             _record_end(warehouse, run_id, state, status, message)
             _show_to_readers(site, warehouse, run_id, has_new_marts="build" in state.finished)
+
+
+def record_stop(site: Site, dagster_run_id: str, error: WardcastError | None = None) -> None:
+    """End the run that a Dagster run began, if that ended where no step could record it."""
+    with suppress(Exception), lock_site(site):
+        with connect(site) as warehouse:
+            run_id = warehouse.value(
+                "select max(run_id) from {ledger}.run_starts where dagster_run_id = :id"
+                " and run_id not in (select run_id from {ledger}.run_ends)",
+                id=dagster_run_id,
+            )
+        if run_id:
+            record_failure(site, run_id, error)
 
 
 def _record_end(

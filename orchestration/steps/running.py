@@ -1,16 +1,16 @@
 """A mark that outlives a killed run, which cannot record its own end."""
 
+import fcntl
 import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO
 
 from orchestration.core.site import Site
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 
 @dataclass(frozen=True)
@@ -19,46 +19,40 @@ class UnfinishedRun:
     is_alive: bool
 
 
-def mark_running(site: Site) -> None:
+@contextmanager
+def marked_running(site: Site) -> Iterator[None]:
+    """Several scoring workers may hold the mark. The last to end removes it."""
     # A lock ends with its process. A process id is reused, and means nothing in another container.
-    _held_lock(_mark(site)).acquire()
-    _mark(site).write_text(str(os.getpid()), encoding="ascii")
-
-
-def mark_stopped(site: Site) -> None:
-    _mark(site).unlink(missing_ok=True)
-    _held_lock(_mark(site)).release(force=True)
+    with _mark(site).with_suffix(".lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        _mark(site).write_text(str(os.getpid()), encoding="ascii")
+        try:
+            yield
+        finally:
+            if _is_free(lock):
+                _mark(site).unlink(missing_ok=True)
 
 
 def unfinished_run(site: Site) -> UnfinishedRun | None:
     """The run that has started and not ended, if there is one."""
-    mark = _mark(site)
-    if not mark.exists():
-        return None
-    try:
-        # The wait is for another process that is only looking, as this one is.
-        with _lock(mark).acquire(timeout=0.05):
-            return _read(mark, is_alive=False)
-    except TimeoutError:
-        return _read(mark, is_alive=True)
+    with suppress(FileNotFoundError):
+        if _mark(site).exists():
+            with _mark(site).with_suffix(".lock").open("a") as lock:
+                is_alive = not _is_free(lock)
+                started_at = datetime.fromtimestamp(_mark(site).stat().st_mtime, UTC)
+            return UnfinishedRun(started_at.replace(tzinfo=None), is_alive)
+    return None
 
 
-def _read(mark: Path, is_alive: bool) -> UnfinishedRun | None:
-    try:
-        started_at = datetime.fromtimestamp(mark.stat().st_mtime, UTC)
-    except FileNotFoundError:
-        return None
-    return UnfinishedRun(started_at.replace(tzinfo=None), is_alive)
+def _is_free(lock: IO[str]) -> bool:
+    # The second try is for another process that is only looking, as this one is.
+    for pause in (0, 0.05):
+        time.sleep(pause)
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+    return False
 
 
 def _mark(site: Site) -> Path:
     return site.state_folder / "running.pid"
-
-
-def _lock(mark: Path) -> "BaseFileLock":
-    from filelock import FileLock
-
-    return FileLock(mark.with_suffix(".lock"), thread_local=False)
-
-
-_held_lock = cache(_lock)

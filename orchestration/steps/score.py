@@ -15,15 +15,17 @@ def split_into_batches(site: Site, run_id: int, say: Say) -> None:
 
 
 def score(site: Site, run_id: int, say: Say, worker: int = 0) -> None:
-    """Score one worker's batches. Several workers may run at once, without the site's lock."""
+    """Score one worker's batches. Several workers may run at once, sharing the site's lock."""
     is_alone = site.settings.warehouse.scoring_workers == 1
     with step(site, run_id, "score", is_only_writer=is_alone) as (warehouse, state):
-        if f"score/{worker}" in state.finished:
+        # The setting may have been raised since the batches were shared out.
+        workers = state.result(Batched).workers
+        if f"score/{worker}" in state.finished or worker >= workers:
             return
         checked, batches = state.result(Checked), stored_batches(warehouse)
         is_retry = f"score/{worker}/begun" in state.finished
         state.finish(part=f"{worker}/begun")
-        for batch in batches[worker :: state.result(Batched).workers]:
+        for batch in batches[worker::workers]:
             if len(batches) > 1:
                 say(f"Scoring: batch {batches.index(batch) + 1} of {len(batches)}")
             ids = scores.revision_ids(run_id, batch, batches)

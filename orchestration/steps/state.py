@@ -40,8 +40,8 @@ class Loaded(Result):
 class Built(Result):
     step = "build"
     rebuilds_everyone: bool
-    retractions: list[int]
-    """See `retractions`."""
+    inputs: str
+    """A digest of all that the marts were built from, other than the rows."""
 
 
 class Checked(Result):
@@ -116,7 +116,8 @@ def step(
             if (published := last_publication(warehouse)) and published.run_id == run_id:
                 raise PublishedError(f"Run {run_id} is published, so there is nothing to redo.")
             state = RunState(warehouse, run_id, name)
-            _refuse_out_of_turn(warehouse, run_id, name, state)
+            if waiting := state.unfinished():
+                raise out_of_turn(run_id, waiting[0])
             # Scoring workers run side by side, so one of them must not undo another's record.
             first = "board" if name == "score" else name
             if any(
@@ -128,23 +129,11 @@ def step(
         raise explained(error, "score" if name in ("batch", "board") else name) from None
 
 
-def _refuse_out_of_turn(warehouse: Warehouse, run_id: int, name: str, state: RunState) -> None:
-    waiting = state.unfinished()
-    is_after_build = not waiting and name not in ("load", "build")
-    if is_after_build and state.result(Built).retractions != retractions(warehouse):
-        waiting = ["build"]
-    if waiting:
-        raise OutOfTurnError(
-            f"Run {run_id} cannot go on: its {waiting[0]} step has not passed, or the site has "
-            "changed since it did. Resume from that step, or start a new run."
-        )
-
-
-def retractions(warehouse: Warehouse) -> list[int]:
-    """How many withdrawals, erasures and rewinds there have been. Each outdates the marts."""
-    tables = ("{raw}.withdrawals", "{ledger}.erasures", "{ledger}.rewinds")
-    counts = ", ".join(f"(select count(*) from {name}) as n{n}" for n, name in enumerate(tables))
-    return list(warehouse.execute(f"select {counts}")[0].values())
+def out_of_turn(run_id: int, name: str) -> OutOfTurnError:
+    return OutOfTurnError(
+        f"Run {run_id} cannot go on: its {name} step has not passed, or the site has changed "
+        "since it did. Resume from that step, or start a new run."
+    )
 
 
 def reopen_steps(warehouse: Warehouse, first: str) -> None:

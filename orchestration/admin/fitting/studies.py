@@ -145,7 +145,7 @@ def _record(site: Site, findings: StudyFindings, say: Say) -> Recorded:
     deadline = time.monotonic() + _WAIT_TO_RECORD_SECONDS
     while True:
         try:
-            with writing(site) as warehouse:
+            with writing(site, bears_on_scores=False) as warehouse:
                 number = assessments.next_assessment_id(warehouse)
                 name = f"{REPORTS_FOLDER}/{number:04}-{findings.kind}-{subject}.html"
                 assessments.record_assessment(site, warehouse, number, findings, name)

@@ -51,7 +51,10 @@ def assets(site: Site, names: Namespace) -> dg.AssetsDefinition:
             built = [
                 manifest["nodes"][each.unique_id] for each in results if each.status == "success"
             ]
-            counts = ui_metadata(context, session.site, partial(_counts, nodes=built))
+            # With nothing built, the warehouse may be another command's.
+            counts = (
+                ui_metadata(context, session.site, partial(_counts, nodes=built)) if built else {}
+            )
             yield from _dbt_events(context, results, counts)
 
     return models

@@ -47,7 +47,7 @@ def assets(site: Site, names: Namespace) -> dg.AssetsDefinition:
         @op(f"worker_{number + 1}", ["batches"])
         def score_batches(context: dg.OpExecutionContext) -> None:
             session = session_of(context, names)
-            with session.step(context, locks=workers == 1) as run_id:
+            with session.step(context, is_shared=workers > 1) as run_id:
                 score.score(session.site, run_id, session.say, number)
 
         return score_batches

@@ -254,7 +254,7 @@ def test_the_site_is_free_while_a_fit_computes_and_the_result_waits_for_it(site)
             opens = f"import duckdb; duckdb.connect({str(site.site.duckdb_file)!r})"
             subprocess.run([sys.executable, "-c", opens], check=True)
         elif text.startswith("Waiting to record"):
-            held.pop().release()
+            held.pop().close()
 
     [result] = studies.fit(site.site, "carm_n", QUICK, say)
     assert said[-1].startswith("Waiting to record")

@@ -192,11 +192,11 @@ def test_a_transient_fault_is_retried(site, monkeypatch):
     """Another writer holds the site until the job has asked for its first retry."""
     lock = lock_site(site.site)
 
-    def refuse_once(site):
+    def refuse_once(site, is_shared):
         try:
             return lock_site(site)
         finally:
-            lock.release()
+            lock.close()
 
     monkeypatch.setattr("orchestration.defs.resource.lock_site", refuse_once)
     job = site_definitions(site.folder).resolve_job_def("daily")

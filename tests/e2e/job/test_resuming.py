@@ -1,11 +1,15 @@
 """A run goes on from any step, in any process, and only ever publishes what passed its checks."""
 
+import re
+
 import dagster as dg
 import pytest
 
 from orchestration.core.errors import OutOfTurnError, WardcastError
 from orchestration.defs.definitions import site_definitions
+from orchestration.steps.access import lock_site
 from orchestration.steps.build import build
+from orchestration.steps.running import marked_running, unfinished_run
 from orchestration.steps.state import STEPS
 from tests.e2e.job import failing
 from tests.e2e.job.comparing import assert_same, contents
@@ -67,7 +71,8 @@ def test_a_run_resumes_from_each_step(sites, instance, is_multiprocess):
     # A load begins a run, so the first failure is a run of its own.
     runs = site.rows("select status, message from runs order by run_id")
     assert [run["status"] for run in runs] == ["published", "failed", "published"]
-    assert runs[2]["message"].startswith("Resumed after: The publish step failed")
+    causes = re.findall(r"Resumed after: The (\w+) step failed", runs[2]["message"])
+    assert causes == ["publish", "analyse", "score", "check", "build"]
 
     def count(*path, name="dagster/row_count"):
         event = instance.get_latest_materialization_event(dg.AssetKey(path))
@@ -116,6 +121,11 @@ def test_a_change_between_steps_sends_the_run_back(sites):
     site.promote(invented_releases.carm_n())
     with pytest.raises(OutOfTurnError, match="its check step has not passed"):
         site.run_steps(first="publish")
+    site.run_steps(first="check", last="analyse")
+    site.edit_settings('population = "all_adults"', 'population = "covid"')
+    with pytest.raises(OutOfTurnError, match="its build step has not passed"):
+        site.run_steps(first="publish")
+    site.edit_settings('population = "covid"', 'population = "all_adults"')
     assert site.cli("loads", "withdraw", 2, "--reason", "a test system's").status == 0
     with pytest.raises(OutOfTurnError, match="its build step has not passed"):
         site.run_steps(first="check")
@@ -127,3 +137,28 @@ def test_only_the_newest_run_may_go_on(sites):
     first, _ = (site.run_steps(day(2), last="load") for _ in range(2))
     with pytest.raises(WardcastError, match="Another run has started"):
         build(site.site, first, print)
+
+
+def test_workers_keep_every_other_writer_out(duckdb_sites):
+    site = duckdb_sites.copy(published_ward)
+    with lock_site(site.site, is_shared=True), marked_running(site.site):
+        with lock_site(site.site, is_shared=True), marked_running(site.site):
+            pass
+        assert "Another wardcast command" in site.cli("suspend", "--reason", "now").err
+        assert unfinished_run(site.site).is_alive
+    assert unfinished_run(site.site) is None
+
+
+def test_a_run_that_is_terminated_between_steps_is_shown_as_failed(duckdb_sites, instance):
+    site = duckdb_sites.copy(published_ward)
+    definitions = site_definitions(site.folder)
+    loaded = definitions.resolve_job_def("daily").execute_in_process(
+        QUIET, instance, asset_selection=[dg.AssetKey(["raw", "files"])]
+    )
+    assert site.value("select last_run_status from data_status") == "published"
+    event = dg.DagsterEvent("PIPELINE_CANCELED", "daily")
+    context = dg.build_run_status_sensor_context(
+        "run_cancelled", event, instance, loaded.dagster_run
+    )
+    definitions.resolve_sensor_def("run_cancelled")(context)
+    assert site.value("select last_run_status from data_status") == "failed"

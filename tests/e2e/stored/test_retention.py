@@ -71,8 +71,9 @@ def test_dagster_forgets_finished_runs_with_their_logs_and_ticks(tmp_path, monke
     def job():
         speak()
 
-    site, home = SiteUnderTest.create(tmp_path / "site", None).site, tmp_path / "dagster"
-    home.mkdir()
+    site = SiteUnderTest.create(tmp_path / "site", None).site
+    other_site = SiteUnderTest.create(tmp_path / "other", None).site
+    (home := site.state_folder / "dagster").mkdir(parents=True)
     with dg.DagsterInstance.local_temp(str(home), {"telemetry": {"enabled": False}}) as instance:
         finished = job.execute_in_process(instance=instance).run_id
         waiting = instance.create_run_for_job(job).run_id
@@ -92,7 +93,7 @@ def test_dagster_forgets_finished_runs_with_their_logs_and_ticks(tmp_path, monke
             )
         )
 
-        def prune_after(days):
+        def prune_after(days, site=site):
             later = time.time() + days * DAY
             with monkeypatch.context() as patch:
                 patch.setattr(retention.time, "time", lambda: later)
@@ -101,6 +102,7 @@ def test_dagster_forgets_finished_runs_with_their_logs_and_ticks(tmp_path, monke
             return set(instance.get_run_ids()), files, len(instance.get_ticks(*ids))
 
         assert prune_after(89) == ({finished, waiting}, {"runs", "storage"}, 1)
+        assert prune_after(91, other_site) == prune_after(89)
         assert prune_after(91) == ({waiting}, set(), 0)
 
 

@@ -112,7 +112,7 @@ def test_a_build_waits_for_other_writers(duckdb_sites):
     site = duckdb_sites.copy(published)
     lock = lock_site(site.site)
     outcome = site.cli("dbt", "build")
-    lock.release()
+    lock.close()
     assert (outcome.status, "Another wardcast command" in outcome.err) == (1, True)
     assert has_published_marts(site)
 
