@@ -160,18 +160,14 @@ def describe_publication(site: Site, reader: Reader, health: Health | None = Non
         f"Inpatients: {run['census']:,}",
         *_forecast(reader, run["run_id"]),
     ]
-    board = reader.rows(
-        f"select {', '.join(f'{model}_status' for model in MODELS)} from {{reporting}}.ward_board"
-    )
-    if board:
-        statuses = {model: Counter(row[f"{model}_status"] for row in board) for model in MODELS}
-        lines.append(
-            table(
-                (model, ", ".join(f"{count:,} {status}" for status, count in counts.most_common()))
-                for model, counts in statuses.items()
-            )
-        )
-    return "\n".join(lines)
+    board = reader.rows("select * from {reporting}.ward_board")
+    results = []
+    for model in MODELS:
+        # A model that was added after the run has no results, and may have no columns yet.
+        if counts := Counter(filter(None, (row.get(f"{model}_status") for row in board))):
+            totals = (f"{count:,} {status}" for status, count in counts.most_common())
+            results.append((model, ", ".join(totals)))
+    return "\n".join([*lines, table(results)] if results else lines)
 
 
 def _conditions(health: Health) -> list[str]:

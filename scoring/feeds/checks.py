@@ -14,7 +14,7 @@ from scoring.feeds.detectors import (
     Volume,
 )
 from scoring.feeds.findings import Finding
-from scoring.feeds.names import TABLE_FEEDS, TIME_FEEDS, concept_kinds
+from scoring.feeds.names import CONCEPT_KINDS, TABLE_FEEDS, TIME_FEEDS
 from scoring.feeds.rhythm import Rhythm
 from scoring.feeds.thresholds import FeedThresholds
 from scoring.feeds.typical_levels import TYPICAL_LEVELS
@@ -23,10 +23,10 @@ Severity = Literal["block", "withhold", "warn"]
 # As in OHDSI's DataQualityDashboard.
 Category = Literal["conformance", "completeness", "plausibility"]
 
-_CONCEPTS = frozenset(concept_kinds())
+_CONCEPTS = frozenset(CONCEPT_KINDS)
 # An epidemic rightly moves what is given to patients, and what is coded about them.
 _MEASURED = frozenset(
-    {concept for concept, kind in concept_kinds().items() if kind != "coded"} | {"alertness"}
+    {concept for concept, kind in CONCEPT_KINDS.items() if kind != "coded"} | {"alertness"}
 ) - {"fio2", "oxygen_flow"}
 # On a normal day, most patients may have the same grade or lie below the limit of detection.
 _OFTEN_ALIKE = {

@@ -7,7 +7,7 @@ import pandas as pd
 
 from scoring.feeds.checks import FEED_CHECKS
 from scoring.feeds.findings import NEVER, Finding
-from scoring.feeds.names import COMBINED, TIME_FEEDS, VITAL_SIGNS, concept_kinds
+from scoring.feeds.names import COMBINED, CONCEPT_KINDS, TIME_FEEDS, VITAL_SIGNS
 from scoring.withholding import EXPOSURE_COLUMNS
 
 # Usually charted once, on arrival.
@@ -115,7 +115,7 @@ def _scoring_feeds(finding: Finding) -> tuple[str, ...]:
     if finding.feed == "vital_signs":
         return (*VITAL_SIGNS, "diastolic_bp")
     if timed := TIME_FEEDS.get(finding.feed):
-        concepts = [name for name, kind in concept_kinds().items() if kind == timed]
+        concepts = [name for name, kind in CONCEPT_KINDS.items() if kind == timed]
         # A shift of hours makes no difference to what is charted once.
         charted = (*COMBINED, "alertness", "oxygen_device") if timed == "bedside" else ()
         return (

@@ -1,9 +1,9 @@
 """The names of the feeds: each concept in the seed, some tables, and a few derived series."""
 
-import csv
-from functools import cache
-from importlib.resources import files
+from scoring.measures import CONCEPTS
 
+# Each stored concept with its kind, such as bedside, blood or coded.
+CONCEPT_KINDS = {row["stored_as"]: row["kind"] for row in CONCEPTS.values()}
 VITAL_SIGNS = ("heart_rate", "respiratory_rate", "spo2", "systolic_bp", "temperature")
 TABLE_FEEDS = ("diagnoses", "interventions", "medications", "ward_stays")
 # When vital signs were measured and blood was sampled, each with the kind of concept so timed.
@@ -14,10 +14,3 @@ COMBINED = {
     "consciousness": ("alertness", "gcs"),
     "fever": ("fever", "temperature"),
 }
-
-
-@cache
-def concept_kinds() -> dict[str, str]:
-    """Return each stored concept with its kind, such as bedside, blood or coded."""
-    seed = files("dbt_project").joinpath("seeds/concepts.csv").read_text(encoding="utf-8")
-    return {row["stored_as"]: row["kind"] for row in csv.DictReader(seed.splitlines())}

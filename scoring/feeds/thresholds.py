@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field, field_validator
 
-from scoring.feeds.names import TABLE_FEEDS, TIME_FEEDS, concept_kinds
+from scoring.feeds.names import CONCEPT_KINDS, TABLE_FEEDS, TIME_FEEDS
 
 
 class FeedThresholds(BaseModel):
@@ -16,7 +16,7 @@ class FeedThresholds(BaseModel):
     @field_validator("warn_only")
     @classmethod
     def _known_feeds(cls, feeds: tuple[str, ...]) -> tuple[str, ...]:
-        if unknown := set(feeds) - {*concept_kinds(), *TABLE_FEEDS, *TIME_FEEDS, "vital_signs"}:
+        if unknown := set(feeds) - {*CONCEPT_KINDS, *TABLE_FEEDS, *TIME_FEEDS, "vital_signs"}:
             raise ValueError(
                 f"{', '.join(sorted(unknown))} is no feed. Name a concept, vital_signs, or one of "
                 + ", ".join([*TABLE_FEEDS, *TIME_FEEDS])

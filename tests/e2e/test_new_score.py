@@ -53,6 +53,12 @@ def test_a_new_score_is_one_dbt_model_and_one_module(sites, tmp_path):
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
+    # The published views have no columns for the score until something upgrades them.
+    status = wardcast("status")
+    assert "news2" in status
+    assert "qsofa" not in status
+    assert "news2" in wardcast("explain", "a3")
+
     # The feed of systolic pressures is down for two days, and is back for the last two.
     without_pressure = {code: value for code, value in NORMAL.items() if code != "systolic_bp"}
     observations = rounds(11, 12, values=without_pressure) + rounds(13, 13)
