@@ -91,8 +91,9 @@ def test_a_build_by_hand_changes_no_result(sites):
     assert query(site, versions) == [(4.1,), (6.8,)]
     assert query(site, POTASSIUM) == [(4.1,)]
 
-    # dbt's --empty builds tables with no rows, which is the worst that a build can do.
-    assert site.cli("dbt", "run", "-s", "landmark_features", "--empty", "-f").status == 0
+    # Staging holds only the last run's patients, so a partial refresh can lose the others.
+    query(site, "delete from {staging}.int_points")
+    assert site.cli("dbt", "run", "--select", "landmark_features", "--full-refresh").status == 0
     assert query(site, POTASSIUM) == []
     refusal = site.cli("fit", "dynamic_48h")
     assert (refusal.status, "`wardcast run` first" in refusal.err) == (1, True)
