@@ -4,6 +4,12 @@ name: wardcast
 config-version: 2
 profile: wardcast
 
+# dbt reads these folders by default, but wardcast could not check or erase what they build.
+snapshot-paths: []
+analysis-paths: []
+function-paths: []
+packages-install-path: state/dbt_project/no_packages
+
 flags:
   send_anonymous_usage_stats: false
   # dbt would otherwise skip a test that names a model wrongly.

@@ -1,5 +1,5 @@
 {#
-    Gives each row of `rows` its fate. `rows` has the loader's columns, `is_cancelled`, `problem`
+    Gives each row of `rows` its disposition. `rows` has the loader's columns, `is_cancelled`, `problem`
     (why it is rejected) and `remark` (worth counting, though the row is used). On a key, the later
     file wins, and within it the first row by `order`.
 #}
@@ -28,7 +28,7 @@
     ) as ranked
 {%- endmacro %}
 
-{# Every staged row of every table, with its fate and the owner that it is rebuilt with. #}
+{# Every staged row of every table, with its disposition and the owner that it is rebuilt with. #}
 {% macro staged_rows() -%}
     {% set owners = {
         'patients': 'patient', 'admissions': 'admission', 'observations': 'patient',
@@ -85,7 +85,7 @@
             when lacks_its_stay then 'admission_not_found'
         end
     {%- endset -%}
-    {% set needlessness -%}
+    {% set unneeded_reason -%}
         case
             when is_cancelled then 'cancellation'
             when stay_number is null and not spans_stays and {{ version_fate }} is null
@@ -95,8 +95,8 @@
     case
         when unused is not null then 'not_needed'
         when {{ rejection }} is not null then 'rejected'
-        when {{ needlessness }} is not null then 'not_needed'
+        when {{ unneeded_reason }} is not null then 'not_needed'
         else coalesce({{ version_fate }}, 'used')
     end as disposition,
-    coalesce(unused, {{ rejection }}, {{ needlessness }}, remark) as reason
+    coalesce(unused, {{ rejection }}, {{ unneeded_reason }}, remark) as reason
 {%- endmacro %}

@@ -55,7 +55,7 @@
     is_implied, claimed_admission_id
 {%- endmacro %}
 
-{# What a reading keeps when it is revised, and what its new fate is worked out from. #}
+{# The columns that a reading keeps when it is revised, from which its new disposition is derived. #}
 {% macro revisable_columns(rows) -%}
     {% for column in [
         'key_hash', 'patient_id', 'stay_number', 'code', 'concept', 'specimen', 'observed_at',

@@ -15,7 +15,7 @@
     {{ encounter_class('omop', omop_labels(visits ~ '.visit_concept_id', visits ~ '.visit_source_value')) }}
 {%- endmacro %}
 
-{# The model has midnight stand for an unknown time of day, so that field has a date alone. #}
+{# OMOP writes midnight for an unknown time of day, so such a time is read as a date alone. #}
 {% macro omop_time(prefix) -%}
     case
         when {{ prefix }}_datetime is null or {{ is_placeholder_time(prefix ~ '_datetime') }}

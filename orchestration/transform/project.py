@@ -21,6 +21,7 @@ PACKAGE_FOLDER = Path(__file__).parents[2] / "dbt_project"
 COPY_FOLDER = f"{STATE_FOLDER}/dbt_project"
 REPLACEMENT_PREFIX = "site__"
 _KINDS = ("model", "seed", "test", "macro")
+_UNSUPPORTED = ("snapshots/**/*.sql", "snapshots/**/*.yml", "packages.yml", "dependencies.yml")
 _SUFFIXES = (".sql", ".py", ".yml", ".yaml", ".csv", ".md")
 _HEADER = b"# wardcast writes this file, and will undo any change to it.\n"
 _BLOOD_TESTS_MARK = re.compile(rb"^( +)# Each blood test.*$", re.MULTILINE)
@@ -49,6 +50,11 @@ def package_files() -> Files:
 
 
 def own_files(site: Site) -> Files:
+    for path in (path for pattern in _UNSUPPORTED for path in site.folder.glob(pattern)):
+        raise ConfigurationError(
+            f"Remove {path}. A site cannot have dbt snapshots or packages, since `wardcast forget` "
+            "could not erase what they build."
+        )
     files: Files = {}
     for kind in _KINDS:
         files |= _read(site.folder, f"{kind}s/**/*")

@@ -1,6 +1,6 @@
 {#
-    The newest event that others bear out, since one mistyped year would move every score there.
-    A day is borne out when it and the two before it hold a weight of three, or of four after a
+    The newest event that others confirm, since one mistyped year would move every score there.
+    A day is confirmed when it and the two before it hold a weight of three, or of four after a
     year of silence, since one row can give both an admission and a round. Doses never count, as they
     are often charted ahead.
 #}
@@ -34,7 +34,7 @@ events as (
 
     union all
 
-    -- A short stay's two times come from one row, and cannot vouch for each other.
+    -- A short stay's two times come from one row, so they do not confirm each other.
     select
         ended_at as happened_at,
         max({{ flag("admitted_at < ended_at - interval '" ~ (nearby_days + 1) ~ "' day") }}) as weight
@@ -89,15 +89,15 @@ weighed as (
     from days
 ),
 
-borne_out as (
+confirmed as (
     select
         {{ nearby_days }} + coalesce(
             max(case
                 when weight > 0 and nearby_weight >= {{ enough }} + {{ flag('earlier_days = 0') }} then day_number
-                -- An event of about now needs no other witness.
+                -- An event within two days of the clock needs no other events to confirm it.
                 when day_number + {{ nearby_days }} >= {{ day_number(time_variable('clock')) }} then day_number
             end),
-            -- With so few events, only the first is sure not to lie ahead.
+            -- With too few events to confirm any day, only the earliest cannot be a mistyped future date.
             min(case when weight >= 2 then day_number end)
         ) as last_day
     from weighed
@@ -105,14 +105,14 @@ borne_out as (
 
 candidates as (
     select days.newest_at from days
-    inner join borne_out on days.day_number <= borne_out.last_day
+    inner join confirmed on days.day_number <= confirmed.last_day
 
     union all
 
     -- A finished study's last stays can come long after its last observation. With nobody in
     -- hospital, following them adds no scores.
     select stays.ended_at as newest_at from {{ ref('stg_stays') }} as stays
-    inner join borne_out on {{ day_number('stays.admitted_at') }} <= borne_out.last_day + 3650
+    inner join confirmed on {{ day_number('stays.admitted_at') }} <= confirmed.last_day + 3650
     where
         stays.ended_at < stays.admitted_at + interval '365' day
         and not {{ beyond_clock('stays.ended_at') }}

@@ -1,4 +1,4 @@
-{# Kept, because they are staged with the patient whom they name, who may never be rebuilt again. #}
+{# Kept between runs, because these rows are staged with a patient who may never be rebuilt again. #}
 {{ replace_scope(indexes=[{'columns': ['admission_id']}]) }}
 
 select

@@ -25,7 +25,7 @@ moments as (
 compared as (
     select
         *,
-        -- Air ends any flow or FiO2 charted since it was last said, so it is always new.
+        -- An entry of air always counts as a change, since it ends any flow or FiO2 charted before it.
         device_entry = 0
         or device_entry != coalesce({{ last_known('device_entry', 'before') }}, -2) as is_new_device,
         flow_entry != coalesce({{ last_known('flow_entry', 'before') }}, -2) as is_new_flow

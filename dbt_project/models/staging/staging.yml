@@ -21,7 +21,7 @@ models:
     description: One row per raw admission row in scope, with its words, times and age read.
 
   - name: stg_admission_rows
-    description: One row per raw admission row in scope, with the fate that it has by itself.
+    description: One row per raw admission row in scope, with its disposition before other rows are considered.
 
   - name: stg_stay_links
     description: >-
@@ -68,8 +68,8 @@ models:
 
   - name: stg_observation_readings
     description: >-
-      One row per raw observation row, typed, with its stay and the fate that it has by itself
-      until `stg_observations` applies the revisions. `code` is kept only where the row could be rejected.
+      One row per raw observation row, typed, with its stay and its disposition before
+      `stg_observations` applies the revisions. `code` is kept only where the row could be rejected.
 
   - name: stg_observation_versions
     description: >-
@@ -78,7 +78,7 @@ models:
 
   - name: stg_observation_revisions
     description: >-
-      One row per reading whose fate depends on others: its result's versions, or the other
+      One row per reading whose disposition depends on others: its result's versions, or the other
       pressure of its pair.
 
   - name: stg_observations

@@ -29,7 +29,7 @@ codes as (
         marked_version != '10' and {{ matches('dotted', icd_9) }} as may_be_icd_9,
         marked_version != '9' and {{ matches('dotted', icd_10) }} as may_be_icd_10
     from split
-    -- A second code would be lost, unless it is the starred one that only shows where the first strikes.
+    -- A second code would be lost, unless it is an ICD-10 asterisk code, which only names the manifestation.
     where rest like '%*%' or not {{ matches('rest', '^[ ,;/+&|]+([A-Z][0-9]|[0-9]{2})[0-9]') }}
 ),
 

@@ -63,7 +63,7 @@ from (
     from declarations
     where place = 1 and merged_into is not null
 ) as declared
--- Nobody has this many records, so the id is a filler.
+-- An id that this many records were merged into is a placeholder, not a patient.
 where records <= 10
 
 union all

@@ -93,7 +93,7 @@ checked as (
             when measured.amount is null and measured.is_placeholder then 'missing_value'
             when measured.amount is null and measured.kind = 'coded' then 'unknown_level'
             when measured.amount is null then 'not_a_number'
-            -- Nobody breathes no oxygen: systems send this for an empty field.
+            -- An FiO2 of zero is impossible: systems send it for an empty field.
             when measured.concept = 'fio2' and measured.amount = 0 then 'missing_value'
             when measured.concept = 'fio2' and measured.amount between 0.2 and 0.21 then null
             when
@@ -105,7 +105,7 @@ checked as (
     left join {{ ref('concepts') }} as bounds on measured.concept = bounds.concept
 ),
 
--- What an entry states is read whole, or not at all.
+-- If one value in an entry has a problem, all of the entry's values are set aside.
 judged as (
     select
         *,

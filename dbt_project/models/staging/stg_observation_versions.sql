@@ -32,7 +32,7 @@ identified as (
     from keyed
 ),
 
--- What carries no report time applies backwards: a cancellation to every version delivered so far,
+-- A version with no report time applies backwards: a cancellation to every version delivered so far,
 -- and an edit to the others that have none.
 standing as (
     select
@@ -70,7 +70,7 @@ timeline as (
 judged as (
     select
         standing.*,
-        -- A version that lost is never in force. Only this says so of one that was also set aside.
+        -- A losing version gets an empty period in force, which also marks one that was set aside.
         case when {{ wins }} then timeline.superseded_at else standing.available_at end as superseded_at,
         standing.has_value and {{ wins }} as is_in_force
     from standing

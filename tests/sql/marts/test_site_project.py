@@ -14,8 +14,8 @@ from orchestration.core.errors import BlockedError, ConfigurationError, OutOfTur
 from orchestration.ledger.runs import marts_are_published
 from orchestration.steps.access import lock_site
 from orchestration.steps.manual_build import build_models
+from orchestration.transform import project
 from orchestration.transform.dbt import DbtProject
-from orchestration.transform.project import group_of
 from orchestration.warehouse import connect
 from tests.sql.marts.cases.case import NOW, at, case, deliver, obs, vitals
 from tests.sql.marts.recipes import corrected, published
@@ -175,8 +175,19 @@ def test_the_project_is_made_again_from_the_package(duckdb_sites):
     copies = site.folder / "state/dbt_project/models"
     (copies / "left_by_an_older_version.sql").write_text("select 1")
     (copies / "marts/ward_beds.sql").write_text("{{ broken")
+    put(site, {"analyses/a.sql": "{{ broken", "functions/a.sql": "{{ broken"})
     assert site.cli("dbt", "ls", "--select", "ward_beds").status == 0
     assert not (copies / "left_by_an_older_version.sql").exists()
+
+
+def test_a_file_that_is_saved_during_a_run_stays_as_saved(duckdb_sites):
+    site = duckdb_sites.new()
+    put(site, {"models/saved.sql": "select 1", "models/deleted.sql": "select 1"})
+    files = project.own_files(site.site)
+    put(site, {"models/saved.sql": "select 2"})
+    (site.folder / "models/deleted.sql").unlink()
+    project.refresh(site.site, site.site.folder, files)
+    assert [path.read_text() for path in site.folder.glob("models/*")] == ["select 2"]
 
 
 @pytest.mark.parametrize(
@@ -197,9 +208,9 @@ def test_own_models_feed_the_input_and_read_the_marts(sites):
     }
     assert site.value("select count(*) from marts.kidney_list where not is_high") == 2
     nodes = DbtProject(site.site).own_nodes.values()
-    assert {node["name"]: group_of(node) for node in nodes if node["resource_type"] == "model"} == (
-        dict.fromkeys(["kidney_list", "point_of_care", "site__observations"], "site")
-    )
+    assert {
+        node["name"]: project.group_of(node) for node in nodes if node["resource_type"] == "model"
+    } == (dict.fromkeys(["kidney_list", "point_of_care", "site__observations"], "site"))
 
 
 def test_a_downstream_change_rebuilds_nobody_and_a_failed_test_blocks(duckdb_sites):
@@ -242,9 +253,11 @@ def test_forget_and_backup_reach_the_site_s_own_tables_and_files(sites, tmp_path
         ("models/a.sql", "select pace from {{ ref('census') }}", r'a.sql names a column.*"pace"'),
         ("models/a.yml", "models: [{name: cencus}]", r"a.yml needs mending.*cencus"),
         ("models/a.sql", "{{ config(schema='ledger') }} select 1", "must be staging or marts"),
+        ("snapshots/a.sql", "", "cannot have dbt snapshots"),
+        ("packages.yml", "", "or packages"),
         ("profiles.yml", "mine: {}", "Move yours"),
     ],
-    ids=["column", "model in YAML", "schema", "own profile"],
+    ids=["column", "model in YAML", "schema", "snapshot", "package", "own profile"],
 )
 def test_a_mistake_is_named(duckdb_sites, name, text, message):
     site = duckdb_sites.copy(published)
