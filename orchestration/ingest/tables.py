@@ -5,6 +5,9 @@ from orchestration.ingest.input_table import InputTable
 from orchestration.ingest.mapping.plan import MappingPlan, read_plan
 from orchestration.ingest.sources import source_of
 
+# A dbt model of the site's with this prefix replaces one of the contract's tables.
+REPLACEMENT_PREFIX = "site__"
+
 
 def mapping_of(site: Site) -> MappingPlan | None:
     return read_plan(site) if source_of(site).has_mapping else None
@@ -21,4 +24,6 @@ def label_tables_of(site: Site) -> tuple[InputTable, ...]:
 
 def is_incremental(site: Site) -> bool:
     """Whether a row bears only on the patient that it names. A site's own joins may reach any."""
+    if any(site.folder.glob(f"models/**/{REPLACEMENT_PREFIX}*")):
+        return False
     return plan.is_incremental if (plan := mapping_of(site)) else True

@@ -13,12 +13,12 @@ from orchestration.core.site import Site
 from orchestration.core.times import now, shown, to_utc
 from orchestration.ingest.history import withdrawn_files
 from orchestration.ingest.site_tables import read_codes, read_words, store_site_tables
-from orchestration.ingest.tables import mapping_of
+from orchestration.ingest.tables import REPLACEMENT_PREFIX, mapping_of
 from orchestration.ledger import runs
 from orchestration.ledger.rewinds import rewind_count
 from orchestration.steps.state import Built, out_of_turn
 from orchestration.transform.dbt import DbtProject, digest
-from orchestration.transform.project import REPLACEMENT_PREFIX, package_files
+from orchestration.transform.project import package_files
 from orchestration.transform.variables import site_variables
 from orchestration.warehouse import Warehouse
 

@@ -11,8 +11,8 @@ from orchestration.core.site import Site
 from orchestration.ingest.contract import CONTRACT
 from orchestration.ingest.mapping.document import MAPPING_FILE, SQL_FOLDER
 from orchestration.ingest.mapping.plan import MappingPlan, sql_names
-from orchestration.ingest.tables import mapping_of
-from orchestration.transform.project import REPLACEMENT_PREFIX, Files, Node, is_own
+from orchestration.ingest.tables import REPLACEMENT_PREFIX, mapping_of
+from orchestration.transform.project import Files, Node, is_own
 
 # `wardcast forget` erases in these schemas, and cannot reach what other materializations write.
 _SCHEMAS = ("staging", "marts")

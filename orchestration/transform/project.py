@@ -14,12 +14,11 @@ from orchestration.core.site import STATE_FOLDER, Site
 from orchestration.ingest.contract import CONTRACT
 from orchestration.ingest.seeds import seed_rows
 from orchestration.ingest.sources import SOURCES, source_of
-from orchestration.ingest.tables import mapping_of, tables_of
+from orchestration.ingest.tables import REPLACEMENT_PREFIX, mapping_of, tables_of
 
 PACKAGE_FOLDER = Path(__file__).parents[2] / "dbt_project"
 # Where wardcast's files are copied, within the site's folder.
 COPY_FOLDER = f"{STATE_FOLDER}/dbt_project"
-REPLACEMENT_PREFIX = "site__"
 _KINDS = ("model", "seed", "test", "macro")
 _UNSUPPORTED = ("snapshots/**/*.sql", "snapshots/**/*.yml", "packages.yml", "dependencies.yml")
 _SUFFIXES = (".sql", ".py", ".yml", ".yaml", ".csv", ".md")

@@ -140,3 +140,12 @@ def test_a_withdrawn_load_takes_down_the_scores_made_from_it(site):
     assert [tuple(row.values()) for row in marked] == [
         ("current", noon.replace(tzinfo=None), "made from a load that has been withdrawn", None)
     ]
+
+
+def test_behind_a_sites_own_sql_a_withdrawal_takes_down_every_patient(site):
+    """Its joins may carry a row to patients whom the row does not name."""
+    (site.folder / "models").mkdir()
+    (site.folder / "models/site__observations.sql").write_text("select 1")
+    withdrawn = site.cli("loads", "withdraw", 3, "--reason", "A test system's")
+    assert withdrawn.status == 0, withdrawn.err
+    assert site.value("select count(news2_points) from ward_board") == 0
