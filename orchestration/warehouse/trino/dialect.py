@@ -24,7 +24,9 @@ def statements(sql: str, parameters: dict[str, Any]) -> list[exp.Expr]:
 
     if parameters:
         sql = PARAMETER.sub(lambda name: _literal(parameters[name[1]]), sql)
-    return [rewritten(each) for each in sqlglot.parse(sql, "postgres") if each]
+    # A comment after the last statement is parsed as a Semicolon, which would run as no text.
+    parsed = sqlglot.parse(sql, "postgres")
+    return [rewritten(each) for each in parsed if each and not isinstance(each, exp.Semicolon)]
 
 
 def text_of(statement: exp.Expr) -> str:
