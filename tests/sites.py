@@ -13,6 +13,7 @@ from unittest import mock
 from weakref import WeakSet
 
 import pandas as pd
+from dbt_common.behavior_flags import BehaviorFlagRendered
 
 from orchestration.admin.new_site import create_site
 from orchestration.cli import main
@@ -26,6 +27,10 @@ from orchestration.steps import analyse, build, check, load, publish, score
 from orchestration.steps.access import writing
 from orchestration.warehouse import connect
 from orchestration.warehouse.base import with_schemas
+
+# Each call of dbt adds to a global list of flags, and walks the stack for each flag, only to name
+# its module in a warning. After hundreds of calls in one process, that takes most of the time.
+BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
 
 STEP_FUNCTIONS = {
     "load": load.load,
