@@ -1,7 +1,26 @@
 {# Lists that several models must agree on. #}
 
 {% macro summarised_vital_signs() %}
-    {{ return(['heart_rate', 'mean_arterial_pressure', 'temperature', 'respiratory_rate', 'sf_ratio', 'pf_ratio']) }}
+    {{ return([
+        'heart_rate', 'mean_arterial_pressure', 'temperature', 'respiratory_rate', 'sf_ratio', 'pf_ratio',
+        'systolic_bp', 'spo2', 'gcs',
+    ]) }}
+{% endmacro %}
+
+{% macro counted_signs() %}{{ return(['heart_rate', 'respiratory_rate', 'temperature', 'gcs', 'fio2']) }}{% endmacro %}
+
+{% macro counted_tests() %}{{ return(['creatinine', 'lactate', 'ph']) }}{% endmacro %}
+
+{# The concepts whose worst value of the stay is kept, each with the worse direction. #}
+{% macro stay_extremes() %}
+    {{ return({
+        'heart_rate': 'max', 'respiratory_rate': 'max', 'systolic_bp': 'min', 'spo2': 'min', 'gcs': 'min',
+        'lactate': 'max', 'creatinine': 'max',
+    }) }}
+{% endmacro %}
+
+{% macro news2_signs() %}
+    {{ return(['respiratory_rate', 'spo2', 'systolic_bp', 'heart_rate', 'temperature']) }}
 {% endmacro %}
 
 {# From seeds/concepts.csv. #}

@@ -21,6 +21,9 @@
     ) as reached
 {%- endmacro %}
 
+{# The point at which a stay's fourth day ends. It lies beyond any landmark. #}
+{% macro day_4_point(admissions) %}({{ admissions }}.point_id + 99990){% endmacro %}
+
 {% macro first_step_from(time) -%}
     cast(ceil({{ seconds_between('series.anchor_at', time) }} / 86400) as bigint)
 {%- endmacro %}
@@ -113,8 +116,12 @@
     where {{ value }} is not null and seconds_old is not null
 {%- endmacro %}
 
-{# A row for each point: each concept's last day, and its median less that of the day before. #}
-{% macro day_summaries(readings, concepts) -%}
+{#
+    A row for each point: each concept's last day, and its median less that of the day before.
+    `others` gives further columns, as aggregates over the point's concepts.
+#}
+{% macro day_summaries(readings, concepts, others={}) -%}
+    {% set is_routine = "concept in ('heart_rate', 'mean_arterial_pressure', 'temperature', 'respiratory_rate', 'sf_ratio')" -%}
     with days as (
         select
             point_id,
@@ -122,6 +129,7 @@
             {{ exact_mean('value') }} as day_mean,
             min(value) as day_min,
             max(value) as day_max,
+            nullif(count(value), 0) as day_count,
             {{ median('value') }} as day_median,
             {{ median('next_value') }} as next_median,
             min(case when value is not null then seconds_old end) as seconds_old,
@@ -138,8 +146,9 @@
                     {{ pivoted(concept, summary) }} as {{ concept }}_{{ summary }},
                 {% endfor %}
             {% endfor %}
-            min(seconds_old) filter (where concept != 'pf_ratio') as seconds_old,
-            min(next_seconds_old) filter (where concept != 'pf_ratio') as next_seconds_old
+            {% for name, aggregate in others.items() %}{{ aggregate }} as {{ name }}, {% endfor %}
+            min(seconds_old) filter (where {{ is_routine }}) as seconds_old,
+            min(next_seconds_old) filter (where {{ is_routine }}) as next_seconds_old
         from days
         group by point_id
     )
@@ -153,6 +162,7 @@
             {{ round_half_up('today.' ~ concept ~ '_day_median - earlier.' ~ concept ~ '_next_median', 6) }}
                 as {{ concept }}_trend,
         {% endfor %}
+        {% for name in others %}today.{{ name }}, {% endfor %}
         coalesce(today.seconds_old, earlier.next_seconds_old + 86400) as vitals_seconds_old
     from {{ beside_the_day_before('wide') }}
 {%- endmacro %}

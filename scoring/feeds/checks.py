@@ -1,7 +1,7 @@
 """The checks against a site's own history: each one's feeds, detector and wording."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from scoring.feeds.detectors import (
@@ -64,7 +64,7 @@ def _falls(settings: FeedThresholds, feed: str) -> Detector:
     return Volume(settings.feed_lowest_share, settings.standard_errors, _DAYS)
 
 
-def _vital_signs_fall(share: float, settings: FeedThresholds, *windows: int) -> Detector:
+def _vital_signs_fall(share: float, settings: FeedThresholds, *windows: int) -> Volume:
     return Volume(share, settings.standard_errors, windows, is_routine=True)
 
 
@@ -91,7 +91,9 @@ _ALL = (
         "withhold",
         "Each ward with patients sends vital signs.",
         frozenset({"vital_signs"}),
-        lambda settings, feed: _vital_signs_fall(settings.feed_lowest_share, settings, 12, 24),
+        lambda settings, feed: replace(
+            _vital_signs_fall(settings.feed_lowest_share, settings, 12, 24), is_ward=True
+        ),
         "Vital signs fell to {seen:.0%} of a quiet day's",
         "Check the ward's charting and its interface, and deliver the missing rows",
         "vital signs were missing from the feed",

@@ -93,6 +93,11 @@ class Detector(ABC):
         return self.errors(now, usual) ** 2 / 2
 
 
+def _widening(standard_errors: float, degrees_of_freedom: Floats) -> Floats:
+    """Return Student's t over the normal deviate, to first order, for a spread that is estimated."""
+    return 1 + (standard_errors**2 + 1) / (4 * degrees_of_freedom)
+
+
 def _has_two_weeks(series: Series, starts: Hours) -> Mask:
     return series.between(starts - 24 * BASELINE_DAYS, starts - 24 * 14).sent > 0
 
@@ -103,6 +108,8 @@ class Volume(Detector):
 
     is_routine: bool = False
     """Whether every patient has the feed each day. If not, a patient's entries count as one."""
+    is_ward: bool = False
+    """A ward's days differ with its few patients, so their spread is itself in doubt."""
 
     uses_unfinished_hour = False
 
@@ -117,6 +124,8 @@ class Volume(Detector):
         rate, deviations[low], days = _against_other_days(
             series, window, ends[low], self.is_routine
         )
+        if self.is_ward:
+            deviations[low] /= _widening(self.standard_errors, days)
         # A test may stop at weekends, so it needs a whole week. Vital signs only thin out.
         early = np.where(self.is_routine & (days >= 3), _WEEKEND_SHARE, np.nan)
         quiet[low] = rate * np.where(days >= 7, 1, early)
@@ -177,10 +186,14 @@ class Level(Detector):
     _LEAST_SPREAD = 0.02
     # A day of sicker patients can move a test by a quarter. A wrong unit moves it by far more.
     _MODEST = np.log(1.5)
+    # Degrees of freedom for each patient-day: five need 40% more evidence, and forty 5% more.
+    _TAIL_FREEDOM = 4
 
     def summary(self, past: Sums) -> Baseline:
         level = np.where(past.patient_days >= _FEW_PATIENT_DAYS, past.level, np.nan)
-        return Baseline(level, np.maximum(np.sqrt(past.variance), self._LEAST_SPREAD))
+        # A seldom-done test's baseline rests on few patients, each of whom gives several days.
+        spread = np.sqrt(past.variance) * _widening(self.standard_errors, past.patient_days / 2)
+        return Baseline(level, np.maximum(spread, self._LEAST_SPREAD))
 
     def seen(self, now: Sums, usual: Baseline) -> Floats:
         return np.exp(now.level - usual.level)
@@ -190,7 +203,9 @@ class Level(Detector):
         return is_large & (now.patient_days >= _FEW_PATIENTS)
 
     def errors(self, now: Sums, usual: Baseline) -> Floats:
-        return np.abs(now.level - usual.level) / self._error(now, usual)
+        # A few very ill patients at once are commoner than a normal distribution allows.
+        tails = _widening(self.standard_errors, self._TAIL_FREEDOM * now.patient_days)
+        return np.abs(now.level - usual.level) / self._error(now, usual) / tails
 
     def evidence(self, now: Sums, usual: Baseline) -> Floats:
         return now.patient_days * ((now.level - usual.level) / usual.spread) ** 2 / 2

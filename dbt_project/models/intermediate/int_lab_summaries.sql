@@ -45,6 +45,7 @@ days as (
             {{ first_by(prefix ~ 'value', 'seconds_old') }} as {{ prefix }}latest,
             {{ median('case when ' ~ is_trended ~ ' then ' ~ prefix ~ 'value end') }} as {{ prefix }}middle,
         {% endfor %}
+        nullif(count(value), 0) as day_count,
         min(lowest) as day_min,
         max(highest) as day_max
     from with_ratios
@@ -62,6 +63,9 @@ wide as (
                 {{ pivoted(test, prefix ~ 'middle') }} as {{ prefix }}{{ test }}_median,
             {% endfor %}
         {% endfor %}
+        {% for test in counted_tests() %}
+            {{ pivoted(test, 'day_count') }} as {{ test }}_count,
+        {% endfor %}
         {{ excess(135, pivoted('sodium', 'day_min')) }} as hyponatraemia,
         {{ excess(pivoted('sodium', 'day_max'), 145) }} as hypernatraemia,
         {{ excess(7.35, pivoted('ph', 'day_min')) }} as acidosis,
@@ -75,6 +79,9 @@ select
     today.hypernatraemia,
     today.acidosis,
     today.alkalosis,
+    {% for test in counted_tests() %}
+        today.{{ test }}_count,
+    {% endfor %}
     {% for test in blood_tests() %}
         coalesce(today.{{ test }}, earlier.next_{{ test }}) as {{ test }}_latest,
     {% endfor %}

@@ -70,21 +70,11 @@ sets as (
 ),
 
 scored as (
-    select
-        *,
-        {{ level_of('alertness', 'sets.consciousness') }} as set_alertness,
-        {% for item in ['respiratory_rate', 'spo2', 'systolic_bp', 'heart_rate', 'temperature'] %}
-            {{ news2_points(item, 'sets.set_' ~ item, 'sets.set_spo2_scale', 'sets.set_on_oxygen') }}
-                as {{ item }}_points,
-        {% endfor %}
-        {{ news2_points('alertness', 'sets.consciousness') }} as alertness_points,
-        {{ news2_points('oxygen', 'sets.set_on_oxygen') }} as oxygen_points
-    from sets
-    {{ computed_once() }}
+    {{ with_news2_points('sets') }}
 )
 
 select
     *,
-    respiratory_rate_points + spo2_points + systolic_bp_points + heart_rate_points
-    + temperature_points + alertness_points + oxygen_points as news2
+    {{ news2_point_columns() | join(' + ') }} as news2,
+    {{ greatest_of(news2_point_columns()) }} as worst_points
 from scored

@@ -1,3 +1,8 @@
+{% set outside_every_cohort %}
+    when points.age < 18 then 'under 18'
+    when end_of_life.point_id is not null then 'on end-of-life care'
+{% endset %}
+
 with steps as (
     {{ with_steps('series.*', ref('int_series') ~ ' as series', 0, 'series.last_step') }}
 ),
@@ -16,6 +21,7 @@ points as (
     from steps
     inner join {{ ref('int_admissions') }} as admissions
         on steps.stay_number = admissions.stay_number
+    where steps.kind != 'day_4'
 ),
 
 covid as (
@@ -51,9 +57,9 @@ judged as (
         points.landmark_number,
         {{ flag('covid.in_this_stay and not covid.in_earlier_stay') }} as has_covid,
         {{ flag('end_of_life.point_id is not null') }} as end_of_life_care,
+        case {{ outside_every_cohort }} end as dynamic_stay_ineligible_reason,
         case
-            when points.age < 18 then 'under 18'
-            when end_of_life.point_id is not null then 'on end-of-life care'
+            {{ outside_every_cohort }}
             {% if var('population') == 'covid' %}
                 when not coalesce(covid.in_this_stay, false) then 'no positive test or diagnosis of COVID-19'
                 when covid.in_earlier_stay then 'not the first stay with COVID-19'

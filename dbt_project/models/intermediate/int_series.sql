@@ -3,6 +3,7 @@ with anchored as (
         admissions.stay_number,
         admissions.point_id,
         admissions.as_of,
+        admissions.day_4_ends_at,
         coalesce(
             admissions.ended_at, admissions.quiet_since + interval '{{ quiet_days() }}' day, {{ end_of_time() }}
         ) as stops_at,
@@ -37,6 +38,17 @@ select
     ) as last_step
 from series
 where anchor_at <= as_of and anchor_at < stops_at
+
+union all
+
+select
+    stay_number,
+    'day_4' as kind,
+    day_4_ends_at as anchor_at,
+    {{ day_4_point('series') }} as first_point_id,
+    0 as last_step
+from series
+where day_4_ends_at <= as_of and day_4_ends_at < stops_at
 
 union all
 

@@ -1,3 +1,12 @@
+{% set others = {
+    'worst_alertness': greatest_of([pivoted('alertness', 'day_max'), alertness_from(pivoted('gcs', 'day_min'))]),
+    'urine_output_total': round_half_up(pivoted('urine_output', 'day_mean * day_count'), 2),
+    'vital_sign_count': 'sum(day_count) filter (where concept in ' ~ quoted_list(news2_signs()) ~ ')',
+} %}
+{% for concept in counted_signs() %}
+    {% do others.update({concept ~ '_count': pivoted(concept, 'day_count')}) %}
+{% endfor %}
+
 with pressures as (
     select
         point_id,
@@ -42,7 +51,7 @@ paired_gases as (
 ),
 
 readings as (
-    {{ observations_by_day(['heart_rate', 'temperature', 'respiratory_rate']) }}
+    {{ observations_by_day(news2_signs() + ['gcs', 'alertness', 'fio2', 'urine_output']) }}
     union all
     {{ values_by_day('pressures', 'mean_arterial_pressure', 'value') }}
     union all
@@ -51,4 +60,4 @@ readings as (
     {{ values_by_day(ref('int_oxygen_states'), 'sf_ratio', 'sf_ratio') }}
 )
 
-select * from ({{ day_summaries('readings', summarised_vital_signs()) }}) as summaries
+select * from ({{ day_summaries('readings', summarised_vital_signs(), others) }}) as summaries

@@ -46,7 +46,7 @@ models:
   - name: int_series
     description: >-
       One row per admission and kind of prediction time, with its first time and its number of daily
-      steps. The as-of time is a series of one.
+      steps. The as-of time is a series of one, and so is the end of day 4.
 
   - name: int_points
     description: >-
@@ -101,6 +101,14 @@ models:
 
   - name: int_treatments
     description: One row per prediction time at which any treatment counts.
+
+  - name: int_separate_items
+    description: >-
+      One row per point with a vital sign, with each NEWS2 item taken on its own, whether or not
+      the items make a set, and the sum of their points.
+
+  - name: int_stay_extremes
+    description: One row per step of a series, with the worst values of the stay as known by then.
 
   - name: int_first_values
     description: One row per admission with any first value, and when each was settled.

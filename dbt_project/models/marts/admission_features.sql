@@ -6,13 +6,15 @@
 with set_times as (
     select
         readings.stay_number,
-        max(readings.changed_at) as settled_at
+        max(case when news2.point_id is not null or not readings.stands then readings.changed_at end) as settled_at,
+        max(readings.changed_at) as items_settled_at
     from {{ ref('int_index_observations') }} as readings
     left join {{ ref('int_news2') }} as news2 on readings.point_id = news2.point_id
+    left join {{ ref('int_separate_items') }} as items on readings.point_id = items.point_id
     where
         readings.concept in {{ quoted_list(round_concepts() + oxygen_concepts()) }}
         and case
-            when readings.stands then readings.observed_at <= news2.last_item_at
+            when readings.stands then readings.observed_at <= coalesce(news2.last_item_at, items.last_item_at)
             else coalesce(readings.observed_at <= news2.news2_at + interval '30' minute, true)
         end
     group by readings.stay_number
@@ -31,6 +33,7 @@ admissions as (
     select
         admissions.*,
         {{ greatest_of(['admissions.admitted_at', 'set_times.settled_at']) }} as news2_time,
+        set_times.items_settled_at,
         case when admissions.age < 18 then 'under 18' end as age_reason,
         case
             when admissions.age < 18 then 'under 18'
@@ -80,7 +83,7 @@ select
     isaric.isaric_spo2_on_oxygen,
     isaric.isaric_comorbidities_approximate,
     admissions.news2_time,
-    {% set settled = ['admissions.news2_time', 'covid.carm_settled_at'] %}
+    {% set settled = ['admissions.admitted_at', 'admissions.items_settled_at', 'covid.carm_settled_at'] %}
     {{ greatest_of(settled) }} as carm_n_time,
     {% for test in admission_bloods() %}{% do settled.append('firsts.' ~ test ~ '_settled_at') %}{% endfor %}
     {{ greatest_of(settled + ['aki.settled_at']) }} as carm_nb_time,
@@ -100,7 +103,14 @@ select
             when covid.was_confirmed_on_day_4 is distinct from 1
                 then 'no positive SARS-CoV-2 test by the end of day 4'
         {% endif %}
-    end) as day_4_ineligible_reason
+    end) as day_4_ineligible_reason,
+    {% for item in news2_signs() + ['diastolic_bp', 'alertness', 'on_oxygen', 'oxygen_flow', 'spo2_scale'] %}
+        case when news2.point_id is null then items.set_{{ item }} else news2.set_{{ item }} end as index_{{ item }},
+    {% endfor %}
+    coalesce(news2.news2, items.news2) as index_news2,
+    coalesce(news2.news2_oxygen_assumed, items.news2_oxygen_assumed) as index_oxygen_assumed,
+    {{ flag('news2.point_id is null') }} as index_is_partial,
+    {{ news2_at_least('day_4_set', 'day_4_items') }} as day_4_news2
 from admissions
 left join {{ ref('int_covid_status') }} as covid on admissions.stay_number = covid.stay_number
 left join vaccinations on admissions.patient_id = vaccinations.patient_id
@@ -109,3 +119,6 @@ left join {{ ref('int_first_values') }} as firsts on admissions.stay_number = fi
 left join {{ ref('int_aki') }} as aki on admissions.stay_number = aki.stay_number
 left join {{ ref('int_fever') }} as fever on admissions.stay_number = fever.stay_number
 left join {{ ref('int_isaric_4c') }} as isaric on admissions.stay_number = isaric.stay_number
+left join {{ ref('int_separate_items') }} as items on admissions.point_id = items.point_id
+left join {{ ref('int_news2') }} as day_4_set on {{ day_4_point('admissions') }} = day_4_set.point_id
+left join {{ ref('int_separate_items') }} as day_4_items on {{ day_4_point('admissions') }} = day_4_items.point_id

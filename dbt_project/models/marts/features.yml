@@ -1,7 +1,7 @@
 models:
   - name: landmark_features
     description: >-
-      One row per admission, kind and prediction time, with the dynamic model's candidate predictors
+      One row per admission, kind and prediction time, with the dynamic models' candidate predictors
       as they were known then. A trend is the median of the last 24 hours less that of the 24
       before. The NEWS2 set is the newest within 12 hours. pH is raised by 0.03 unless arterial.
     config: &contract {contract: {enforced: true}, on_schema_change: append_new_columns}
@@ -65,6 +65,18 @@ models:
       - {name: pf_ratio_min, data_type: double precision, description: Lowest PaO2/FiO2 in 24 h (mmHg).}
       - {name: pf_ratio_max, data_type: double precision, description: Highest PaO2/FiO2 in 24 h (mmHg).}
       - {name: pf_ratio_trend, data_type: double precision, description: Change in daily median PaO2/FiO2 (mmHg).}
+      - {name: systolic_bp_mean, data_type: double precision, description: Average systolic pressure in 24 h (mmHg).}
+      - {name: systolic_bp_min, data_type: double precision, description: Lowest systolic pressure in 24 h (mmHg).}
+      - {name: systolic_bp_max, data_type: double precision, description: Highest systolic pressure in 24 h (mmHg).}
+      - {name: systolic_bp_trend, data_type: double precision, description: Change in daily median systolic pressure (mmHg).}
+      - {name: spo2_mean, data_type: double precision, description: Average SpO2 in 24 h (%).}
+      - {name: spo2_min, data_type: double precision, description: Lowest SpO2 in 24 h (%).}
+      - {name: spo2_max, data_type: double precision, description: Highest SpO2 in 24 h (%).}
+      - {name: spo2_trend, data_type: double precision, description: Change in daily median SpO2 (%).}
+      - {name: gcs_mean, data_type: double precision, description: Average Glasgow Coma Scale in 24 h.}
+      - {name: gcs_min, data_type: double precision, description: Lowest Glasgow Coma Scale in 24 h.}
+      - {name: gcs_max, data_type: double precision, description: Highest Glasgow Coma Scale in 24 h.}
+      - {name: gcs_trend, data_type: double precision, description: Change in daily median Glasgow Coma Scale.}
       - {name: gcs_latest, data_type: double precision, description: Latest Glasgow Coma Scale of the stay.}
       # Each blood test in seeds/concepts.csv gets a column here, such as crp_latest.
       - {name: neutrophil_lymphocyte_ratio, data_type: double precision, description: Latest ratio from one sample in 48 h.}
@@ -112,6 +124,40 @@ models:
       - name: news2_later_alert
         data_type: varchar
         description: "On current rows, the items that would score 3 and were charted after the set or, without a set, in the last 12 h."
+      - {name: dynamic_stay_ineligible_reason, data_type: varchar, description: Why dynamic_stay does not apply to a current row.}
+      - {name: hours_in_hospital, data_type: double precision, description: Hours since presentation.}
+      - {name: elective, data_type: integer, description: 1 if the admission is elective; null if unknown.}
+      - {name: surgical, data_type: integer, description: 1 if the specialty is surgical; null if unknown.}
+      - {name: respiratory_rate_latest, data_type: double precision, description: Latest respiratory rate in 12 h (/min).}
+      - {name: spo2_latest, data_type: double precision, description: Latest SpO2 in 12 h (%).}
+      - {name: systolic_bp_latest, data_type: double precision, description: Latest systolic pressure in 12 h (mmHg).}
+      - {name: heart_rate_latest, data_type: double precision, description: Latest pulse in 12 h (/min).}
+      - {name: temperature_latest, data_type: double precision, description: Latest temperature in 12 h (°C).}
+      - {name: alertness_latest, data_type: varchar, description: "Latest alertness in 12 h, charted or from GCS."}
+      - {name: alertness_worst, data_type: varchar, description: "Worst alertness in 24 h, charted or from GCS."}
+      - {name: fio2_latest, data_type: double precision, description: "FiO2 of the latest oxygen entry; null if unknown, or with no vital sign in 12 h."}
+      - {name: breathing_support, data_type: integer, description: "1 if that entry is of CPAP, BiPAP or a ventilator."}
+      - {name: news2_at_least, data_type: integer, description: "The set's NEWS2 or, if greater, the points of each item's latest value in 12 h."}
+      - {name: news2_worst_item, data_type: integer, description: The most points of any one of those items.}
+      - {name: urine_output_total, data_type: double precision, description: Urine output charted in 24 h (mL).}
+      - {name: shock_index, data_type: double precision, description: Average pulse over average systolic pressure in 24 h.}
+      - {name: urea_creatinine_ratio, data_type: double precision, description: "Latest urea over latest creatinine, both in mmol/L."}
+      - {name: vital_sign_count, data_type: integer, description: Readings of NEWS2's five vital signs in 24 h; null if none.}
+      - {name: heart_rate_count, data_type: integer, description: Readings of pulse in 24 h; null if none.}
+      - {name: respiratory_rate_count, data_type: integer, description: Readings of respiratory rate in 24 h; null if none.}
+      - {name: temperature_count, data_type: integer, description: Readings of temperature in 24 h; null if none.}
+      - {name: gcs_count, data_type: integer, description: Readings of Glasgow Coma Scale in 24 h; null if none.}
+      - {name: fio2_count, data_type: integer, description: Readings of FiO2 in 24 h; null if none.}
+      - {name: creatinine_count, data_type: integer, description: Readings of creatinine in 24 h; null if none.}
+      - {name: lactate_count, data_type: integer, description: Readings of lactate in 24 h; null if none.}
+      - {name: ph_count, data_type: integer, description: Readings of pH in 24 h; null if none.}
+      - {name: heart_rate_stay_max, data_type: double precision, description: Highest pulse of the stay so far (/min).}
+      - {name: respiratory_rate_stay_max, data_type: double precision, description: Highest respiratory rate of the stay so far (/min).}
+      - {name: systolic_bp_stay_min, data_type: double precision, description: Lowest systolic pressure of the stay so far (mmHg).}
+      - {name: spo2_stay_min, data_type: double precision, description: Lowest SpO2 of the stay so far (%).}
+      - {name: gcs_stay_min, data_type: double precision, description: Lowest Glasgow Coma Scale of the stay so far.}
+      - {name: lactate_stay_max, data_type: double precision, description: Highest lactate of the stay so far (mmol/L).}
+      - {name: creatinine_stay_max, data_type: double precision, description: Highest creatinine of the stay so far (µmol/L).}
 
   - name: landmark_outcomes
     description: One row per landmark, with what happened after it.
@@ -245,6 +291,20 @@ models:
       - {name: carm_nb_ineligible_reason, data_type: varchar, description: Why carm_nb does not apply.}
       - {name: isaric_4c_ineligible_reason, data_type: varchar, description: Why isaric_4c does not apply.}
       - {name: day_4_ineligible_reason, data_type: varchar, description: Why day_4 does not apply.}
+      - {name: index_respiratory_rate, data_type: double precision, description: "The set's respiratory rate or, with no complete set, the first within 24 h of admission (/min)."}
+      - {name: index_spo2, data_type: double precision, description: "The set's SpO2 or, with no complete set, the first within 24 h of admission (%)."}
+      - {name: index_systolic_bp, data_type: double precision, description: "The set's systolic pressure or, with no complete set, the first within 24 h of admission (mmHg)."}
+      - {name: index_heart_rate, data_type: double precision, description: "The set's pulse or, with no complete set, the first within 24 h of admission (/min)."}
+      - {name: index_temperature, data_type: double precision, description: "The set's temperature or, with no complete set, the first within 24 h of admission (°C)."}
+      - {name: index_diastolic_bp, data_type: double precision, description: "The set's diastolic pressure or, with no complete set, the first within 24 h of admission (mmHg)."}
+      - {name: index_alertness, data_type: varchar, description: The same for alertness.}
+      - {name: index_on_oxygen, data_type: integer, description: "The same for oxygen, from the entry nearest to admission."}
+      - {name: index_oxygen_flow, data_type: double precision, description: The same for its flow (L/min).}
+      - {name: index_spo2_scale, data_type: integer, description: The same for the SpO2 scale.}
+      - {name: index_news2, data_type: integer, description: The NEWS2 points of the index values; null with no vital sign.}
+      - {name: index_oxygen_assumed, data_type: integer, description: 1 if air was assumed for the index values.}
+      - {name: index_is_partial, data_type: integer, description: 1 if there is no complete set.}
+      - {name: day_4_news2, data_type: integer, description: "NEWS2 at the end of day 4, as for landmark_features.news2_at_least."}
 
   - name: lab_trajectories
     description: >-

@@ -60,7 +60,32 @@ select
     {% for column in news2_columns() %}
         news2.{{ column }},
     {% endfor %}
-    alerts.news2_later_alert
+    alerts.news2_later_alert,
+    points.dynamic_stay_ineligible_reason,
+    {{ seconds_between('admissions.admitted_at', 'points.prediction_time') }} / 3600 as hours_in_hospital,
+    case admissions.admission_type when 'elective' then 1 when 'emergency' then 0 end as elective,
+    case when admissions.specialty = 'surgical' then 1 when admissions.specialty is not null then 0 end as surgical,
+    {% for item in news2_signs() %}
+        items.set_{{ item }} as {{ item }}_latest,
+    {% endfor %}
+    items.set_alertness as alertness_latest,
+    {{ level_of('alertness', 'vitals.worst_alertness') }} as alertness_worst,
+    items.fio2 as fio2_latest,
+    items.breathing_support,
+    {{ news2_at_least('news2', 'items') }} as news2_at_least,
+    {{ greatest_of(['news2.worst_points', 'items.worst_points']) }} as news2_worst_item,
+    vitals.urine_output_total,
+    {{ round_half_up('vitals.heart_rate_mean / nullif(vitals.systolic_bp_mean, 0)', 6) }} as shock_index,
+    {{ round_half_up('1000 * labs.urea_latest / labs.creatinine_latest', 6) }} as urea_creatinine_ratio,
+    {% for concept in ['vital_sign'] + counted_signs() %}
+        cast(vitals.{{ concept }}_count as integer) as {{ concept }}_count,
+    {% endfor %}
+    {% for test in counted_tests() %}
+        cast(labs.{{ test }}_count as integer) as {{ test }}_count,
+    {% endfor %}
+    {% for concept, worst in stay_extremes().items() %}
+        extremes.{{ concept }}_stay_{{ worst }}{{ ',' if not loop.last }}
+    {% endfor %}
 from {{ ref('int_points') }} as points
 inner join {{ ref('int_admissions') }} as admissions on points.stay_number = admissions.stay_number
 inner join {{ ref('int_bedside_states') }} as bedside on points.point_id = bedside.point_id
@@ -71,3 +96,5 @@ left join {{ ref('int_lab_summaries') }} as labs on points.point_id = labs.point
 left join {{ ref('int_treatments') }} as treatments on points.point_id = treatments.point_id
 left join {{ ref('int_news2') }} as news2 on points.point_id = news2.point_id
 left join {{ ref('int_later_alerts') }} as alerts on points.point_id = alerts.point_id
+left join {{ ref('int_separate_items') }} as items on points.point_id = items.point_id
+left join {{ ref('int_stay_extremes') }} as extremes on points.point_id = extremes.point_id

@@ -12,7 +12,6 @@
 {% set facts = 'patient_id, admission_id, hospital, ward, feed, hour_number, weight, level,
     is_rejected' %}
 {% set tables = {'diagnoses': 'recorded_at', 'interventions': 'started_at', 'medications': 'given_at'} %}
-{% set round_signs = ['heart_rate', 'respiratory_rate', 'spo2', 'systolic_bp', 'temperature'] %}
 {% set scope = in_scope('patient_id') %}
 
 with spells as (
@@ -23,7 +22,7 @@ with spells as (
 sources as (
     {% for kind, feed, condition in [
         ('kind', 'concept', "concepts.kind != 'part'"),
-        ("'round'", "'vital_signs'", 'concept in ' ~ quoted_list(round_signs)),
+        ("'round'", "'vital_signs'", 'concept in ' ~ quoted_list(news2_signs())),
         ("'delay'", "'report_delay'", "concepts.kind = 'blood'"),
         ("'time'", "'vital_sign_times'", "concept in ('heart_rate', 'respiratory_rate')"),
         ("'time'", "'sampling_times'", "concepts.kind = 'blood'"),
@@ -52,7 +51,7 @@ feeds as (
         kind = 'delay' as is_delay,
         kind = 'time' as is_time,
         -- Many systems send zero for a value that they lack.
-        kind != 'coded' and concept not in ('oxygen_flow', 'comorbidity_count', 'eosinophils')
+        kind != 'coded' and concept not in ('oxygen_flow', 'comorbidity_count', 'eosinophils', 'urine_output')
             as zero_is_missing
     from sources
 ),

@@ -93,7 +93,7 @@ select
     case
         when is_ignored then 'code_ignored'
         when sampled_from = 'other' or is_venous_saturation then 'other_specimen'
-        when concept in ('pao2', 'pf_ratio') and sampled_from in ('venous', 'capillary')
+        when concept in ('pao2', 'paco2', 'pf_ratio') and sampled_from in ('venous', 'capillary')
             then 'other_specimen'
     end as unused
 from described

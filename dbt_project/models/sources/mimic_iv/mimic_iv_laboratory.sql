@@ -43,7 +43,7 @@ select
         when results._fault is not null then null
         when items.meaning is null then 'item_not_needed'
         when items.meaning = 'specimen_type' then 'specimen_label'
-        when items.meaning = 'pao2' and specimens.specimen is null then 'specimen_not_stated'
+        when items.meaning in ('pao2', 'paco2') and specimens.specimen is null then 'specimen_not_stated'
     end as _unused
 from {{ stored('mimic_iv', 'labevents') }} as results
 left join {{ ref('mimic_iv_items') }} as items on results.itemid = items.itemid
