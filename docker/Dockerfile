@@ -56,6 +56,8 @@ RUN apt-get update \
 ENV REQUESTS_CA_BUNDLE=/etc/ssl/certs/ca-certificates.crt
 USER 10001:10001
 COPY --from=wardcast-build /opt/wardcast /opt/wardcast
+# LightGBM needs OpenMP, which the slim image lacks.
+COPY --from=builder /usr/lib/*-linux-gnu/libgomp.so.1 /usr/lib/
 COPY --chown=10001:10001 docker/prepare.py /app/
 ENV PATH=/opt/wardcast/bin:$PATH
 WORKDIR /site

@@ -25,7 +25,8 @@ class Scores:
 
     `inputs` explains each row that is `scored` or `rank_only`: its `row` is a position in
     `scores`, and its contributions add up to that row's linear predictor or points.
-    The specification's `inputs` give each `term` its label and unit.
+    The specification's `inputs` give each `term` its label and unit. `uncentred` is a linear
+    model's plain term, and null on a line that centring added.
     """
 
     scores: pd.DataFrame
@@ -72,7 +73,7 @@ def score(
 
     `release` is None for a points score, and for a model that has no release. `absent` and
     `exposures` are the faults that `scoring.withholding` describes. A row's result does not depend,
-    in any bit, on the other rows. Without `explain`, `inputs` is left empty.
+    in any bit, on the other rows. Without `explain`, there are no inputs or assumptions.
     """
     mart = LANDMARKS if "kind" in features.columns else ADMISSIONS
     needed = columns_needed(model, release, mart)
@@ -87,7 +88,7 @@ def score(
     if isinstance(specification, PointsScore):
         calculation = points.calculate(specification, rows, features)
     elif release is not None:
-        calculation = prediction.calculate(release, features, trajectories)
+        calculation = prediction.calculate(release, features, trajectories, explain)
     else:
         calculation = Calculation(length)
         no_release.add(f"no release of {model} is in use", calculation.everywhere())
@@ -119,9 +120,10 @@ def score(
         "points": is_scored,
     }.items():
         scores[name] = np.where(given, calculation.results.get(name, np.nan), np.nan)
-    band = calculation.band if calculation.band is not None else texts([], np.full(length, -1))
-    scores["band"] = band.where(is_scored)
-    scores["assumptions"] = _assumptions(calculation, features).where(has_result)
+    nothing = texts([], np.full(length, -1))
+    scores["band"] = nothing if calculation.band is None else calculation.band.where(is_scored)
+    assumptions = _assumptions(calculation, features) if explain else nothing
+    scores["assumptions"] = assumptions.where(has_result)
     for column, prefix in rows.alerts.items():
         alert = (prefix + as_text(features[column])).where(is_scored | (status == "missing_inputs"))
         scores["assumptions"] = joined(scores["assumptions"], alert)
@@ -167,20 +169,25 @@ def _assumptions(calculation: Calculation, features: pd.DataFrame) -> pd.Series:
         for caveat in variable.caveats:
             rows = numbers(features, caveat.column) == caveat.value
             calculation.assumptions.add(caveat.text, rows)
-    return calculation.assumptions.text()
+    unrecorded = "not recorded: " + calculation.unrecorded.text(", ")
+    return joined(calculation.assumptions.text(), unrecorded)
 
 
 def _inputs(calculation: Calculation, has_result: Mask) -> pd.DataFrame:
     rows, lines = np.flatnonzero(has_result), calculation.lines
-    values, contributions = np.empty((2, len(rows), len(lines)))
-    for position, (value, contribution) in enumerate(lines.values()):
+    values, contributions, uncentred = np.full((3, len(rows), len(lines)), np.nan)
+    plain = calculation.uncentred or {name: part for name, (_, part) in lines.items()}
+    for position, (name, (value, contribution)) in enumerate(lines.items()):
         values[:, position], contributions[:, position] = value[rows], contribution[rows]
+        if name in plain:
+            uncentred[:, position] = plain[name][rows]
     return pd.DataFrame(
         {
             "row": np.repeat(rows, len(lines)),
             "term": texts(list(lines), np.tile(np.arange(len(lines)), len(rows))),
             "value": values.ravel(),
             "contribution": contributions.ravel(),
+            "uncentred": uncentred.ravel(),
         },
         copy=False,
     )

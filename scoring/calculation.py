@@ -26,6 +26,8 @@ class Calculation:
     values: dict[Variable, Floats] = field(default_factory=dict)
     # The lines of the explanation by name: the value shown, and its contribution.
     lines: dict[str, tuple[Floats, Floats]] = field(default_factory=dict)
+    # A linear model's plain terms, where the lines have been centred.
+    uncentred: dict[str, Floats] | None = None
     # Whichever of risk, linear_predictor and points the model gives.
     results: dict[str, Floats] = field(default_factory=dict)
     band: pd.Series | None = None
@@ -34,6 +36,8 @@ class Calculation:
         self.missing = Notes(self.length)
         self.rank_only = Notes(self.length)
         self.assumptions = Notes(self.length)
+        # The labels of unrecorded inputs, where there are too many for a remark on each.
+        self.unrecorded = Notes(self.length)
 
     def everywhere(self) -> Mask:
         return np.ones(self.length, bool)

@@ -16,9 +16,11 @@ _PROBLEMS_SHOWN = 3
 # Terminal escapes, and characters that UTF-8 or a warehouse's text column cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 # Far beyond any real figure, and small enough that no product with a patient's value overflows.
-_LIMIT = 1e12
+LARGEST_NUMBER = 1e12
 
-Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-_LIMIT, le=_LIMIT)]
+Number = Annotated[
+    float, Field(strict=True, allow_inf_nan=False, ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)
+]
 Positive = Annotated[Number, Field(gt=0)]
 
 

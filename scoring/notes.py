@@ -41,11 +41,11 @@ class Notes:
         """The rows that have any remark."""
         return np.any([np.zeros(self._length, bool), *self._rows.values()], axis=0)
 
-    def text(self) -> pd.Series:
+    def text(self, separator: str = "; ") -> pd.Series:
         """Each row's remarks in the order added, or null."""
         codes = np.zeros(self._length, np.intp)
         wordings: list[tuple[str, ...]] = [()]
         for text, rows in self._rows.items():
             codes, pairs = pd.factorize(codes * 2 + rows)
             wordings = [wordings[pair // 2] + (text,) * int(pair % 2) for pair in pairs]
-        return texts(["; ".join(wording) or None for wording in wordings], codes)
+        return texts([separator.join(wording) or None for wording in wordings], codes)

@@ -6,6 +6,7 @@ The command line imports this module, so it must not import pandas.
 import json
 from collections.abc import Mapping
 from datetime import date
+from functools import cached_property
 from importlib.resources import files
 from typing import Annotated, Any, Literal, Self
 
@@ -33,6 +34,7 @@ FORMAT_VERSION = 1
 MAX_DOCUMENT_BYTES = 5_000_000
 
 Origin = Literal["published", "recalibrated", "fitted", "demo"]
+Needs = Literal["complete_set", "some_data", "nothing"]
 Population = Literal["covid", "all_adults"]
 Text = Annotated[
     str,
@@ -70,6 +72,8 @@ class Release(Section):
     # Coefficients by term, always in the specification's order, so that equal ids give equal sums.
     terms: Mapping[str, Number]
     parameters: SerializeAsAny[Parameters]
+    # What a patient must have besides the terms. Without it, see `prerequisite`.
+    needs: Needs | None = None
     dropped_predictors: tuple[Text, ...] = ()
     notes: tuple[Text, ...] = ()
     evidence: Annotated[Mapping[str, Any], AfterValidator(documents.frozen)] = Field(
@@ -119,6 +123,8 @@ class Release(Section):
         if not self.terms_used:
             raise ValueError("terms is empty; a release needs at least one term")
         parameters.check(self.terms_used)
+        if self.needs not in (None, "nothing") and not self.prerequisite:
+            raise ValueError(f"needs cannot be {self.needs!r} for {model.name}")
         return self
 
     @model_validator(mode="after")
@@ -128,6 +134,10 @@ class Release(Section):
 
     @property
     def release_id(self) -> str:
+        return self._content_id
+
+    @cached_property
+    def _content_id(self) -> str:
         return documents.content_id(self.model, self)
 
     @property
@@ -136,14 +146,21 @@ class Release(Section):
 
     @property
     def terms_used(self) -> Terms:
-        names = (*self.terms, *self.parameters.term_names())
-        return {self.specification.terms[name]: self.terms.get(name, 0) for name in names}
+        names, known = {*self.terms, *self.parameters.term_names()}, self.specification.terms
+        return {term: self.terms.get(name, 0) for name, term in known.items() if name in names}
 
     @property
     def variables(self) -> list[Variable]:
         """Every variable that its scores depend on."""
-        variables, complete_set = variables_of(self.terms_used), self.specification.complete_set
-        return list(dict.fromkeys([*variables, complete_set])) if complete_set else variables
+        return [*variables_of(self.terms_used), *filter(None, [self.prerequisite])]
+
+    @property
+    def prerequisite(self) -> Variable | None:
+        """By default, a paper's model needs what the paper did, and trees need some data."""
+        model = self.specification
+        usual = model.complete_set if self.parameters.has_coefficients else model.least_data
+        named = {"complete_set": model.complete_set, "some_data": model.least_data, "nothing": None}
+        return named[self.needs] if self.needs else usual
 
     @property
     def optional_variables(self) -> set[Variable]:

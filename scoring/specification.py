@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Literal
 
-from scoring.terms import INTERCEPT, Interaction, Item, Term, Variable, variables_of
+from scoring.terms import INTERCEPT, Interaction, Item, Term, Variable, not_recorded, variables_of
 
 LANDMARKS, ADMISSIONS, TRAJECTORIES = "landmark_features", "admission_features", "lab_trajectories"
 DEFAULT_VARIANT = "full"
@@ -79,8 +79,6 @@ class OncePerAdmission(Rows):
 class Model:
     """What risk models and points scores have in common."""
 
-    results: ClassVar[tuple[str, ...]]
-
     name: str
     display_name: str
     question: str
@@ -95,6 +93,10 @@ class Model:
     # Groups of feeds of which it needs at least one.
     alternative_feeds: tuple[tuple[str, ...], ...] = ()
     extra_board_columns: tuple[str, ...] = ()
+
+    @property
+    def results(self) -> tuple[str, ...]:
+        raise NotImplementedError
 
     @property
     def board_kind(self) -> str:
@@ -140,13 +142,15 @@ class Band:
 class PointsScore(Model):
     """A score whose items get their points in SQL. It has no release, and gives no risk."""
 
-    results = ("points", "band")
-
     items: tuple[Item, ...]
     # Mildest first. A score takes the last band that applies.
     bands: tuple[Band, ...]
     # Without one, the total is the sum of the items' points.
     total_column: str | None = None
+
+    @property
+    def results(self) -> tuple[str, ...]:
+        return ("points", "band")
 
     def __post_init__(self) -> None:
         totals = [band.lowest_total for band in self.bands]
@@ -163,7 +167,7 @@ class Variant:
     """One way to fit a model. `method` is a module of `scoring.fitting.methods`."""
 
     method: str
-    # The candidates, if they are not all of the model's terms.
+    # Its terms, if they are not the model's candidates.
     terms: tuple[str, ...] | None = None
     # The kind of parameters that it makes, if that is not the model's usual one.
     parameters: str | None = None
@@ -188,6 +192,10 @@ class Fitting:
     # Without one, the bootstrap corrects the apparent performance for optimism.
     cross_validation: CrossValidation | None = None
     min_auroc: float
+    # The mart's NEWS2 at the moment of prediction. With age, it is the yardstick of every report.
+    news2_column: str
+    # Whether its risks order the ward board, so that it must match that yardstick.
+    orders_the_board: bool = False
     # The points scores that a report compares it with. They too must be in the standard marts.
     comparators: tuple[str, ...] = ("news2", "isaric_4c")
     # The risks that a report tabulates, unless the release has cut-offs of its own.
@@ -214,33 +222,42 @@ class Paper:
 class RiskModel(Model):
     """A model that predicts from a release."""
 
-    results = ("risk", "release_id")
-
     # A fit reads the standard marts alone.
     dbt_model: None = field(default=None, init=False)
     # The heading of its reports, and their statement of the outcome.
     title: str
     predicts: str
-    # Every term that a release may use, in the order in which contributions are added.
+    # The terms of its usual method, in the order in which they are added up.
     candidates: tuple[Term | Interaction, ...]
+    # Other terms that a release may use. Any variable may also have a not-recorded indicator.
+    further_terms: tuple[Term, ...] = ()
     # The kind of parameters in a release that names none.
     parameters: str
-    # A variable that every release needs, and that is missing just when the `set_` columns are.
+    # Each is missing just when a patient lacks what a release's `needs` can name.
     complete_set: Variable | None = None
+    least_data: Variable | None = None
+    # Whether a release's own cut-offs band its risks on the board.
+    has_bands: bool = False
     # Flags the patients to whom a release for COVID-19 may give a risk.
     covid_column: str
     fitting: Fitting
     paper: Paper | None = None
 
+    @property
+    def results(self) -> tuple[str, ...]:
+        return ("risk", "release_id", *["band"] * self.has_bands)
+
     @cached_property
     def terms(self) -> Mapping[str, Term | Interaction]:
-        return {term.name: term for term in self.candidates}
+        """Every term that a release may use, by name."""
+        indicators = map(not_recorded, variables_of(self.candidates))
+        return {term.name: term for term in (*self.candidates, *self.further_terms, *indicators)}
 
     @cached_property
     def inputs(self) -> Mapping[str, Variable]:
         variables = [
-            Variable(INTERCEPT, "", "intercept"),
-            *variables_of(self.candidates),
+            Variable(INTERCEPT, "", "a typical patient"),
+            *variables_of(self.terms.values()),
             *(Variable(term.name, "", term.label, decimals=3) for term in self.interactions),
         ]
         return {variable.name: variable for variable in variables}

@@ -29,7 +29,7 @@ class Variable:
     column: str
     label: str
     unit: str = ""
-    # An unremarkable adult's value. It is the yardstick for drivers, and never enters a score.
+    # An unremarkable adult's value. A linear model is explained against it; it changes no score.
     normal: float = 0
     decimals: int = 1
     # Feeds that it cannot do without, and feeds that it uses where a site has them.
@@ -46,6 +46,15 @@ class Variable:
     unusable_when: tuple[Caveat, ...] = ()
     # The laboratory test whose trajectory gives `column`, which is then not a mart column.
     test: str | None = None
+    # 1 if risk can only rise with the value, and −1 if it can only fall. Trees are held to this.
+    direction: int = 0
+    # A wrong value stays in it for the rest of the stay, and not only for the model's window.
+    spans_stay: bool = False
+
+    @property
+    def has_default(self) -> bool:
+        """Whether it has a value, such as "no" or air, even where its feed is absent."""
+        return self.is_flag or bool(self.caveats)
 
     @property
     def missing_text(self) -> str:

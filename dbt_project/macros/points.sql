@@ -129,7 +129,7 @@
             {{ exact_mean('value') }} as day_mean,
             min(value) as day_min,
             max(value) as day_max,
-            nullif(count(value), 0) as day_count,
+            count(value) as day_count,
             {{ median('value') }} as day_median,
             {{ median('next_value') }} as next_median,
             min(case when value is not null then seconds_old end) as seconds_old,

@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +12,10 @@ from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
 from orchestration.core.text import progress
 from orchestration.core.times import now
+from scoring.registry import RISK_MODELS
+
+if TYPE_CHECKING:
+    from scoring.release import Release
 
 # More than a fit's usual quarter, so that the day-4 model has enough deaths to be tested on.
 _HELD_OUT_SHARE = 0.4
@@ -28,7 +33,7 @@ _HELD_OUT_SHARE = 0.4
     help="Daily runs to replay once the models are in use.",
 )
 def command(folder: Path, admissions: int, seed: int, days: int) -> None:
-    """Build a synthetic hospital as a site, fit and promote the models, and run it."""
+    """Build a synthetic hospital as a site, fit the models, promote those that pass, and run it."""
     from orchestration.admin.new_site import create_site
     from orchestration.pages.reports.morning import REPORT_FILE
     from orchestration.synthetic import Hospital, write_codes, write_extract
@@ -69,19 +74,25 @@ def command(folder: Path, admissions: int, seed: int, days: int) -> None:
 
 
 def _fit_and_promote(site: Site, hold_out_from: date) -> None:
+    """Promote each model's best candidate that meets every limit."""
     from orchestration.admin.fitting import studies
-    from orchestration.ledger.assessments import promote_on_evidence
+    from orchestration.ledger.promotion import promote_on_evidence
     from orchestration.steps.access import writing
     from scoring.fitting.options import FitOptions
 
     click.echo("\nFitting every model, with fewer resamples than `wardcast fit` uses.")
-    for result in studies.fit(
-        site, "all", FitOptions(quick=True, hold_out_from=hold_out_from), progress()
-    ):
-        click.echo(summary(result))
-        if release := result.findings.release:
-            reason = "A demo on synthetic data uses every model that could be fitted."
-            with writing(site) as warehouse:
-                _, overridden = promote_on_evidence(site, warehouse, release, reason, accept=True)
-            how = " all the same, since this is a demo" if overridden else ""
-            click.echo(f"Promoted {release.release_id}{how}.\n")
+    passed: dict[str, list[Release]] = {model: [] for model in RISK_MODELS}
+    for model, variant in (("all", "full"), ("dynamic_48h", "boosted")):
+        options = FitOptions(quick=True, hold_out_from=hold_out_from, variant=variant)
+        for result in studies.fit(site, model, options, progress()):
+            click.echo(summary(result))
+            if result.findings.release and not result.findings.refusals:
+                passed[result.findings.model].append(result.findings.release)
+    for model, candidates in passed.items():
+        if not candidates:
+            click.echo(f"Not promoted: {model}, since no fit of it met every limit.")
+            continue
+        best = max(candidates, key=lambda release: release.evidence["held_out"]["auroc"])
+        with writing(site) as warehouse:
+            promote_on_evidence(site, warehouse, best, None)
+        click.echo(f"Promoted {best.release_id}.")

@@ -33,7 +33,7 @@ def list_releases() -> None:
         [
             *(row[name] for name in ("release_id", "origin", "population")),
             shown(row["added_at"], site.settings.zone),
-            "in use" if row["is_active"] else "",
+            "in use" if row["is_active"] else "in shadow" if row["is_shadow"] else "",
         ]
         for row in _held(site)
     ]
@@ -55,11 +55,14 @@ def show(name: str) -> None:
         "training window": f"{window.start} to {window.end}",
         "parent": release.parent_release_id,
         "dropped": "; ".join(release.dropped_predictors),
-        **release.parameters.model_dump(mode="json"),
+        "needs": release.needs,
+        **release.parameters.model_dump(mode="json", exclude={"trees", "typical"}),
     }
     click.echo(table((label, fact) for label, fact in facts.items() if fact not in (None, "")))
-    terms = [(term.name, term.label, release.terms.get(term.name)) for term in release.terms_used]
-    click.echo("\n" + table(terms, ["term", "meaning", "coefficient"]))
+    figures = release.terms or getattr(release.parameters, "typical", {})
+    terms = [(term.name, term.label, figures.get(term.name)) for term in release.terms_used]
+    heading = "coefficient" if release.terms else "typical value"
+    click.echo("\n" + table(terms, ["term", "meaning", heading]))
     for note in release.notes:
         click.echo(f"\n{plain(note)}")
     with reading(site) as reader:
@@ -73,6 +76,7 @@ def show(name: str) -> None:
     ]
     if evidence:
         click.echo("\n" + table(evidence, ["evidence here", "met the limits", "report"]))
+    _show_band_changes(site, release)
 
 
 @command.command("export")
@@ -118,7 +122,7 @@ def import_release(file: Path) -> None:
 @click.option("--accept", metavar="REASON", help="Override any refusal, for this recorded reason.")
 def promote(name: str, reason: str | None, accept: str | None) -> None:
     """Put a release in use, if its evidence on this site meets the limits."""
-    from orchestration.ledger.assessments import promote_on_evidence
+    from orchestration.ledger.promotion import promote_on_evidence
     from orchestration.steps.scores.takedowns import changing_the_board
 
     if accept is not None and (reason is not None or not accept.strip()):
@@ -132,6 +136,58 @@ def promote(name: str, reason: str | None, accept: str | None) -> None:
     for refusal in overridden:
         click.echo(f"Overridden: {refusal}")
     click.echo(f"{release.release_id} scores {_coverage(site, after)}.")
+
+
+@command.command("shadow")
+@click.argument("name", metavar="RELEASE")
+@click.option("--stop", is_flag=True, help="Stop scoring it. Its scores so far are kept.")
+def shadow(name: str, stop: bool) -> None:
+    """Score a candidate in every run, unseen by the wards, and show who would change band."""
+    from orchestration.ledger.releases import set_shadow
+    from orchestration.steps.access import writing
+
+    site = current_site()
+    release = find_release(site, name)
+    with writing(site, bears_on_scores=False) as warehouse:
+        is_changed = set_shadow(site, warehouse, release, stop=stop)
+    if stop and not is_changed:
+        raise WardcastError(f"{release.release_id} is not in shadow.")
+    if stop:
+        click.echo(f"{release.release_id} is no longer in shadow.")
+        return
+    click.echo(
+        f"{release.release_id} is in shadow{', from the next run' * is_changed}. See "
+        "reporting.shadow_scores, shadow_board and shadow_performance."
+    )
+    _show_band_changes(site, release)
+
+
+def _show_band_changes(site: Site, release: "Release") -> None:
+    with reading(site) as reader:
+        rows = reader.rows(
+            "select * from {reporting}.shadow_board where release_id = :id"
+            " order by shadow_risk desc nulls last, admission_id",
+            id=release.release_id,
+        )
+    if not any(row["band_in_use"] or row["shadow_band"] for row in rows):
+        return
+    changes = [
+        [
+            row["display_id"] or row["admission_id"],
+            row["ward_name"],
+            _banded(row["risk_in_use"], row["band_in_use"]),
+            _banded(row["shadow_risk"], row["shadow_band"]),
+        ]
+        for row in rows
+        if row["changes_band"]
+    ]
+    click.echo(f"\n{len(changes):,} of {len(rows):,} inpatients would change band.")
+    if changes:
+        click.echo(table(changes, ["patient", "ward", "now", "under this release"]))
+
+
+def _banded(risk: float | None, band: str | None) -> str:
+    return "no risk" if risk is None else f"{risk:.1%} {band or ''}"
 
 
 @command.command("rollback")

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -21,15 +22,15 @@ Options = TypeVar("Options", bound=Scope)
 _FORMS: dict[str, dict[str, Any]] = {
     **{name: {"metavar": "YYYY-MM-DD"} for name in ("since", "until", "hold_out_from")},
     **{name: {"metavar": "NAME"} for name in ("hospital", "hold_out_hospital")},
-    **{name: {"is_flag": True} for name in ("quick", "slope")},
+    **{name: {"is_flag": True} for name in ("quick", "slope", "strict")},
     "release": {"metavar": "RELEASE"},
     "without": {"metavar": "PREDICTOR", "multiple": True},
     "variant": {"type": click.Choice(VARIANTS)},
-    "gamma": {"type": float},
+    **{name: {"type": float} for name in ("gamma", "hold_out_share")},
 }
 
 
-def _options_of(options: type[Scope]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def options_of(options: type[Scope]) -> Callable[[Callable[..., None]], Callable[..., None]]:
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         for name, field in reversed(options.model_fields.items()):
             command = click.option(
@@ -44,7 +45,7 @@ def _options_of(options: type[Scope]) -> Callable[[Callable[..., None]], Callabl
     return decorate
 
 
-def _checked(options: type[Options], given: dict[str, Any]) -> Options:
+def checked(options: type[Options], given: dict[str, Any]) -> Options:
     try:
         return options.model_validate(given)
     except ValidationError as error:
@@ -53,10 +54,10 @@ def _checked(options: type[Options], given: dict[str, Any]) -> Options:
 
 @click.command("fit", epilog=f"MODEL is one of {', '.join(RISK_MODELS)}.")
 @click.argument("model", type=click.Choice([*RISK_MODELS, "all"]), metavar="MODEL|all")
-@_options_of(FitOptions)
+@options_of(FitOptions)
 def fit(model: str, **given: Any) -> None:
     """Fit a candidate release to this site's history, and print its id last."""
-    site, options, say = current_site(), _checked(FitOptions, given), progress()
+    site, options, say = current_site(), checked(FitOptions, given), progress()
     from orchestration.admin.fitting import studies
 
     _conclude(studies.fit(site, model, options, say))
@@ -64,10 +65,10 @@ def fit(model: str, **given: Any) -> None:
 
 @click.command("recalibrate")
 @click.argument("model", type=click.Choice(list(RISK_MODELS)), metavar="MODEL")
-@_options_of(RecalibrationOptions)
+@options_of(RecalibrationOptions)
 def recalibrate(model: str, **given: Any) -> None:
     """Update a release on this site's outcomes, and print the new id last."""
-    site, options, say = current_site(), _checked(RecalibrationOptions, given), progress()
+    site, options, say = current_site(), checked(RecalibrationOptions, given), progress()
     from orchestration.admin.fitting import studies
 
     _conclude([studies.recalibrate(site, model, options, say)])
@@ -75,13 +76,20 @@ def recalibrate(model: str, **given: Any) -> None:
 
 @click.command("validate")
 @click.argument("name", metavar="RELEASE")
-@_options_of(Scope)
-def validate(name: str, **given: Any) -> None:
+@click.option(
+    "--scores",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write each prediction to this CSV file, with its outcome.",
+)
+@options_of(Scope)
+def validate(name: str, scores: Path | None, **given: Any) -> None:
     """Test a release on this site's patients, or on a period or hospital."""
-    site, scope, say = current_site(), _checked(Scope, given), progress()
+    site, scope, say = current_site(), checked(Scope, given), progress()
     from orchestration.admin.fitting import studies
 
-    _conclude([studies.validate(site, name, scope, say)])
+    if scores and not scores.parent.is_dir():
+        raise ConfigurationError(f"There is no folder {scores.parent} to write the scores to.")
+    _conclude([studies.validate(site, name, scope, say, scores)])
 
 
 commands = (fit, recalibrate, validate)

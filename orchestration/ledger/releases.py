@@ -3,6 +3,7 @@
 import getpass
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
 from orchestration.core.errors import ConfigurationError, WardcastError
 from orchestration.core.site import Site
@@ -61,6 +62,8 @@ def promote(
     Returns the time after which it scores; None means always.
     """
     check_promotable(site, warehouse, release)
+    if release in shadows(warehouse):
+        set_shadow(site, warehouse, release, stop=True)
     return _record(warehouse, "promote", release.model, release.release_id, reason, **evidence)
 
 
@@ -82,6 +85,36 @@ def roll_back(
     return restored, _record(warehouse, "rollback", model, restored, reason)
 
 
+def shadows(warehouse: Warehouse) -> list[Release]:
+    rows = warehouse.execute(
+        "select document from {reporting}.releases where is_shadow order by release_id"
+    )
+    return [_parsed(row["document"]) for row in rows]
+
+
+def set_shadow(site: Site, warehouse: Warehouse, release: Release, *, stop: bool) -> bool:
+    """Start or stop scoring a release unseen. Returns whether that changed anything."""
+    if not stop:
+        check_promotable(site, warehouse, release)
+    if (release in shadows(warehouse)) != stop:
+        return False
+    warehouse.insert(
+        "{ledger}.shadows",
+        shadow_id=warehouse.value("select count(*) + 1 from {ledger}.shadows"),
+        release_id=release.release_id,
+        action="stop" if stop else "start",
+        made_at=now(),
+        made_by=getpass.getuser(),
+    )
+    return True
+
+
+@lru_cache(maxsize=32)
+def _parsed(document: str) -> Release:
+    """Several steps of a run read each release, and trees take a while to validate."""
+    return Release.from_json(document)
+
+
 def coverages(site: Site, warehouse: Warehouse, model: str) -> list[Coverage]:
     """Return a model's coverages, oldest first. The first covers all time, perhaps with None."""
     refuse_changed_nature(site, warehouse)
@@ -93,7 +126,7 @@ def coverages(site: Site, warehouse: Warehouse, model: str) -> list[Coverage]:
     )
     documents = {None: None} | {row["covers_after"]: row["document"] for row in rows}
     return [
-        Coverage(Release.from_json(document) if document else None, after)
+        Coverage(_parsed(document) if document else None, after)
         for after, document in documents.items()
     ]
 
@@ -106,12 +139,13 @@ def held(warehouse: Warehouse, model: str) -> dict[str, Release]:
     rows = warehouse.execute(
         "select release_id, document from {ledger}.releases where model = :model", model=model
     )
-    return {row["release_id"]: Release.from_json(row["document"]) for row in rows}
+    return {row["release_id"]: _parsed(row["document"]) for row in rows}
 
 
 def named(warehouse: Warehouse, name: str) -> Release:
-    rows = warehouse.execute("select release_id, document from {ledger}.releases")
-    return Release.from_json(row_named(rows, name)["document"])
+    found = row_named(warehouse.execute("select release_id from {ledger}.releases"), name)
+    query = "select document from {ledger}.releases where release_id = :id"
+    return _parsed(warehouse.value(query, id=found["release_id"]))
 
 
 def rollbacks(warehouse: Warehouse) -> list[Row]:

@@ -21,6 +21,7 @@ _FOLDER = Path(__file__).parent
 # Each view's file name starts with a number, because later views read earlier ones.
 VIEW_FILES = sorted((_FOLDER / "views").glob("*.sql"))
 _SCORE_TYPES = {"time": "timestamp", "risk": "double precision", "points": "integer"}
+_DESCRIBED_AS = {"shadow_performance": "model_performance"}
 _JINJA = jinja2.Environment(
     loader=jinja2.FileSystemLoader(_FOLDER),
     undefined=jinja2.StrictUndefined,
@@ -38,7 +39,8 @@ class View:
     """The descriptions of every view's columns, by "view.column" or by the column alone."""
 
     def describe(self, column: str) -> str:
-        return self.column_texts.get(f"{self.name}.{column}") or self.column_texts.get(column, "")
+        name = _DESCRIBED_AS.get(self.name, self.name)
+        return self.column_texts.get(f"{name}.{column}") or self.column_texts.get(column, "")
 
     def reads(self, schema: str) -> list[str]:
         """Return the tables of "ledger", or the views of "reporting", that the SQL names."""

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from scoring.board.bands import banded, site_bands
 from scoring.board.conditions import first_that_holds
 from scoring.board.thresholds import BoardSettings
 from scoring.models import dynamic_48h, news2
@@ -15,17 +16,9 @@ _ALARMING = ["high", "raised"]
 
 
 def risk_band(board: pd.DataFrame, thresholds: BoardSettings) -> pd.Series:
-    risk = board["dynamic_48h_risk"].astype(float)
-    return first_that_holds(
-        {
-            "end_of_life": board["end_of_life_care"] == 1,
-            "rank_only": board["dynamic_48h_status"] == "rank_only",
-            "high": risk >= thresholds.high_risk,
-            "raised": risk >= thresholds.raised_risk,
-            "low": risk.notna(),
-        },
-        "unscored",
-    )
+    band = banded(board["dynamic_48h_risk"].astype(float), site_bands(thresholds))
+    band = band.fillna("unscored").mask(board["dynamic_48h_status"] == "rank_only", "rank_only")
+    return band.mask(board["end_of_life_care"] == 1, "end_of_life")
 
 
 def with_priority(board: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from scoring.feeds.checks import FEED_CHECKS
 from scoring.feeds.findings import NEVER, Finding
-from scoring.feeds.names import COMBINED, CONCEPT_KINDS, TIME_FEEDS, VITAL_SIGNS
+from scoring.feeds.names import COMBINED, CONCEPT_KINDS, TIME_FEEDS
+from scoring.measures import VITAL_SIGNS
 from scoring.withholding import EXPOSURE_COLUMNS
 
 # Usually charted once, on arrival.

@@ -4,7 +4,6 @@ from scoring.measures import CONCEPTS
 
 # Each stored concept with its kind, such as bedside, blood or coded.
 CONCEPT_KINDS = {row["stored_as"]: row["kind"] for row in CONCEPTS.values()}
-VITAL_SIGNS = ("heart_rate", "respiratory_rate", "spo2", "systolic_bp", "temperature")
 TABLE_FEEDS = ("diagnoses", "interventions", "medications", "ward_stays")
 # When vital signs were measured and blood was sampled, each with the kind of concept so timed.
 TIME_FEEDS = {"vital_sign_times": "bedside", "sampling_times": "blood"}

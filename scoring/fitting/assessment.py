@@ -1,13 +1,16 @@
 """How a release does on patients that it has not seen, alone and beside other scores."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from scoring.design import Floats, Mask
+from scoring.design import Floats, numbers
 from scoring.disclosure import SMALLEST_CELL
+from scoring.estimators.errors import FitError
+from scoring.estimators.logistic import fit_logistic
 from scoring.evaluation.calibration import (
     BinnedCalibration,
     SmoothCalibration,
@@ -24,11 +27,12 @@ from scoring.evaluation.summary import ranking_measures, risk_measures, scaled_b
 from scoring.evaluation.thresholds import NetBenefit, ThresholdRow, net_benefit, threshold_table
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.samples import subgroups
+from scoring.follow_up import Event
 from scoring.parameters.linear import CutOffParameters
 from scoring.registry import MODELS
 from scoring.release import Release
 
-ACTIVE, FOREST = "active_release", "random_forest"
+ACTIVE, FOREST, NEWS2_AND_AGE = "active_release", "random_forest", "news2_and_age"
 # Where nearly all the risks lie, and so what the second calibration plot shows.
 LOW_RISKS = 0.3
 
@@ -53,6 +57,14 @@ class RiskCurves:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """The shares that got a result, of the rows and deaths that had any data to go on."""
+
+    rows: float
+    deaths: float
+
+
+@dataclass(frozen=True)
 class Assessment:
     overall: Performance
     subgroups: dict[str, dict[str, Performance]]
@@ -60,6 +72,9 @@ class Assessment:
     comparators: dict[str, Performance]
     discrimination: DiscriminationCurve | None = None
     curves: RiskCurves | None = None
+    coverage: Coverage | None = None
+    # The same measures, and NEWS2 and age, of the scores that runs made at their as-of times.
+    as_of: "Assessment | None" = None
 
 
 def assess(
@@ -67,27 +82,21 @@ def assess(
 ) -> Assessment:
     """`result` holds each row's risk or, if the release only ranks, its linear predictor."""
     is_risk = release.gives_risks
-    died, patients = cohort.died, cohort.patients
-
-    def performance(rows: Mask, seed: int | None = None) -> Performance:
-        part, arrays = cohort.part(rows), (died[rows], result[rows], patients[rows])
-        measures = {}
-        if _can_show(part):
-            measures = risk_measures(*arrays, seed=seed) if is_risk else ranking_measures(*arrays)
-        return Performance(part.admissions, part.deaths, measures)
-
-    overall = performance(np.ones(len(cohort), bool), seed)
+    overall = _performance(cohort, result, is_risk, seed)
     if not overall.measures:
         return Assessment(overall, {}, {})
     groups = {
         grouping: {
-            name: performance(rows)
+            name: _performance(cohort.part(rows), result[rows], is_risk)
             for name in labels.cat.categories
             if (rows := (labels == name).to_numpy()).any() and name != "no COVID-19"
         }
         for grouping, labels in subgroups(cohort.rows).items()
     }
-    others = dict(_other_scores(cohort, release))
+    news2 = cohort.column(release.specification.fitting.news2_column)
+    others = dict(
+        [(NEWS2_AND_AGE, (news2_and_age(cohort, news2), None)), *_other_scores(cohort, release)]
+    )
     if forest is not None:
         others[FOREST] = forest, forest
     comparators = {
@@ -95,7 +104,61 @@ def assess(
         for name, (rank, risk) in others.items()
     }
     curves = _curves(cohort, release, result) if is_risk else None
-    return Assessment(overall, groups, comparators, discrimination_curve(died, result), curves)
+    return Assessment(
+        overall, groups, comparators, discrimination_curve(cohort.died, result), curves
+    )
+
+
+def coverage_of(cohort: Cohort, release: Release, scores: pd.DataFrame) -> Coverage:
+    """`cohort` is the test sample before any row was left out for want of a score."""
+    is_due = cohort.has_least_data() | (release.needs == "nothing")
+    if release.gives_risks:
+        is_due &= (scores["status"] != "rank_only").to_numpy()
+    due, scored = cohort.part(is_due), cohort.part(is_due & scores["linear_predictor"].notna())
+    return Coverage(len(scored) / max(len(due), 1), scored.deaths / max(due.deaths, 1))
+
+
+def assess_as_of_scores(cohort: Cohort, release: Release, seed: int) -> Assessment | None:
+    """Judge the stored as-of scores of the cohort's stays, if there are any with an outcome."""
+    stored, column = cohort.history.as_of_scores, result_column(release)
+    if stored.empty:
+        return None
+    stays = cohort.rows.drop_duplicates("admission")[
+        ["admission", "patient", "age", "died_in_stay"]
+    ]
+    ids = cohort.history.admissions["admission_id"].to_numpy()[stays["admission"]]
+    rows = stored.dropna(subset=column).merge(stays.assign(admission_id=ids), on="admission_id")
+    if release.horizon_hours:
+        rows = rows[~rows["event"].isin([Event.PENDING, Event.UNKNOWN])]
+    rows["died"] = rows["event"] == Event.DEATH if release.horizon_hours else rows["died_in_stay"]
+    if rows.empty:
+        return None
+    shown, result = replace(cohort, rows=rows), numbers(rows, column)
+    yardstick = _compare(shown, result, news2_and_age(shown, numbers(rows, "news2")), None)
+    overall = _performance(shown, result, release.gives_risks, seed)
+    return Assessment(overall, {}, {NEWS2_AND_AGE: yardstick})
+
+
+def result_column(release: Release) -> str:
+    return "risk" if release.gives_risks else "linear_predictor"
+
+
+def news2_and_age(cohort: Cohort, news2: Floats) -> Floats:
+    """Return the risk from a logistic model of these two. Fitted to these rows, it is flattered."""
+    x = np.column_stack([news2, numbers(cohort.rows, "age")])
+    known, risk = ~np.isnan(x).any(axis=1), np.full(len(x), np.nan)
+    with suppress(FitError):
+        risk[known] = fit_logistic(x[known], cohort.died[known]).risk(x[known])
+    return risk
+
+
+def _performance(
+    cohort: Cohort, result: Floats, is_risk: bool, seed: int | None = None
+) -> Performance:
+    arrays, measures = (cohort.died, result, cohort.patients), {}
+    if _can_show(cohort):
+        measures = risk_measures(*arrays, seed=seed) if is_risk else ranking_measures(*arrays)
+    return Performance(cohort.admissions, cohort.deaths, measures)
 
 
 def _can_show(cohort: Cohort) -> bool:
@@ -139,9 +202,9 @@ def _compare(cohort: Cohort, own: Floats, rank: Floats, risk: Floats | None) -> 
 
 def _curves(cohort: Cohort, release: Release, risk: Floats) -> RiskCurves:
     died, parameters = cohort.died, release.parameters
-    if isinstance(parameters, CutOffParameters):
-        rules, news2 = [], _points(cohort, "news2")
-        has_news2 = ~np.isnan(news2)
+    news2 = cohort.column(release.specification.fitting.news2_column)
+    has_news2, rules = ~np.isnan(news2), []
+    if isinstance(parameters, CutOffParameters) and parameters.cut_offs and has_news2.any():
         tables = threshold_table(died, risk, parameters.cut_offs)
         matches = threshold_table(died[has_news2], news2[has_news2], (4, 5, 6))
         for row, match in zip(tables, matches, strict=True):

@@ -16,7 +16,8 @@ from scoring.fitting.cohort import Cohort
 from scoring.release import Release
 from scoring.terms import Term, Variable, variables_of
 
-_EFFECTS_SHOWN = 6
+_EFFECTS_SHOWN, _INPUTS_SHOWN = 6, 20
+_ROWS_EXPLAINED = 10_000
 # Explained variation and the forest settle long before this many rows.
 _MAX_ROWS = 100_000
 
@@ -28,6 +29,19 @@ class Effect:
     forest: LocalEffects
 
 
+def importance(cohort: Cohort, release: Release, seed: int) -> dict[str, float]:
+    """Return the inputs that move the predictor most from a typical patient's, on average."""
+    values = values_by_variable(_sampled(cohort, _ROWS_EXPLAINED, seed), release)
+    by_name = {variable.name: column for variable, column in values.items()}
+    parts = release.parameters.contributions(release.terms_used, by_name)
+    sizes = {variable.label: float(np.abs(parts[variable.name]).mean()) for variable in values}
+    return dict(sorted(sizes.items(), key=lambda item: -item[1])[:_INPUTS_SHOWN])
+
+
+def _sampled(cohort: Cohort, rows: int, seed: int) -> Cohort:
+    return cohort.part(np.random.default_rng(seed).permutation(len(cohort)) < rows)
+
+
 class Benchmark:
     """Compares a release with a forest fitted to the candidates' values, missing ones included."""
 
@@ -37,8 +51,7 @@ class Benchmark:
         # A test that the release dropped has no mixed model, so the forest goes without it.
         tests = {None, *(variable.test for variable in release.variables)}
         self._variables = [each for each in variables_of(candidates.terms) if each.test in tests]
-        cohort = candidates.cohort
-        cohort = cohort.part(np.random.default_rng(seed).permutation(len(cohort)) < _MAX_ROWS)
+        cohort = _sampled(candidates.cohort, _MAX_ROWS, seed)
         self._x, self._died = self._values(cohort), cohort.died
         self._forest = fit_forest(self._x, self._died, seed=seed)
 
@@ -81,8 +94,7 @@ class Benchmark:
 
     def _model_risk(self, x: Floats) -> Floats:
         parameters = self._release.parameters
-        parts = parameters.contributions(self._terms, self._by_name(x))
-        return parameters.risk(sum(parts.values(), np.zeros(len(x))))
+        return parameters.risk(parameters.predictor(self._terms, self._by_name(x)))
 
     def _by_name(self, x: Floats) -> dict[str, Floats]:
         return {variable.name: x[:, j] for j, variable in enumerate(self._variables)}

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from scoring.apply import score
+from scoring.design import Mask, numbers
 from scoring.estimators.design import Floats, Ints, chunks
 from scoring.fitting.history import SiteHistory
 from scoring.registry import MODELS, RISK_MODELS
@@ -21,11 +22,15 @@ _BATCH_ROWS = 50_000
 
 @dataclass(frozen=True)
 class Exclusion:
-    """One reason for leaving rows out. `admissions` counts the stays that it left with no row."""
+    """One reason for leaving rows out.
+
+    `admissions` counts the stays that it left with no row, and `deaths` those that ended in death.
+    """
 
     reason: str
     admissions: int
     rows: int
+    deaths: int = 0
     # Whether scoring would give these rows no result, though they are in the model's cohort.
     is_unscored: bool = False
 
@@ -67,6 +72,11 @@ class Cohort:
         return int(self.rows["admission"][self.rows["died"]].nunique())
 
     @property
+    def deaths_in_stay(self) -> int:
+        """Deaths at any time in the stay, whatever the model's horizon."""
+        return int(self.rows["admission"][self.rows["died_in_stay"]].nunique())
+
+    @property
     def period(self) -> tuple[date, date]:
         return self.rows["date"].min().date(), self.rows["date"].max().date()
 
@@ -78,7 +88,12 @@ class Cohort:
         if not (leaving := np.asarray(rows, bool)).any():
             return self
         kept = self.part(~leaving)
-        exclusion = Exclusion(reason, self.admissions - kept.admissions, int(leaving.sum()))
+        exclusion = Exclusion(
+            reason,
+            self.admissions - kept.admissions,
+            int(leaving.sum()),
+            self.deaths_in_stay - kept.deaths_in_stay,
+        )
         return replace(kept, exclusions=(*self.exclusions, exclusion))
 
     def without_reasons(self, reasons: pd.Series) -> "Cohort":
@@ -91,10 +106,29 @@ class Cohort:
 
     def features(self) -> Iterator[pd.DataFrame]:
         """The mart's rows, in order and in batches. An empty cohort gives one empty batch."""
-        history = self.history
-        mart = history.landmarks if MODELS[self.model].at_landmarks else history.admissions
         for batch in chunks(max(len(self), 1), _BATCH_ROWS):
-            yield mart.iloc[self.rows.index[batch]]
+            yield self._mart.iloc[self.rows.index[batch]]
+
+    @property
+    def _mart(self) -> pd.DataFrame:
+        history = self.history
+        return history.landmarks if MODELS[self.model].at_landmarks else history.admissions
+
+    def column(self, name: str) -> Floats:
+        """One of the mart's numeric columns, for these rows."""
+        return numbers(self._mart, name)[self.rows.index]
+
+    def keys(self) -> pd.DataFrame:
+        """Each row's `admission_id` and `prediction_time`, under a new index."""
+        names = {"admission_id": "admission_id"}
+        names[self.specification.rows[0].time_column] = "prediction_time"
+        keys = self._mart[list(names)].rename(columns=names)
+        return keys.iloc[self.rows.index].reset_index(drop=True)
+
+    def has_least_data(self) -> Mask:
+        """Which rows have enough for any release of the model to say something."""
+        least = self.specification.least_data
+        return ~np.isnan(self.column(least.column)) if least else np.ones(len(self), bool)
 
     def inputs(self, release: Release) -> Iterator[pd.DataFrame]:
         """The features, with any levels and slopes under this release's mixed models."""
@@ -119,7 +153,7 @@ class Cohort:
         return pd.concat(parts).set_axis(self.rows.index)
 
     def scored_by(self, release: Release, needing: str) -> tuple["Cohort", pd.DataFrame]:
-        """Exclude the rows whose score lacks `needing`. Also return the other rows' scores."""
+        """Exclude the rows whose score lacks `needing`. Also return every row's score."""
         scores = self.scores(self.model, release)
         reasons = scores["reason"].mask(
             scores["status"] == "withheld", "withheld: " + scores["reason"]
@@ -128,4 +162,4 @@ class Cohort:
         added = (
             replace(each, is_unscored=True) for each in cohort.exclusions[len(self.exclusions) :]
         )
-        return replace(cohort, exclusions=(*self.exclusions, *added)), scores.loc[cohort.rows.index]
+        return replace(cohort, exclusions=(*self.exclusions, *added)), scores

@@ -5,19 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_pandas_object
 
 from scoring.apply import ineligible_reasons
 from scoring.design import Mask, numbers
 from scoring.documents import quoted
 from scoring.estimators.risk_sets import Status
 from scoring.fitting.cohort import Cohort, Exclusion
-from scoring.fitting.history import SiteHistory, Training
+from scoring.fitting.history import HoldOut, SiteHistory, Training
 from scoring.fitting.options import OptionError, Scope, StudyDesign
 from scoring.follow_up import KNOWN_OUTCOMES, Event, too_recent
 from scoring.notes import as_text
 
 MAX_OPEN_SHARE = 0.01
 HELD_OUT_SHARE = 0.25
+# If no date comes this near to that share, the patients of one date are split at random.
+_SHARE_TOLERANCE = 0.05
 
 
 def eligible(
@@ -50,7 +53,7 @@ def _admissions(history: SiteHistory, model: str) -> Cohort:
             "patient": pd.factorize(mart["patient_id"], sort=True)[0],
             "admitted_at": mart["admitted_at"],
             "date": local.dt.tz_localize(None).dt.normalize(),
-            "died": as_text(mart["outcome"]) == "died",
+            **dict.fromkeys(["died", "died_in_stay"], as_text(mart["outcome"]) == "died"),
             **{name: as_text(mart[name]).astype("category") for name in ("hospital", "ethnicity")},
             **{name: numbers(mart, name) for name in flags},
         }
@@ -107,7 +110,6 @@ def _landmarks(stays: Cohort) -> Cohort:
     chosen = np.flatnonzero(np.isin(stay, stays.rows.index))
     rows = stays.rows.loc[stay[chosen]].set_axis(chosen)
     rows["landmark_number"] = numbers(mart, "landmark_number")[chosen]
-    rows["has_covid"] = numbers(mart, "has_covid")[chosen]
     # The stays excluded so far brought no landmarks.
     exclusions = tuple(replace(exclusion, rows=0) for exclusion in stays.exclusions)
     return replace(stays, rows=rows, exclusions=exclusions)
@@ -138,9 +140,7 @@ def unseen(cohort: Cohort, trainings: Sequence[Training]) -> Cohort:
         used = stays["date"].between(pd.Timestamp(training.start), pd.Timestamp(training.end))
         if training.only_hospital is not None:
             used &= stays["hospital"] == training.only_hospital
-        if training.except_hospital is not None:
-            used &= stays["hospital"] != training.except_hospital
-        seen |= used
+        seen |= used & ~_is_held_out(cohort.history, stays, training.hold_out)
     mart = cohort.history.admissions
     if cohort.specification.at_landmarks:
         seen &= mart["admission_id"].isin(cohort.history.landmarks["admission_id"])
@@ -156,15 +156,40 @@ def unseen(cohort: Cohort, trainings: Sequence[Training]) -> Cohort:
     return cohort
 
 
-def split(cohort: Cohort, design: StudyDesign) -> tuple[Cohort, Cohort]:
+def hold_out_for(cohort: Cohort, design: StudyDesign) -> HoldOut:
+    if design.hold_out_hospital is not None:
+        return HoldOut(hospital=design.hold_out_hospital)
+    if design.hold_out_share:
+        return HoldOut(share=design.hold_out_share, seed=design.seed)
+    if design.hold_out_from or not len(cohort):
+        return HoldOut(since=design.hold_out_from)
+    dates = cohort.rows.drop_duplicates("admission")["date"]
+    first = dates.quantile(1 - HELD_OUT_SHARE, interpolation="higher")
+    later, tied = (dates > first).mean(), (dates == first).mean()
+    if later + tied <= HELD_OUT_SHARE + _SHARE_TOLERANCE:
+        return HoldOut(since=first.date())
+    return HoldOut(since=first.date(), share=(HELD_OUT_SHARE - later) / tied, seed=design.seed)
+
+
+def _is_held_out(history: SiteHistory, rows: pd.DataFrame, rule: HoldOut) -> Mask:
+    if rule.hospital is not None:
+        return (rows["hospital"] == rule.hospital).to_numpy()
+    is_drawn = np.full(len(rows), rule.since is not None)
+    if rule.share is not None:
+        # A hash gives a patient the same draw in every model, and in a later validation.
+        patients = history.admissions["patient_id"].astype("str")
+        draws = hash_pandas_object(patients, index=False, hash_key=f"{rule.seed:016}") / 2**64
+        is_drawn = draws.to_numpy()[rows["admission"]] < rule.share
+    if rule.since is None:
+        return is_drawn
+    first = pd.Timestamp(rule.since)
+    return ((rows["date"] > first) | ((rows["date"] == first) & is_drawn)).to_numpy()
+
+
+def split(cohort: Cohort, rule: HoldOut) -> tuple[Cohort, Cohort]:
     """The development and held-out rows. No patient is in both."""
     rows = cohort.rows
-    if design.hold_out_hospital is not None:
-        held_out = (rows["hospital"] == design.hold_out_hospital).to_numpy()
-    else:
-        dates = rows.drop_duplicates("admission")["date"]
-        first = design.hold_out_from or dates.quantile(1 - HELD_OUT_SHARE, interpolation="higher")
-        held_out = (rows["date"] >= pd.Timestamp(first)).to_numpy()
+    held_out = _is_held_out(cohort.history, rows, rule)
     # A patient's first stay decides. To drop a stay because another follows would drop survivors.
     crossed = held_out != _side_of_first_admission(rows, held_out)
     development, test = (

@@ -12,8 +12,8 @@ from scoring.evaluation.intervals import Estimate
 from scoring.evaluation.sample_size import SampleSize
 from scoring.fitting.assessment import Assessment, Performance
 from scoring.fitting.benchmark import Effect
-from scoring.fitting.gate import Check
-from scoring.fitting.history import Training
+from scoring.fitting.history import HoldOut, Training
+from scoring.fitting.limits import Check
 from scoring.fitting.options import Scope
 from scoring.fitting.resampling import Resampled
 from scoring.fitting.samples import Flow, Sample
@@ -38,6 +38,7 @@ class StudyFindings:
     method: str = ""
     development: Sample | None = None
     test: Sample | None = None
+    hold_out: HoldOut = field(default_factory=HoldOut)
     training: Training | None = None
     sample_size: SampleSize | None = None
     standard_errors: dict[str, float] = field(default_factory=dict)
@@ -46,6 +47,8 @@ class StudyFindings:
     assessment: Assessment | None = None
     explained: dict[str, ExplainedVariation] = field(default_factory=dict)
     effects: list[Effect] = field(default_factory=list)
+    # For trees: each input's mean absolute contribution, by label, largest first.
+    importance: dict[str, float] = field(default_factory=dict)
     cautions: list[str] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
 
@@ -72,9 +75,12 @@ class StudyFindings:
                 for record in _records(performance, "held_out"):
                     hidden = {"admissions": None, "deaths": None} if hides else {}
                     yield record | {"subgroup_kind": grouping, "subgroup": name} | hidden
-        for name, comparator in self.assessment.comparators.items():
-            for record in _records(comparator, "held_out"):
-                yield record | {"comparator": name}
+        if as_of := self.assessment.as_of:
+            yield from _records(as_of.overall, "as_of")
+        for sample, assessment in {"held_out": self.assessment, "as_of": as_of}.items():
+            for name, comparator in assessment.comparators.items() if assessment else ():
+                for record in _records(comparator, sample):
+                    yield record | {"comparator": name}
 
 
 def _records(performance: Performance, sample: str) -> Iterator[dict[str, Any]]:

@@ -1,48 +1,29 @@
-"""The limits that a release's evidence must meet before it is promoted. See docs/releases.md."""
+"""Applying the limits that a release must meet before it is promoted. See docs/releases.md."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
 from scoring.disclosure import counted
 from scoring.evaluation.intervals import Estimate
 from scoring.evaluation.sample_size import SampleSize, max_r_squared, riley_sample_size
-from scoring.fitting.assessment import ACTIVE, Assessment, Performance
+from scoring.fitting import limits
+from scoring.fitting.assessment import ACTIVE, NEWS2_AND_AGE, Assessment, Coverage, Performance
+from scoring.fitting.limits import Check
 from scoring.release import Release
-
-DEVELOPMENT_SIZE, TEST_SIZE = "Development sample", "Test sample"
-MIN_DEATHS = 100
-MIN_HELD_OUT_DEATHS = 30
-# Outside the first range a ratio fails if its interval excludes 1; outside the second, always.
-CALIBRATION_LIMITS, CALIBRATION_BOUNDS = (0.7, 1.4), (0.5, 2.0)
-MAX_LOSS = 0.01
-# The share of the largest Cox-Snell R² that an AUROC of about 0.85 gives, as in the papers.
-EXPECTED_SHARE_OF_R_SQUARED = 0.3
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    passed: bool
-    finding: str
-    limit: str
-
-    @property
-    def refusal(self) -> str:
-        return f"{self.name}: {self.finding}; it needs {self.limit}."
 
 
 def riley(parameters: int, mortality: float) -> SampleSize:
-    expected = EXPECTED_SHARE_OF_R_SQUARED * max_r_squared(mortality)
+    expected = limits.EXPECTED_SHARE_OF_R_SQUARED * max_r_squared(mortality)
     return riley_sample_size(parameters, mortality, expected)
 
 
 def enough_deaths(deaths: int) -> Check:
-    return _at_least(DEVELOPMENT_SIZE, deaths, MIN_DEATHS, "deaths")
+    return _at_least(limits.DEVELOPMENT_SIZE, deaths, limits.MIN_DEATHS, "deaths")
 
 
 def enough_admissions(admissions: int, needed: SampleSize) -> Check:
     return _at_least(
-        DEVELOPMENT_SIZE, admissions, needed.minimum, "admissions", " (Riley's minimum)"
+        limits.DEVELOPMENT_SIZE, admissions, needed.minimum, "admissions", " (Riley's minimum)"
     )
 
 
@@ -53,26 +34,26 @@ def _at_least(name: str, count: int, needed: int, unit: str, source: str = "") -
 
 def judge(release: Release, assessment: Assessment, development: Check | None) -> list[Check]:
     """Apply every limit. `development` is the check of the sample size, for a local release."""
-    needed = MIN_HELD_OUT_DEATHS if development else MIN_DEATHS
+    needed = limits.MIN_HELD_OUT_DEATHS if development else limits.MIN_DEATHS
     checks = [development] if development else []
-    checks.append(_at_least(TEST_SIZE, assessment.overall.deaths, needed, "deaths"))
-    if measures := assessment.overall.measures:
-        least, auroc = release.specification.fitting.min_auroc, measures["auroc"]
-        finding = f"AUROC {interval(auroc)}"
-        checks.append(
-            Check("Discrimination", auroc.value >= least, finding, f"at least {least:.2f}")
-        )
+    checks.append(_at_least(limits.TEST_SIZE, assessment.overall.deaths, needed, "deaths"))
+    if assessment.coverage:
+        checks += _coverage(assessment.coverage)
+    if assessment.overall.measures:
+        checks += _performance(release, assessment)
         if release.gives_risks:
-            checks += [
-                _calibration(
-                    "Observed over expected deaths", measures.get("observed_over_expected")
-                ),
-                _calibration("Calibration slope", measures.get("calibration_slope")),
-            ]
-    elif checks[-1].passed:
+            checks.append(_subgroups(assessment))
+    elif assessment.overall.deaths >= needed:
         checks.append(Check("Discrimination", False, "too few survivors", "a larger test sample"))
-    if comparator := assessment.comparators.get(ACTIVE):
-        checks += _no_worse(comparator)
+    active = assessment.comparators.get(ACTIVE)
+    # A release in use that scores few of these patients is no yardstick for one that scores them.
+    if active and active.measures and 2 * active.deaths >= assessment.overall.deaths:
+        checks += _no_worse(active, limits.AGAINST_ACTIVE, *limits.GAIN_OVER_ACTIVE)
+    if (as_of := assessment.as_of) and as_of.overall.deaths >= limits.MIN_HELD_OUT_DEATHS:
+        checks += [
+            replace(check, name=f"{check.name}, at as-of times")
+            for check in _performance(release, as_of)
+        ]
     if release.horizon_hours != (shown := release.specification.horizon_hours):
         finding = f"{release.horizon_hours:g} hours"
         limit = f"the {shown} hours that the ward board shows"
@@ -80,22 +61,69 @@ def judge(release: Release, assessment: Assessment, development: Check | None) -
     return checks
 
 
+def _coverage(coverage: Coverage) -> Iterator[Check]:
+    limit = f"at least {limits.MIN_SHARE_SCORED:.0%} of those with data to go on"
+    for name, share in {
+        limits.SHARE_SCORED: coverage.rows,
+        "Deaths scored": coverage.deaths,
+    }.items():
+        yield Check(name, share >= limits.MIN_SHARE_SCORED, f"{share:.1%}", limit)
+
+
+def _performance(release: Release, assessment: Assessment) -> Iterator[Check]:
+    fitting, measures = release.specification.fitting, assessment.overall.measures
+    if not measures:
+        return
+    auroc, lowest = measures["auroc"], fitting.min_auroc - limits.AUROC_MARGIN
+    yield Check(
+        "Discrimination",
+        auroc.value >= fitting.min_auroc and auroc.low >= lowest,
+        f"AUROC {interval(auroc)}",
+        f"at least {fitting.min_auroc:.2f}, with an interval above {lowest:.2f}",
+    )
+    if not release.gives_risks:
+        return
+    yield _calibration("Observed over expected deaths", measures.get("observed_over_expected"))
+    yield _calibration("Calibration slope", measures.get("calibration_slope"))
+    if fitting.orders_the_board:
+        comparator = assessment.comparators.get(NEWS2_AND_AGE, Performance(0, 0, {}))
+        yield from _no_worse(comparator, "against NEWS2 and age", *limits.GAIN_OVER_NEWS2)
+
+
 def _calibration(name: str, ratio: Estimate | None) -> Check:
-    (low, high), (lowest, highest) = CALIBRATION_LIMITS, CALIBRATION_BOUNDS
-    limit = f"{low:g} to {high:g}, or {lowest:g} to {highest:g} with an interval that includes 1"
+    (low, high), (lowest, highest) = limits.CALIBRATION_LIMITS, limits.CALIBRATION_BOUNDS
+    limit = f"{low:g} to {high:g}, with an interval within {lowest:g} to {highest:g}"
     if ratio is None:
         return Check(name, False, "cannot be estimated", limit)
-    may_be_chance = lowest <= ratio.value <= highest and ratio.low <= 1 <= ratio.high
-    return Check(name, low <= ratio.value <= high or may_be_chance, interval(ratio), limit)
+    passed = low <= ratio.value <= high and lowest <= ratio.low and ratio.high <= highest
+    return Check(name, passed, interval(ratio), limit)
 
 
-def _no_worse(comparator: Performance) -> Iterator[Check]:
-    limit = f"no loss that is both over {MAX_LOSS:g} and beyond chance"
+def _subgroups(assessment: Assessment) -> Check:
+    found = [
+        f"{grouping}, {name}: {interval(ratio)}"
+        for grouping, groups in assessment.subgroups.items()
+        for name, group in groups.items()
+        if (ratio := group.measures.get("observed_over_expected"))
+        and ratio.value > limits.MAX_SUBGROUP_RATIO
+        and ratio.low > 1
+    ]
+    limit = (
+        f"none with over {limits.MAX_SUBGROUP_RATIO:g} deaths for each one expected, beyond chance"
+    )
+    return Check("Risks too low in a subgroup", not found, "; ".join(found) or "none", limit)
+
+
+def _no_worse(
+    comparator: Performance, against: str, least: float, lowest: float
+) -> Iterator[Check]:
+    limit = f"at least {least:g}, with an interval above {lowest:g}".replace("-", "−")
+    if not comparator.measures:
+        yield Check(f"AUROC {against}", False, "cannot be estimated", limit)
     for measure, name in {"auroc_gain": "AUROC", "scaled_brier_gain": "Scaled Brier score"}.items():
         if gain := comparator.measures.get(measure):
-            is_worse = gain.value < -MAX_LOSS and gain.high < 0
-            finding = interval(gain, "+.3f")
-            yield Check(f"{name} against the release in use", not is_worse, finding, limit)
+            passed = gain.value >= least and gain.low >= lowest
+            yield Check(f"{name} {against}", passed, interval(gain, "+.3f"), limit)
 
 
 def interval(estimate: Estimate, form: str = ".2f") -> str:

@@ -19,13 +19,26 @@ _DESCRIBING = (
 
 
 @dataclass(frozen=True)
+class HoldOut:
+    """Who is held out: a hospital, the admissions since a date, or a random share of patients.
+
+    With a date and a share, the share is of that one date's patients.
+    """
+
+    hospital: str | None = None
+    since: date | None = None
+    share: float | None = None
+    seed: int = 0
+
+
+@dataclass(frozen=True)
 class Training:
     """The admissions here that gave a release its figures, and so cannot test it."""
 
     start: date
     end: date
     only_hospital: str | None = None
-    except_hospital: str | None = None
+    hold_out: HoldOut = field(default_factory=HoldOut)
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,7 @@ class SiteHistory:
     """`landmarks` has the rows of kind `landmark`, with their `hours_to_end`.
 
     For each model with a horizon it also has `<model>_event`: see `scoring.follow_up`.
+    `as_of_scores` has one release's stored `current` results, with `news2` and their `event`.
     """
 
     admissions: pd.DataFrame
@@ -45,6 +59,7 @@ class SiteHistory:
     exposures: pd.DataFrame = field(default_factory=pd.DataFrame)
     active: Mapping[str, Release] = field(default_factory=dict)
     unsampled_admissions: int = 0
+    as_of_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 def columns_for(releases: Iterable[Release]) -> dict[str, list[str]]:
@@ -53,8 +68,11 @@ def columns_for(releases: Iterable[Release]) -> dict[str, list[str]]:
     for release in releases:
         model = release.specification
         mart = model.rows[0].mart
-        columns.setdefault(mart, ["landmark_number", "has_covid"])
+        columns.setdefault(mart, ["landmark_number", "has_covid", "news2_worst_item"])
         columns[mart] += [*columns_needed(model.name, release, mart), model.covid_column]
+        columns[mart].append(model.fitting.news2_column)
+        for variable in filter(None, [model.complete_set, model.least_data]):
+            columns[mart] += [variable.column, *(caveat.column for caveat in variable.caveats)]
         for name in model.fitting.comparators:
             shared = LANDMARKS if model.at_landmarks and MODELS[name].at_landmarks else ADMISSIONS
             columns[shared] += columns_needed(name, None, shared)

@@ -65,6 +65,9 @@ class StudyDesign(Scope):
     hold_out_hospital: str | None = Field(
         default=None, description="Hold out this hospital instead."
     )
+    hold_out_share: float | None = Field(
+        default=None, gt=0, lt=1, description="Hold out this share of the patients, at random."
+    )
     resamples: int | None = Field(
         default=None, ge=20, le=10_000, description="Bootstrap samples. Default: see the manual."
     )
@@ -82,6 +85,8 @@ class StudyDesign(Scope):
     def _one_hold_out(self) -> Self:
         if self.hold_out_hospital is not None and (self.hold_out_from or self.hospital):
             raise ValueError("a held-out hospital goes with neither a held-out date nor a hospital")
+        if self.hold_out_share and (self.hold_out_from or self.hold_out_hospital is not None):
+            raise ValueError("a held-out share goes with neither a held-out date nor a hospital")
         return self
 
 
@@ -96,11 +101,14 @@ class RecalibrationOptions(StudyDesign):
 
 class FitOptions(StudyDesign):
     without: tuple[str, ...] = Field(
-        default=(), description="Leave out this predictor. Repeatable."
+        default=(), description="Leave out this predictor or feed. Repeatable."
+    )
+    strict: bool = Field(
+        default=False, description="Use only patients who have every input, as the papers did."
     )
     variant: Annotated[str, AfterValidator(_known_variant)] = Field(
         default=DEFAULT_VARIANT,
-        description=_for_some_models("variant", "select terms, or fit a fixed set."),
+        description=_for_some_models("variant", "select terms, fit a fixed set, or boost trees."),
     )
     horizon_hours: int = Field(
         default=48, ge=6, le=168, description=_for_some_models("horizon_hours", "the horizon.")

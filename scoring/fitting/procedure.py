@@ -1,11 +1,11 @@
 """The interface of a fitting method, through which resampling repeats it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from scoring.estimators.design import Floats, Ints
-from scoring.estimators.errors import AliasingError
+from scoring.estimators.errors import AliasingError, SeparationError
 from scoring.parameters import Parameters
 
 Result = TypeVar("Result")
@@ -22,7 +22,7 @@ class FittedModel:
     standard_errors: Mapping[str, float] = field(default_factory=dict)
     dropped: Sequence[str] = ()
     notes: Sequence[str] = ()
-    # How a sample too small for promotion forced a change to the paper's method.
+    # How the sample forced a change to the paper's method.
     departure: str | None = None
 
 
@@ -40,15 +40,28 @@ class Procedure:
 
 
 def without_aliased(
-    fit: Callable[[list[int]], Result], names: Sequence[str], offered: list[int] | None = None
+    fit: Callable[[list[int]], Result],
+    names: Sequence[str],
+    expendable: Collection[str],
+    offered: list[int] | None = None,
 ) -> tuple[Result, list[int], list[str]]:
-    """Fit without aliased columns. Return the fit, the columns kept and a note on each other."""
-    columns = list(range(len(names))) if offered is None else offered
-    try:
-        return fit(columns), columns, []
-    except AliasingError as error:
-        aliased = [columns[position] for position in error.columns]
-        if not (kept := [j for j in columns if j not in aliased]):
-            raise
-        dropped = [f"{names[j]}: constant, or follows from other terms" for j in aliased]
-        return fit(kept), kept, dropped
+    """Fit without aliased columns, and without `expendable` ones that separate the outcome.
+
+    Return the fit, the columns kept and a note on each other.
+    """
+    columns, dropped = list(range(len(names))) if offered is None else offered, []
+    while True:
+        try:
+            return fit(columns), columns, dropped
+        except (AliasingError, SeparationError) as error:
+            leaving, reason = (
+                [columns[j] for j in error.columns],
+                "constant, or follows from other terms",
+            )
+            if isinstance(error, SeparationError):
+                leaving = [j for j in leaving if names[j] in expendable]
+                reason = "separates deaths from survivors"
+            if len(leaving) in (0, len(columns)):
+                raise
+            columns = [j for j in columns if j not in leaving]
+            dropped += [f"{names[j]}: {reason}" for j in leaving]

@@ -1,18 +1,16 @@
 """Updating a release's level, and perhaps its slope (Steyerberg et al., Stat Med 2004;23:2567)."""
 
-import numpy as np
-
 from scoring.estimators.design import Floats, Ints
 from scoring.estimators.errors import FitError
 from scoring.estimators.fine_gray import fit_fine_gray
 from scoring.estimators.logistic import fit_intercept, fit_logistic
-from scoring.fitting.candidates import matrix_of
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.methods.fine_gray import follow_up, with_baseline
 from scoring.fitting.methods.interaction_search import cut_offs
 from scoring.fitting.procedure import FittedModel, Procedure
 from scoring.parameters import Parameters
 from scoring.parameters.linear import CutOffParameters, FineGrayParameters, LogisticParameters
+from scoring.parameters.trees import TreeParameters
 from scoring.release import Release
 
 _NAMES = ["the release's linear predictor"]
@@ -20,9 +18,8 @@ _NAMES = ["the release's linear predictor"]
 
 def procedure(cohort: Cohort, parent: Release, predictor: Floats, with_slope: bool) -> Procedure:
     old, died = parent.parameters, cohort.died
-    if not isinstance(old, FineGrayParameters | LogisticParameters):
-        raise FitError("Only a linear release can be recalibrated. Use `wardcast fit`.")
-    news2 = matrix_of(cohort, ["news2"]) if isinstance(old, CutOffParameters) else np.empty(0)
+    if not isinstance(old, FineGrayParameters | LogisticParameters | TreeParameters):
+        raise FitError("This kind of release cannot be recalibrated. Use `wardcast fit`.")
 
     def develop(rows: Ints) -> FittedModel:
         slope, shift, column = 1.0, 0.0, predictor[rows, None]
@@ -38,7 +35,9 @@ def procedure(cohort: Cohort, parent: Release, predictor: Floats, with_slope: bo
             shift = fit_intercept(slope * predictor[rows], died[rows]).intercept
             changes: dict[str, object] = {"intercept": shift + slope * old.intercept}
             if isinstance(old, CutOffParameters):
-                changes["cut_offs"] = cut_offs(cohort, news2, rows)
+                changes["cut_offs"] = cut_offs(cohort, rows)
+            if isinstance(old, TreeParameters):
+                changes["slope"] = slope * old.slope
             new = type(old)(**dict(old) | changes)
         if slope <= 0:
             raise FitError(
@@ -50,7 +49,7 @@ def procedure(cohort: Cohort, parent: Release, predictor: Floats, with_slope: bo
             new,
             new.risk(shift + slope * predictor),
             dropped=parent.dropped_predictors,
-            notes=[f"The coefficients are the parent's times {slope:.4f}."] * with_slope,
+            notes=[f"The effects are the parent's times {slope:.4f}."] * with_slope,
         )
 
     level = "baseline hazard" if isinstance(old, FineGrayParameters) else "intercept"

@@ -22,10 +22,11 @@ class Flow:
     exclusions: tuple[Exclusion, ...]
     admissions: int
     rows: int
+    deaths: int
 
     @classmethod
     def of(cls, cohort: Cohort) -> "Flow":
-        return cls(cohort.exclusions, cohort.admissions, len(cohort))
+        return cls(cohort.exclusions, cohort.admissions, len(cohort), cohort.deaths_in_stay)
 
 
 @dataclass(frozen=True)

@@ -10,19 +10,21 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from scoring.disclosure import SMALLEST_CELL, counted, unless_small
 from scoring.estimators.errors import FitError, NoEventsError, TooFewRowsError
 from scoring.evaluation.summary import headline_measures
 from scoring.fitting import gate, methods, recalibration
-from scoring.fitting.assessment import assess
-from scoring.fitting.benchmark import Benchmark
+from scoring.fitting.assessment import assess, assess_as_of_scores, coverage_of, result_column
+from scoring.fitting.benchmark import Benchmark, importance
 from scoring.fitting.candidates import Candidates, find_candidates, values_by_variable
 from scoring.fitting.cohort import Cohort
-from scoring.fitting.eligibility import eligible, split, unseen
+from scoring.fitting.eligibility import eligible, hold_out_for, split, unseen
 from scoring.fitting.findings import Kind, StudyFindings
 from scoring.fitting.history import SiteHistory, Training
+from scoring.fitting.limits import Check
 from scoring.fitting.options import FitOptions, RecalibrationOptions, Scope, StudyDesign
 from scoring.fitting.procedure import Procedure, Say
 from scoring.fitting.resampling import resample
@@ -37,7 +39,8 @@ def fit(history: SiteHistory, model: str, options: FitOptions, say: Say) -> Stud
     horizon, first_landmarks = options.horizon_of(model), options.first_landmarks_of(model)
     cohort = eligible(history, model, options, horizon, first_landmarks)
     findings = _begin("fit", cohort, options)
-    development, test = split(cohort, options)
+    findings.hold_out = hold_out_for(cohort, options)
+    development, test = split(cohort, findings.hold_out)
     findings.development, findings.test = describe(development, {}), describe(test, {})
     # Sums then round alike however many cores there are, and resamples can share them.
     with threadpool_limits(1):
@@ -47,9 +50,12 @@ def fit(history: SiteHistory, model: str, options: FitOptions, say: Say) -> Stud
             findings.development = describe(development, {})
             size = _judge_size(findings, candidates)
             procedure = procedure_for(candidates, options, not size.passed, say)
-            release = _develop(findings, development, procedure, options, say, candidates.dropped)
+            release = _develop(findings, development, procedure, options, say, candidates)
         except FitError as error:
             return replace(findings, failure=str(error))
+        if not release.parameters.has_coefficients:
+            findings.importance = importance(development, release, options.seed)
+            return _with_evidence(_test(findings, test, release, size, say))
         say("the random-forest benchmark")
         benchmark = Benchmark(candidates, release, options.seed)
         findings.explained = benchmark.explained()
@@ -75,16 +81,17 @@ def recalibrate(
     """Update a release on rows that neither it nor its ancestors were trained on."""
     cohort = unseen(eligible(history, parent.model, options, parent.horizon_hours), trainings)
     findings = _begin("recalibration", cohort, options)
-    development, test = split(cohort, options)
+    findings.hold_out = hold_out_for(cohort, options)
+    development, test = split(cohort, findings.hold_out)
     development, scores = development.scored_by(parent, "linear_predictor")
     findings.development, findings.test = describe(development, {}), describe(test, {})
     findings.checks = [size := gate.enough_deaths(development.deaths)]
-    predictor = scores["linear_predictor"].to_numpy()
+    predictor = scores["linear_predictor"].dropna().to_numpy()
     with threadpool_limits(1):
         try:
             _require_deaths(development, SMALLEST_CELL)
             procedure = recalibration.procedure(development, parent, predictor, options.slope)
-            release = _develop(findings, development, procedure, options, say, parent=parent)
+            release = _develop(findings, development, procedure, options, say, parent)
         except FitError as error:
             return replace(findings, failure=str(error))
         return _with_evidence(_test(findings, test, release, size, say))
@@ -94,7 +101,7 @@ def validate(
     history: SiteHistory,
     release: Release,
     trainings: Sequence[Training],
-    development: gate.Check | None,
+    development: Check | None,
     scope: Scope,
     say: Say,
 ) -> StudyFindings:
@@ -105,6 +112,16 @@ def validate(
         return _test(findings, replace(cohort, exclusions=()), release, development, say)
 
 
+def predictions(
+    history: SiteHistory, release: Release, trainings: Sequence[Training], scope: Scope
+) -> pd.DataFrame:
+    """Return each prediction that `validate` judges, with 1 for a death and 0 otherwise."""
+    cohort = unseen(eligible(history, release.model, scope, release.horizon_hours), trainings)
+    cohort, scores = cohort.scored_by(release, result_column(release))
+    risk = scores["risk"].loc[cohort.rows.index].to_numpy()
+    return cohort.keys().assign(risk=risk, outcome=cohort.died.astype(int))
+
+
 def _begin(kind: Kind, cohort: Cohort, options: Scope) -> StudyFindings:
     history, model = cohort.history, cohort.model
     active = history.active[model].release_id if model in history.active else None
@@ -113,7 +130,7 @@ def _begin(kind: Kind, cohort: Cohort, options: Scope) -> StudyFindings:
     )
 
 
-def _judge_size(findings: StudyFindings, candidates: Candidates) -> gate.Check:
+def _judge_size(findings: StudyFindings, candidates: Candidates) -> Check:
     cohort = candidates.cohort
     # Riley's minimum takes rows as independent, which a stay's landmarks are not.
     is_by_admission = not cohort.specification.at_landmarks
@@ -144,25 +161,31 @@ def _develop(
     procedure: Procedure,
     design: StudyDesign,
     say: Say,
-    dropped: Sequence[str] = (),
-    parent: Release | None = None,
+    basis: Candidates | Release,
 ) -> Release:
+    """`basis` is a fit's candidates, or the release that is being recalibrated."""
+    parent = basis if isinstance(basis, Release) else None
+    dropped, departures = (
+        (basis.dropped, basis.departures) if isinstance(basis, Candidates) else ([], [])
+    )
     say(f"fitting to {counted(cohort.admissions)} admissions with {counted(cohort.deaths)} deaths")
     model = procedure.for_release(np.arange(len(cohort)))
     findings.method, findings.standard_errors = procedure.method, dict(model.standard_errors)
     findings.apparent = headline_measures(cohort.died, model.risk)
     findings.resampled = resample(cohort, procedure.for_resample, model, design, say)
     start, end = cohort.period
-    findings.training = Training(start, end, design.hospital, design.hold_out_hospital)
+    findings.training = Training(start, end, design.hospital, findings.hold_out)
 
     is_synthetic = cohort.history.is_synthetic or (parent is not None and parent.is_synthetic)
     data = "synthetic data" if is_synthetic else "a site's own history"
     # A model that has seen few patients without COVID-19 knows nothing of them.
-    only_covid = cohort.rows["has_covid"].mean() > _COVID_SHARE
+    only_covid = cohort.column("has_covid").mean() > _COVID_SHARE
     paper = cohort.specification.paper
-    fitted = f"The design of {paper.reference}, refitted to" if paper else "Fitted to"
+    fitted = "Fitted to"
+    if paper and model.parameters.has_coefficients:
+        fitted = f"The design of {paper.reference}, refitted to"
     made = "Recalibrated on" if parent else fitted
-    findings.cautions = [model.departure] if model.departure else []
+    findings.cautions = [*departures, *filter(None, [model.departure])]
     findings.cautions += ["It was made with fewer resamples than usual, for speed."] * design.quick
     document = {
         "format_version": FORMAT_VERSION,
@@ -174,6 +197,7 @@ def _develop(
         "training_window": {"start": start, "end": end},
         "terms": model.terms,
         "parameters": model.parameters,
+        "needs": basis.needs,
         "dropped_predictors": [*dropped, *model.dropped],
         "notes": [*findings.cautions, *model.notes],
     }
@@ -186,15 +210,19 @@ def _test(
     findings: StudyFindings,
     cohort: Cohort,
     release: Release,
-    development: gate.Check | None,
+    development: Check | None,
     say: Say,
     benchmark: Benchmark | None = None,
 ) -> StudyFindings:
     say("testing on held-out patients")
-    column = "risk" if release.gives_risks else "linear_predictor"
-    cohort, scores = cohort.scored_by(release, column)
+    due, column, seed = cohort, result_column(release), findings.options.seed
+    cohort, scores = due.scored_by(release, column)
     forest = benchmark.forest_risk(cohort) if benchmark else None
-    assessment = assess(cohort, release, scores[column].to_numpy(), findings.options.seed, forest)
+    assessment = replace(
+        assess(cohort, release, scores[column].dropna().to_numpy(), seed, forest),
+        coverage=coverage_of(due, release, scores),
+        as_of=assess_as_of_scores(due, release, seed),
+    )
     return replace(
         findings,
         release=release,

@@ -7,6 +7,8 @@ from scoring.models import carm_n
 from scoring.specification import OncePerAdmission, Paper
 from scoring.terms import Caveat, Form, Term, Variable, linear, variables_of
 
+# A release that can do without any one test must still wait for the first.
+_AWAITED = (Caveat("bloods_awaited", "no blood result yet"),)
 _AKI = Variable(
     "aki_stage",
     "aki_stage",
@@ -18,7 +20,7 @@ _AKI = Variable(
 
 
 def _first(concept: str) -> Variable:
-    return measure(concept, f"first_{concept}")
+    return measure(concept, f"first_{concept}", unusable_when=_AWAITED)
 
 
 _BLOOD_TERMS = (

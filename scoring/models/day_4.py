@@ -61,6 +61,8 @@ MODEL = RiskModel(
         blood_tests=tuple(term.variable for term in _BLOOD_TERMS),
         cross_validation=CrossValidation(10, "mean"),
         min_auroc=0.7,
+        news2_column="day_4_news2",
+        comparators=("isaric_4c",),
     ),
     paper=Paper(
         _REFERENCE,

@@ -5,157 +5,54 @@ went missing together at their hospital, which need not happen at another.
 """
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
+from scoring.landmark_variables import (
+    ANY_VITAL_SIGN,
+    BMI,
+    COMORBIDITIES,
+    DEVIATIONS,
+    ETHNICITY,
+    FOR_TREES,
+    FRAILTY,
+    GCS,
+    PF_RATIO,
+    RATIOS,
+    ROUTINE_SIGNS,
+    TREATMENTS,
+    TRENDING_LABS,
+    latest,
+    summaries,
+    trend,
+)
 from scoring.measures import AGE, LABS, MALE, measure
 from scoring.specification import AtLandmarks, CrossValidation, Fitting, Paper, RiskModel, Variant
-from scoring.terms import (
-    Caveat,
-    Form,
-    Term,
-    Variable,
-    against_first_level,
-    flag,
-    linear,
-    not_recorded,
-)
-
-_ETHNICITY = Variable(
-    "ethnicity", "ethnicity", "ethnicity", levels=("white", "asian", "black", "other")
-)
-_BMI = Variable("bmi", "bmi", "BMI", "kg/m²", 22, optional_feeds=("bmi", "weight", "height"))
-_FRAILTY = Variable(
-    "frailty",
-    "frailty",
-    "Clinical Frailty Scale",
-    normal=2,
-    feeds=("frailty",),
-    when_missing="frailty not recorded",
-)
-_GCS = measure(
-    "gcs",
-    "gcs_latest",
-    name="gcs_latest",
-    optional_feeds=("consciousness",),
-    may_be_missing=True,
-    when_missing="Glasgow Coma Scale not recorded, taken as 12 or more",
-)
-_COMORBIDITIES = {
-    "hypertension": "hypertension",
-    "diabetes": "diabetes",
-    "liver_disease": "liver disease",
-    "asthma": "asthma",
-    "other_respiratory_disease": "respiratory disease other than asthma",
-    "heart_disease": "heart disease",
-    "stroke": "stroke",
-    "renal_disease": "renal disease",
-    "non_haematological_malignancy": "non-haematological malignancy",
-    "haematological_malignancy": "haematological malignancy",
-    "immunocompromise": "immunocompromise",
-    "dementia": "dementia",
-}
-_TREATMENTS = (
-    flag("icu", "intensive care", feeds=("ward_stays",)),
-    flag("invasive_ventilation", "invasive ventilation", feeds=("interventions",)),
-    flag("renal_replacement", "renal replacement", feeds=("interventions",)),
-    flag("cardiovascular_support", "vasopressor or inotrope", feeds=("medications",)),
-    flag("steroid", "treatment-dose steroid", feeds=("medications",)),
-)
-_SF_RATIO = Variable(
-    "sf_ratio",
-    "sf_ratio",
-    "S/F ratio",
-    normal=457,
-    decimals=0,
-    feeds=("spo2", "oxygen"),
-    caveats=(Caveat("oxygen_assumed", "air assumed"),),
-    unusable_when=(Caveat("fio2_unknown", "the newest SpO2 was taken on oxygen of unknown FiO2"),),
-)
-_PF_RATIO = Variable("pf_ratio", "pf_ratio", "P/F ratio", "mmHg", 450, 0, ("pao2", "oxygen"))
-_ROUTINE_SIGNS = (
-    measure("heart_rate", "heart_rate"),
-    Variable(
-        "mean_arterial_pressure",
-        "mean_arterial_pressure",
-        "mean arterial pressure",
-        "mmHg",
-        normal=90,
-        decimals=0,
-        optional_feeds=("mean_arterial_pressure", "systolic_bp", "diastolic_bp"),
-    ),
-    measure("temperature", "temperature"),
-    measure("respiratory_rate", "respiratory_rate"),
-    _SF_RATIO,
-)
-_TRENDING_LABS = ("crp", "wcc", "platelets", "haemoglobin", "creatinine", "sodium", "potassium")
-
-
-def _summaries(sign: Variable) -> list[Variable]:
-    return [
-        replace(
-            sign,
-            name=f"{sign.name}_{summary}",
-            column=f"{sign.name}_{summary}",
-            label=f"{word} {sign.label}",
-            when_missing=f"{sign.label} not recorded in the last 24 hours",
-        )
-        for summary, word in {"mean": "average", "min": "lowest", "max": "highest"}.items()
-    ]
-
-
-def _trend(base: Variable) -> Variable:
-    name = f"{base.name}_trend"
-    return replace(base, name=name, column=name, label=f"24-hour change in {base.label}", normal=0)
-
-
-def _latest(concept: str) -> Variable:
-    return measure(concept, f"{concept}_latest", name=f"{concept}_latest")
-
-
-def _ratio(name: str, label: str, normal: float, *feeds: str) -> Variable:
-    return Variable(name, name, label, normal=normal, feeds=feeds)
-
-
-def _deviation(name: str, label: str, unit: str, feed: str) -> Variable:
-    missing = f"{label.split()[0]} not recorded"
-    return Variable(name, name, label, unit, decimals=2, feeds=(feed,), when_missing=missing)
-
+from scoring.terms import Form, Term, against_first_level, linear, not_recorded
 
 _WITH_INDICATORS = (
-    *_summaries(_PF_RATIO),
-    *(_trend(sign) for sign in (*_ROUTINE_SIGNS, _PF_RATIO)),
-    *(_latest(concept) for concept in LABS if concept != "sodium"),
-    _ratio(
-        "neutrophil_lymphocyte_ratio",
-        "neutrophil/lymphocyte ratio",
-        2,
-        "neutrophils",
-        "lymphocytes",
-    ),
-    _ratio("il6_il10_ratio", "IL-6/IL-10 ratio", 1, "il6", "il10"),
-    _deviation("hyponatraemia", "sodium below 135 by", "mmol/L", "sodium"),
-    _deviation("hypernatraemia", "sodium above 145 by", "mmol/L", "sodium"),
-    _deviation("acidosis", "pH below 7.35 by", "", "ph"),
-    _deviation("alkalosis", "pH above 7.45 by", "", "ph"),
-    *(_trend(measure(concept, concept)) for concept in _TRENDING_LABS),
+    *summaries(PF_RATIO),
+    *(trend(sign) for sign in (*ROUTINE_SIGNS, PF_RATIO)),
+    *(latest(concept) for concept in LABS if concept != "sodium"),
+    *RATIOS,
+    *DEVIATIONS,
+    *(trend(measure(concept, concept)) for concept in TRENDING_LABS),
 )
 
 _TERMS = (
     *(Term(f"age_under_{k}", f"age under {k}", AGE, Form.BELOW, k) for k in range(45, 100, 5)),
     linear(MALE),
-    *against_first_level(_ETHNICITY),
-    not_recorded(_ETHNICITY),
-    Term("bmi_below_18_5", "BMI below 18.5 by", _BMI, Form.SHORTFALL, 18.5),
-    Term("bmi_above_25", "BMI above 25 by", _BMI, Form.EXCESS, 25),
-    not_recorded(_BMI),
-    linear(_FRAILTY),
-    not_recorded(_FRAILTY),
-    *(linear(flag(name, label, feeds=("diagnoses",))) for name, label in _COMORBIDITIES.items()),
-    *(linear(summary) for sign in _ROUTINE_SIGNS for summary in _summaries(sign)),
-    *(Term(f"gcs_under_{k}", f"{_GCS.label} under {k}", _GCS, Form.BELOW, k) for k in (9, 12)),
+    *against_first_level(ETHNICITY),
+    not_recorded(ETHNICITY),
+    Term("bmi_below_18_5", "BMI below 18.5 by", BMI, Form.SHORTFALL, 18.5),
+    Term("bmi_above_25", "BMI above 25 by", BMI, Form.EXCESS, 25),
+    not_recorded(BMI),
+    linear(FRAILTY),
+    not_recorded(FRAILTY),
+    *map(linear, COMORBIDITIES),
+    *(linear(summary) for sign in ROUTINE_SIGNS for summary in summaries(sign)),
+    *(Term(f"gcs_under_{k}", f"{GCS.label} under {k}", GCS, Form.BELOW, k) for k in (9, 12)),
     *(term(variable) for variable in _WITH_INDICATORS for term in (linear, not_recorded)),
-    *(linear(treatment) for treatment in _TREATMENTS),
+    *(linear(treatment) for treatment in TREATMENTS),
 )
 
 _BUNDLED = Path(__file__).parents[1] / "bundled" / "dynamic_48h.json"
@@ -177,7 +74,9 @@ MODEL = RiskModel(
     population="site",
     extra_board_columns=("band", "linear_predictor", "rank", "trend", "risk_change"),
     candidates=_TERMS,
+    further_terms=tuple(map(linear, FOR_TREES)),
     parameters="fine_gray",
+    least_data=ANY_VITAL_SIGN,
     covid_column="has_covid",
     fitting=Fitting(
         variants={
@@ -186,10 +85,13 @@ MODEL = RiskModel(
             "crp": Variant("fine_gray", tuple(name.replace("il6", "crp") for name in _PUBLISHED)),
             "age-frailty": Variant("fine_gray", _AGE_FRAILTY),
             "published-terms": Variant("fine_gray", _PUBLISHED),
+            "boosted": Variant("boosting", tuple(each.name for each in FOR_TREES), "trees"),
         },
         options=("variant", "horizon_hours", "first_landmarks", "gamma", "repeats"),
         cross_validation=CrossValidation(5, "median", is_repeated=True),
         min_auroc=0.75,
+        news2_column="news2_at_least",
+        orders_the_board=True,
         thresholds=(0.01, 0.02, 0.05, 0.1, 0.2),
         net_benefit_up_to=0.2,
     ),

@@ -1,5 +1,6 @@
 """NEWS2 (© Royal College of Physicians 2017). SQL computes its points."""
 
+from scoring import landmark_variables
 from scoring.measures import measure
 from scoring.specification import AtLandmarks, Band, OncePerAdmission, PointsScore
 from scoring.terms import Caveat, Item, Variable
@@ -26,7 +27,7 @@ ALERTNESS = Variable(
     "set_alertness",
     "alertness",
     feeds=("consciousness",),
-    levels=("alert", "baseline_confusion", "new_confusion", "voice", "pain", "unresponsive"),
+    levels=landmark_variables.ALERTNESS,
 )
 TEMPERATURE = measure("temperature", "set_temperature")
 

@@ -46,9 +46,18 @@ class Parameters(Section):
     def contributions(self, terms: Terms, values: Mapping[str, Floats]) -> dict[str, Floats]:
         """Return parts that add up to each row's predictor, from the values of variables by name.
 
-        Give one for each variable, by its name, and any for `INTERCEPT` and for interactions.
-        A row's parts must not depend, in any bit, on the other rows.
+        `INTERCEPT` is a typical patient's predictor. Each variable, and any interaction, has what
+        it adds to that. A row's parts must not depend, in any bit, on the other rows.
         """
+
+    def uncentred(self, terms: Terms, values: Mapping[str, Floats]) -> dict[str, Floats] | None:
+        """Return the parts that the predictor is the sum of, if they are not the contributions."""
+        return None
+
+    def predictor(self, terms: Terms, values: Mapping[str, Floats]) -> Floats:
+        parts = self.uncentred(terms, values) or self.contributions(terms, values)
+        # Added one at a time, since a matrix product's rounding would depend on the batch's shape.
+        return sum(parts.values(), np.zeros_like(next(iter(parts.values()))))
 
     def term_names(self) -> Sequence[str]:
         """Return the terms that a kind without coefficients reads."""
@@ -71,6 +80,10 @@ class Parameters(Section):
         # An extreme predictor overflows to infinity, which gives the right limit.
         with np.errstate(over="ignore"):
             return 1 / (1 + np.exp(-predictor))
+
+    def bands(self) -> Mapping[str, float]:
+        """Return each band's lowest risk, mildest first, if the release has bands of its own."""
+        return {}
 
     @property
     def why_no_risk(self) -> str | None:

@@ -23,7 +23,7 @@ _SUM = "each term times its coefficient. The coefficients predict; they do not m
 class _Linear(Parameters):
     has_coefficients = True
 
-    def contributions(self, terms: Terms, values: Mapping[str, Floats]) -> dict[str, Floats]:
+    def uncentred(self, terms: Terms, values: Mapping[str, Floats]) -> dict[str, Floats]:
         parts = {each.name: np.zeros_like(values[each.name]) for each in variables_of(terms)}
         optional = self.optional_variables(terms)
         for term, coefficient in terms.items():
@@ -33,6 +33,27 @@ class _Linear(Parameters):
             else:
                 parts[term.variable.name] += part
         return parts
+
+    def contributions(self, terms: Terms, values: Mapping[str, Floats]) -> dict[str, Floats]:
+        """The typical patient has each variable's normal value."""
+        typical = {each.name: np.array([float(each.normal)]) for each in variables_of(terms)}
+        optional = self.optional_variables(terms)
+        parts = {name: np.zeros_like(values[name]) for name in typical}
+        for term, coefficient in terms.items():
+            usual = [term_values(factor, typical, optional) for factor in term.factors]
+            changes = [
+                term_values(factor, values, optional) - level
+                for factor, level in zip(term.factors, usual, strict=True)
+            ]
+            if isinstance(term, Term):
+                parts[term.variable.name] += coefficient * changes[0]
+                continue
+            # What one factor adds while the other is typical belongs to that factor's variable.
+            parts[term.name] = coefficient * changes[0] * changes[1]
+            for factor, change, other in zip(term.factors, changes, usual[::-1], strict=True):
+                parts[factor.variable.name] += coefficient * change * other
+        start = np.full_like(next(iter(parts.values())), self.predictor(terms, typical)[0])
+        return {INTERCEPT: start, **parts}
 
 
 class FineGrayParameters(_Linear):
@@ -67,8 +88,8 @@ class LogisticParameters(_Linear):
 
     intercept: Number
 
-    def contributions(self, terms: Terms, values: Mapping[str, Floats]) -> dict[str, Floats]:
-        parts = super().contributions(terms, values)
+    def uncentred(self, terms: Terms, values: Mapping[str, Floats]) -> dict[str, Floats]:
+        parts = super().uncentred(terms, values)
         return {INTERCEPT: np.full_like(next(iter(parts.values())), self.intercept), **parts}
 
     def figures(self) -> dict[str, float | str]:
@@ -78,13 +99,13 @@ class LogisticParameters(_Linear):
 class CutOffParameters(LogisticParameters):
     name: ClassVar = "logistic_with_cut_offs"
 
-    # The risks that stand for NEWS2 of 4, 5 and 6.
-    cut_offs: tuple[Risk, Risk, Risk]
+    # The risks that stand for NEWS2 of 4, 5 and 6. A site without NEWS2 can have none.
+    cut_offs: tuple[Risk, Risk, Risk] | None
 
     @field_validator("cut_offs")
     @classmethod
-    def _ascending(cls, cut_offs: tuple[float, ...]) -> tuple[float, ...]:
-        if not cut_offs[0] < cut_offs[1] < cut_offs[2]:
+    def _ascending(cls, cut_offs: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        if cut_offs and not cut_offs[0] < cut_offs[1] < cut_offs[2]:
             raise ValueError("must rise from first to last")
         return cut_offs
 
@@ -92,8 +113,12 @@ class CutOffParameters(LogisticParameters):
     def placeholder(cls, terms: Sequence[Term], horizon_hours: float | None) -> Mapping[str, Any]:
         return {"intercept": 0, "cut_offs": (0.1, 0.2, 0.3)}
 
+    def bands(self) -> Mapping[str, float]:
+        names = ("low", "raised", "high", "very_high")
+        return dict(zip(names, (0, *self.cut_offs), strict=True)) if self.cut_offs else {}
+
     def figures(self) -> dict[str, float | str]:
-        risks = ", ".join(f"{risk:.1%}" for risk in self.cut_offs)
+        risks = ", ".join(f"{risk:.1%}" for risk in self.cut_offs or ()) or "none"
         return super().figures() | {"cut-offs for NEWS2 of 4, 5 and 6": risks}
 
 

@@ -10,6 +10,8 @@ from scoring.registry import MODELS
 from scoring.report.table import HtmlTable, Row, heading
 from scoring.terms import Variable
 
+_UNITS = ("admissions", "rows", "deaths")
+
 
 def samples(findings: StudyFindings) -> dict[str, Sample]:
     named = {"Development": findings.development, "Test": findings.test}
@@ -24,7 +26,9 @@ def flow(findings: StudyFindings) -> HtmlTable:
     ]
     steps = [step for stage in stages for step in _steps(*stage)]
     columns = []
-    for unit in ("admissions", "rows")[: 2 if MODELS[findings.model].at_landmarks else 1]:
+    units = {"admissions": "Admissions", "deaths": "Died in the stay"}
+    units |= {"rows": "Landmarks"} if MODELS[findings.model].at_landmarks else {}
+    for unit in units:
         counts = [getattr(step, unit) for step, _ in steps]
         # The samples' own sizes are shown elsewhere too, so only the rest can be rounded.
         columns.append(
@@ -39,17 +43,17 @@ def flow(findings: StudyFindings) -> HtmlTable:
         Row([step.reason, *cells], style)
         for (step, style), *cells in zip(steps, *columns, strict=True)
     ]
-    return HtmlTable(["", "Admissions", "Landmarks"][: 1 + len(columns)], rows)
+    return HtmlTable(["", *units.values()], rows)
 
 
 def _steps(start: str, end: str, stage: Flow) -> Iterator[tuple[Exclusion, str]]:
     """Each line of a stage, with its style."""
     if lost := stage.exclusions:
-        admissions = stage.admissions + sum(each.admissions for each in lost)
-        yield Exclusion(start, admissions, stage.rows + sum(each.rows for each in lost)), "total"
+        totals = (sum(getattr(each, unit) for each in (stage, *lost)) for unit in _UNITS)
+        yield Exclusion(start, *totals), "total"
         yield from ((each, "excluded") for each in lost)
     style = "total final" if end.endswith("sample") else "total"
-    yield Exclusion(end, stage.admissions, stage.rows), style
+    yield Exclusion(end, stage.admissions, stage.rows, stage.deaths), style
 
 
 def patients(findings: StudyFindings) -> HtmlTable:

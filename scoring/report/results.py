@@ -8,9 +8,10 @@ from markupsafe import Markup
 from scoring.disclosure import counted, counted_together
 from scoring.evaluation.intervals import Estimate, wald
 from scoring.evaluation.summary import MEASURES
-from scoring.fitting.assessment import ACTIVE, FOREST, Assessment
+from scoring.fitting.assessment import ACTIVE, FOREST, NEWS2_AND_AGE, Assessment, Performance
 from scoring.fitting.findings import StudyFindings
 from scoring.fitting.gate import interval
+from scoring.fitting.limits import CALIBRATION_LIMITS
 from scoring.fitting.samples import Sample
 from scoring.registry import MODELS
 from scoring.release import Release
@@ -19,6 +20,7 @@ from scoring.report.table import HtmlTable, Row, heading
 from scoring.specification import Paper
 
 _TOO_FEW = "too few to show"
+_NOTABLE_RATIO = 1.2
 _FORMS = {"brier": ".4f", "calibration_intercept": ".2f", "calibration_slope": ".2f"}
 _FORMS["observed_over_expected"] = ".2f"
 
@@ -86,13 +88,13 @@ def mixed_models(release: Release) -> HtmlTable:
 
 def performance(findings: StudyFindings, assessment: Assessment) -> HtmlTable:
     resampled = findings.resampled.measures if findings.resampled else {}
-    columns = (assessment.overall.measures, resampled, findings.apparent)
+    as_of = assessment.as_of.overall.measures if assessment.as_of else {}
+    columns = (assessment.overall.measures, as_of, resampled, findings.apparent)
     rows = [
         [label, *(_measure(each, name) for each in columns)] for name, label in MEASURES.items()
     ]
-    return _compact_table(
-        ["", "Test sample", "Development, resampled", "Development, apparent"], rows
-    )
+    headers = ["Test sample", "At as-of times", "Development, resampled", "Development, apparent"]
+    return _compact_table(["", *headers], rows)
 
 
 def thresholds(assessment: Assessment) -> HtmlTable:
@@ -113,13 +115,17 @@ def thresholds(assessment: Assessment) -> HtmlTable:
 
 def comparators(findings: StudyFindings, assessment: Assessment) -> HtmlTable:
     labels = {ACTIVE: "The release in use", FOREST: "Random forest"}
+    labels[NEWS2_AND_AGE] = "NEWS2 and age, at the same moment"
     for name, model in MODELS.items():
         both_at_landmarks = model.at_landmarks and MODELS[findings.model].at_landmarks
         moment = "the landmark" if both_at_landmarks else "admission"
         labels[name] = f"{model.display_name} at {moment}"
     rows = []
-    for name, comparator in assessment.comparators.items():
-        cells = [labels[name], counted(comparator.admissions), counted(comparator.deaths)]
+    named = {labels[name]: each for name, each in assessment.comparators.items()}
+    if assessment.as_of:
+        named["NEWS2 and age, at as-of times"] = assessment.as_of.comparators[NEWS2_AND_AGE]
+    for label, comparator in named.items():
+        cells = [label, counted(comparator.admissions), counted(comparator.deaths)]
         if found := comparator.measures:
             gain = found.get("scaled_brier_gain")
             cells += [f"{found[each].value:.3f}" for each in ("auroc", "comparator_auroc")]
@@ -129,6 +135,14 @@ def comparators(findings: StudyFindings, assessment: Assessment) -> HtmlTable:
         rows.append(Row(cells))
     headers = ["Against", "Admissions", "Deaths", "This AUROC", "Its AUROC", "Gain in AUROC"]
     return HtmlTable([*headers, "Gain in scaled Brier"], rows)
+
+
+def miscalibration(group: Performance) -> str | None:
+    """Return whether a subgroup's risks are too "low" or "high", by their size or beyond chance."""
+    ratio, (low, high) = group.measures.get("observed_over_expected"), CALIBRATION_LIMITS
+    if ratio and (ratio.value > high or ratio.low > _NOTABLE_RATIO):
+        return "low"
+    return "high" if ratio and (ratio.value < low or ratio.high < 1 / _NOTABLE_RATIO) else None
 
 
 def subgroups(assessment: Assessment) -> HtmlTable:
@@ -148,9 +162,17 @@ def subgroups(assessment: Assessment) -> HtmlTable:
                         for measure in ("auroc", "observed_over_expected", "calibration_slope")
                     ),
                 ]
-            rows.append(Row([name, *counts, *cells], "inner"))
+            if side := miscalibration(group):
+                rows.append(Row([f"{name} ⚠ risks too {side}", *counts, *cells], "inner marked"))
+            else:
+                rows.append(Row([name, *counts, *cells], "inner"))
     headers = ["", "Admissions", "Deaths", "From 0.5 to 1", "AUROC", "Observed/expected"]
     return HtmlTable([*headers, "Calibration slope"], rows)
+
+
+def importance(findings: StudyFindings) -> HtmlTable:
+    rows = [Row([label, f"{size:.3f}"]) for label, size in findings.importance.items()]
+    return HtmlTable(["Input", "Mean size of its contribution"], rows)
 
 
 def explained(findings: StudyFindings) -> HtmlTable:

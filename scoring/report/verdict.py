@@ -1,10 +1,17 @@
 """A study's conclusion, advice and cautions, in plain words."""
 
-from scoring.fitting.findings import StudyFindings
-from scoring.fitting.gate import DEVELOPMENT_SIZE, TEST_SIZE
+from collections.abc import Iterator
 
-# With more of the test sample unscored than this, the figures describe a selected group.
-_NOTABLE_UNSCORED_SHARE = 0.2
+from scoring.fitting.assessment import NEWS2_AND_AGE, Assessment
+from scoring.fitting.findings import StudyFindings
+from scoring.fitting.gate import interval
+from scoring.fitting.limits import DEVELOPMENT_SIZE, TEST_SIZE
+from scoring.fitting.samples import Flow
+from scoring.report.people import samples
+from scoring.report.results import miscalibration
+
+# With more of a sample's admissions or deaths unscored than this, it is a selected group.
+_NOTABLE_UNSCORED_SHARE = 0.05
 _ADVICE = {
     "Observed": "The risks are too high or too low overall. `wardcast recalibrate` on recent "
     "admissions may mend that.",
@@ -12,6 +19,10 @@ _ADVICE = {
     "mend that.",
     "Discrimination": "It ranks patients poorly, which recalibration cannot mend. Check the "
     "inputs' units and mapping, or fit again.",
+    "AUROC against NEWS2": "It is not shown to rank patients as well as NEWS2 and age do. Try "
+    "`--variant boosted`, or a longer period.",
+    "Patients scored": "It needs inputs that many patients lack. `wardcast fit`, without "
+    "`--strict`, can do without them.",
 }
 
 
@@ -42,28 +53,40 @@ def advice(findings: StudyFindings) -> list[str]:
 
 def cautions(findings: StudyFindings) -> list[str]:
     """Return warnings about matters that the gate's limits do not cover."""
-    found, release, test = [*findings.cautions], findings.release, findings.test
+    found, release = [*findings.cautions], findings.release
     if release and not release.gives_risks:
         found.append("The release only ranks. `wardcast recalibrate` would give it a risk.")
-    if release and test and test.flow.rows:
-        lost = sum(exclusion.rows for exclusion in test.flow.exclusions if exclusion.is_unscored)
-        if (share := lost / (lost + test.flow.rows)) > _NOTABLE_UNSCORED_SHARE:
-            found.append(
-                f"The release could not score {share:.0%} of the test sample. Patients with every "
-                "input may be sicker than the rest, and these figures describe only them."
-            )
+    for name, sample in samples(findings).items():
+        found += _left_out(name.lower(), sample.flow)
     if (resampled := findings.resampled) and resampled.failed > resampled.resamples / 10:
         found.append(
             f"{resampled.failed:,} of {resampled.resamples:,} resamples could not be fitted, so "
             "the model is unstable."
         )
-    for grouping, groups in (findings.assessment.subgroups if findings.assessment else {}).items():
+    return found + list(_weaknesses(findings.assessment)) if findings.assessment else found
+
+
+def _left_out(name: str, flow: Flow) -> Iterator[str]:
+    shares = []
+    for unit in ("admissions", "deaths"):
+        lost = sum(getattr(each, unit) for each in flow.exclusions if each.is_unscored)
+        shares.append(lost / max(lost + getattr(flow, unit), 1))
+    if flow.rows and max(shares) > _NOTABLE_UNSCORED_SHARE:
+        yield (
+            f"For want of inputs, the {name} sample left out {shares[0]:.0%} of its admissions and "
+            f"{shares[1]:.0%} of those that ended in death. The figures describe only the rest."
+        )
+
+
+def _weaknesses(assessment: Assessment) -> Iterator[str]:
+    yardstick = assessment.comparators.get(NEWS2_AND_AGE)
+    if yardstick and (gain := yardstick.measures.get("auroc_gain")) and gain.value < 0:
+        yield f"NEWS2 and age rank these patients better: the gain is {interval(gain, '+.3f')}."
+    for grouping, groups in assessment.subgroups.items():
         for name, group in groups.items():
-            ratio = group.measures.get("observed_over_expected")
-            if ratio and (ratio.low > 1.2 or ratio.high < 1 / 1.2):
-                side = "low" if ratio.value > 1 else "high"
-                found.append(
-                    f"{grouping}, {name}: the risks are too {side}, with {ratio.value:.2f} deaths "
-                    "for each one expected."
+            if side := miscalibration(group):
+                ratio = interval(group.measures["observed_over_expected"])
+                yield (
+                    f"{grouping}, {name}: the risks are too {side}, with {ratio} deaths for each "
+                    "one expected."
                 )
-    return found

@@ -45,7 +45,7 @@ days as (
             {{ first_by(prefix ~ 'value', 'seconds_old') }} as {{ prefix }}latest,
             {{ median('case when ' ~ is_trended ~ ' then ' ~ prefix ~ 'value end') }} as {{ prefix }}middle,
         {% endfor %}
-        nullif(count(value), 0) as day_count,
+        count(value) as day_count,
         min(lowest) as day_min,
         max(highest) as day_max
     from with_ratios
@@ -66,6 +66,7 @@ wide as (
         {% for test in counted_tests() %}
             {{ pivoted(test, 'day_count') }} as {{ test }}_count,
         {% endfor %}
+        sum(day_count) filter (where concept in {{ quoted_list(blood_tests()) }}) as result_count,
         {{ excess(135, pivoted('sodium', 'day_min')) }} as hyponatraemia,
         {{ excess(pivoted('sodium', 'day_max'), 145) }} as hypernatraemia,
         {{ excess(7.35, pivoted('ph', 'day_min')) }} as acidosis,
@@ -79,6 +80,7 @@ select
     today.hypernatraemia,
     today.acidosis,
     today.alkalosis,
+    today.result_count,
     {% for test in counted_tests() %}
         today.{{ test }}_count,
     {% endfor %}

@@ -110,6 +110,10 @@ select
     coalesce(news2.news2, items.news2) as index_news2,
     coalesce(news2.news2_oxygen_assumed, items.news2_oxygen_assumed) as index_oxygen_assumed,
     {{ flag('news2.point_id is null') }} as index_is_partial,
+    {{ flag(
+        "admissions.ended_at is null and admissions.as_of < admissions.admitted_at + interval '96' hour"
+        ~ ' and coalesce(firsts.' ~ admission_bloods() | join(', firsts.') ~ ') is null'
+    ) }} as bloods_awaited,
     {{ news2_at_least('day_4_set', 'day_4_items') }} as day_4_news2
 from admissions
 left join {{ ref('int_covid_status') }} as covid on admissions.stay_number = covid.stay_number

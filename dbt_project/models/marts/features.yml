@@ -143,14 +143,15 @@ models:
       - {name: shock_index, data_type: double precision, description: Average pulse over average systolic pressure in 24 h.}
       - {name: urea_creatinine_ratio, data_type: double precision, description: "Latest urea over latest creatinine, both in mmol/L."}
       - {name: vital_sign_count, data_type: integer, description: Readings of NEWS2's five vital signs in 24 h; null if none.}
-      - {name: heart_rate_count, data_type: integer, description: Readings of pulse in 24 h; null if none.}
-      - {name: respiratory_rate_count, data_type: integer, description: Readings of respiratory rate in 24 h; null if none.}
-      - {name: temperature_count, data_type: integer, description: Readings of temperature in 24 h; null if none.}
-      - {name: gcs_count, data_type: integer, description: Readings of Glasgow Coma Scale in 24 h; null if none.}
-      - {name: fio2_count, data_type: integer, description: Readings of FiO2 in 24 h; null if none.}
-      - {name: creatinine_count, data_type: integer, description: Readings of creatinine in 24 h; null if none.}
-      - {name: lactate_count, data_type: integer, description: Readings of lactate in 24 h; null if none.}
-      - {name: ph_count, data_type: integer, description: Readings of pH in 24 h; null if none.}
+      - {name: observation_count, data_type: integer, description: Those readings and blood results in 24 h; null if none.}
+      - {name: heart_rate_count, data_type: integer, description: Readings of pulse in 24 h.}
+      - {name: respiratory_rate_count, data_type: integer, description: Readings of respiratory rate in 24 h.}
+      - {name: temperature_count, data_type: integer, description: Readings of temperature in 24 h.}
+      - {name: gcs_count, data_type: integer, description: Readings of Glasgow Coma Scale in 24 h.}
+      - {name: fio2_count, data_type: integer, description: Readings of FiO2 in 24 h.}
+      - {name: creatinine_count, data_type: integer, description: Readings of creatinine in 24 h.}
+      - {name: lactate_count, data_type: integer, description: Readings of lactate in 24 h.}
+      - {name: ph_count, data_type: integer, description: Readings of pH in 24 h.}
       - {name: heart_rate_stay_max, data_type: double precision, description: Highest pulse of the stay so far (/min).}
       - {name: respiratory_rate_stay_max, data_type: double precision, description: Highest respiratory rate of the stay so far (/min).}
       - {name: systolic_bp_stay_min, data_type: double precision, description: Lowest systolic pressure of the stay so far (mmHg).}
@@ -304,6 +305,7 @@ models:
       - {name: index_news2, data_type: integer, description: The NEWS2 points of the index values; null with no vital sign.}
       - {name: index_oxygen_assumed, data_type: integer, description: 1 if air was assumed for the index values.}
       - {name: index_is_partial, data_type: integer, description: 1 if there is no complete set.}
+      - {name: bloods_awaited, data_type: integer, description: "1 in the first 96 h of an open stay, until one of carm_nb's blood tests has a result."}
       - {name: day_4_news2, data_type: integer, description: "NEWS2 at the end of day 4, as for landmark_features.news2_at_least."}
 
   - name: lab_trajectories

@@ -77,11 +77,14 @@ select
     vitals.urine_output_total,
     {{ round_half_up('vitals.heart_rate_mean / nullif(vitals.systolic_bp_mean, 0)', 6) }} as shock_index,
     {{ round_half_up('1000 * labs.urea_latest / labs.creatinine_latest', 6) }} as urea_creatinine_ratio,
-    {% for concept in ['vital_sign'] + counted_signs() %}
-        cast(vitals.{{ concept }}_count as integer) as {{ concept }}_count,
+    cast(nullif(vitals.vital_sign_count, 0) as integer) as vital_sign_count,
+    cast(nullif(coalesce(vitals.vital_sign_count, 0) + coalesce(labs.result_count, 0), 0) as integer)
+        as observation_count,
+    {% for concept in counted_signs() %}
+        cast(coalesce(vitals.{{ concept }}_count, 0) as integer) as {{ concept }}_count,
     {% endfor %}
     {% for test in counted_tests() %}
-        cast(labs.{{ test }}_count as integer) as {{ test }}_count,
+        cast(coalesce(labs.{{ test }}_count, 0) as integer) as {{ test }}_count,
     {% endfor %}
     {% for concept, worst in stay_extremes().items() %}
         extremes.{{ concept }}_stay_{{ worst }}{{ ',' if not loop.last }}

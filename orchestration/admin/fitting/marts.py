@@ -108,11 +108,36 @@ def read_history(
     )
 
 
+def read_as_of_scores(warehouse: Warehouse, release: Release, as_of: datetime) -> pd.DataFrame:
+    """Return a release's first as-of score of each patient's day, whether shown or in shadow."""
+    event = event_within(release.horizon_hours or 0, "scores.prediction_time", *_stay(as_of))
+    query = " union all ".join(
+        f"""
+        select scores.admission_id, scores.prediction_time, scores.prediction_date, scores.risk,
+            scores.linear_predictor, board.news2_shown as news2, {event} as event
+        from {{reporting}}.{view} as scores
+        inner join {{marts}}.admission_features as stays on scores.admission_id = stays.admission_id
+        left join {{ledger}}.board_patients as board
+            on scores.run_id = board.run_id and scores.admission_id = board.admission_id
+        where scores.kind = 'current' and scores.release_id = :release
+            and scores.linear_predictor is not null
+            and (stays.ended_at is null or stays.ended_at > scores.prediction_time)
+        """
+        for view in ("scores", "shadow_scores")
+    )
+    scores = warehouse.read(query, release=release.release_id).to_pandas()
+    ordered = scores.sort_values(["admission_id", "prediction_time"])
+    return ordered.drop_duplicates(["admission_id", "prediction_date"])
+
+
+def _stay(as_of: datetime) -> tuple[str, str, str]:
+    return "stays.spell_ended_at", "stays.outcome", f"timestamp '{as_of:%Y-%m-%d %H:%M:%S.%f}'"
+
+
 def _followed_landmarks(horizons: Mapping[str, float], as_of: datetime) -> str:
     """Return SQL for the landmarks, with a column for the event within each horizon."""
-    stay = "stays.spell_ended_at", "stays.outcome", f"timestamp '{as_of:%Y-%m-%d %H:%M:%S.%f}'"
     events = "".join(
-        f", {event_within(hours, 'features.prediction_time', *stay)} as {column}"
+        f", {event_within(hours, 'features.prediction_time', *_stay(as_of))} as {column}"
         for column, hours in horizons.items()
     )
     return f"""(

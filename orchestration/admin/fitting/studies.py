@@ -7,26 +7,30 @@ import json
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from orchestration.admin.fitting.marts import read_history, settled_marts
+from orchestration.admin.fitting.marts import read_as_of_scores, read_history, settled_marts
 from orchestration.core.errors import ConfigurationError, TransientError, WardcastError
 from orchestration.core.failures import explained
 from orchestration.core.site import Site
+from orchestration.core.text import spreadsheet_cell
 from orchestration.core.times import now, shown
 from orchestration.ledger import assessments, releases
 from orchestration.steps.access import writing
 from orchestration.warehouse import Warehouse
 from orchestration.warehouse.base import Row
+from scoring.board.priority import RISK
 from scoring.documents import quoted
 from scoring.fitting import study
 from scoring.fitting.candidates import check_left_out, placeholder
+from scoring.fitting.eligibility import eligible, unseen
 from scoring.fitting.findings import StudyFindings
-from scoring.fitting.gate import DEVELOPMENT_SIZE, Check
-from scoring.fitting.history import Training
+from scoring.fitting.history import HoldOut, Training
+from scoring.fitting.limits import DEVELOPMENT_SIZE, Check
 from scoring.fitting.options import FitOptions, OptionError, RecalibrationOptions, Scope
 from scoring.fitting.procedure import Say
+from scoring.fitting.workload import Replay, usual_census
 from scoring.registry import RISK_MODELS
 from scoring.release import Release
 from scoring.report.page import render
@@ -66,17 +70,46 @@ def recalibrate(site: Site, model: str, options: RecalibrationOptions, say: Say)
         return _record(site, findings, say)
 
 
-def validate(site: Site, name: str, scope: Scope, say: Say) -> Recorded:
+def validate(
+    site: Site, name: str, scope: Scope, say: Say, scores_file: Path | None = None
+) -> Recorded:
     with _explained("validation"):
         with settled_marts(site) as warehouse:
             release = releases.named(warehouse, name)
             past = assessments.developments(warehouse, release)
             history = read_history(site, warehouse, [release], scope, _throttled(say))
+            shown_scores = read_as_of_scores(warehouse, release, history.as_of)
+        history, trainings = replace(history, as_of_scores=shown_scores), _trainings(past, release)
         size, progress = _size_check(past, release), _throttled(say, release.model)
-        findings = study.validate(
-            history, release, _trainings(past, release), size, scope, progress
+        recorded = _record(
+            site, study.validate(history, release, trainings, size, scope, progress), say
         )
-        return _record(site, findings, say)
+    if scores_file:
+        predictions = study.predictions(history, release, trainings, scope)
+        predictions["admission_id"] = predictions["admission_id"].map(spreadsheet_cell)
+        predictions.to_csv(scores_file, index=False, date_format="%Y-%m-%d %H:%M:%S")
+    return recorded
+
+
+def replay_board(site: Site, scope: Scope, say: Say) -> tuple[Replay, Release | None]:
+    """Replay the board on the patients that the 48-hour release in use was not fitted to."""
+    with _explained("replay"):
+        with settled_marts(site) as warehouse:
+            release = releases.active_release(site, warehouse, RISK.name)
+            if release and not release.gives_risks:
+                release = None
+            past = (
+                _trainings(assessments.developments(warehouse, release), release) if release else []
+            )
+            # The bands are for 48 hours, whatever the release's own horizon.
+            wanted = placeholder(RISK.name, FitOptions(variant="age-frailty"))
+            history = read_history(site, warehouse, [wanted], scope, _throttled(say))
+        everyone = eligible(history, RISK.name, scope, RISK.horizon_hours)
+        if not len(cohort := unseen(everyone, past)):
+            raise WardcastError(
+                "No patient-day has an outcome yet, apart from any that the release was fitted to."
+            )
+        return Replay(cohort, release, usual_census(everyone)), release
 
 
 def _known(model: str) -> str:
@@ -102,9 +135,21 @@ def _parent(site: Site, warehouse: Warehouse, model: str, name: str | None) -> R
 def _trainings(past: Sequence[Row], release: Release) -> list[Training]:
     if not past and release.origin != "published":
         # An imported release may come from a copy of this site's own data.
-        return [Training(release.training_window.start, release.training_window.end, None, None)]
-    columns = ("development_start", "development_end", "only_hospital", "held_out_hospital")
-    return [Training(*(row[column] for column in columns)) for row in past]
+        return [Training(release.training_window.start, release.training_window.end)]
+    return [
+        Training(
+            row["development_start"],
+            row["development_end"],
+            row["only_hospital"],
+            HoldOut(
+                row["held_out_hospital"],
+                row["held_out_since"],
+                row["held_out_share"],
+                json.loads(row["options"])["seed"],
+            ),
+        )
+        for row in past
+    ]
 
 
 def _size_check(past: Sequence[Row], release: Release) -> Check | None:

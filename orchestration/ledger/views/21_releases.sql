@@ -8,7 +8,12 @@ select
     releases.added_by,
     releases.document,
     spells.release_id is not null and spells.ended_by is null as is_active,
-    case when spells.ended_by = 'rollback' then spells.ending_id end as rollback_id
+    case when spells.ended_by = 'rollback' then spells.ending_id end as rollback_id,
+    releases.release_id in (
+        select shadows.release_id from {ledger}.shadows as shadows
+        group by shadows.release_id
+        having max(case when shadows.action = 'start' then shadows.shadow_id end) = max(shadows.shadow_id)
+    ) as is_shadow
 from {ledger}.releases as releases
 left join (
     select

@@ -25,3 +25,4 @@ select
 from {ledger}.score_revisions as revisions
 {{ join_published("revisions") }}
 left join {ledger}.run_settings as settings on revisions.run_id = settings.run_id
+where revisions.shadow_of is {{ "not" if of_shadows is defined }} null

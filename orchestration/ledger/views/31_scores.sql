@@ -1,3 +1,4 @@
+{% set history = "shadow_history" if of_shadows is defined else "{reporting}.score_history" %}
 select
     history.admission_id,
     history.patient_id,
@@ -22,12 +23,12 @@ select
     history.admission_key,
     history.prediction_time_local,
     history.prediction_date
-from {reporting}.score_history as history
+from {{ history }} as history
 left join {reporting}.discredited_scores as marks
     on history.admission_id = marks.admission_id and history.revision_id = marks.revision_id
 where
     history.status != 'withdrawn'
     and not exists (
-        select 1 from {reporting}.score_history as later
+        select 1 from {{ history }} as later
         where later.admission_id = history.admission_id and later.replaces_id = history.revision_id
     )

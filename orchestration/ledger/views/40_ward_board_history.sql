@@ -27,6 +27,7 @@ select
         when pivoted.carm_nb_risk is not null then 'carm_nb'
         when pivoted.carm_n_risk is not null then 'carm_n'
     end as admission_risk_model,
+    case when pivoted.carm_nb_risk is null then pivoted.carm_n_band else pivoted.carm_nb_band end as admission_risk_band,
     {{ local("runs.as_of") }} as as_of_local,
     cast({{ local("runs.as_of") }} as date) as as_of_date,
     {{ local("board.admitted_at") }} as admitted_at_local,

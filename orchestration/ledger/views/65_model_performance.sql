@@ -6,6 +6,6 @@ select
         '/', performance.release_id, performance.period_start,
         performance.subgroup_kind, performance.subgroup
     )) as performance_key
-from {ledger}.performance_rows as performance
+from {ledger}.{{ "shadow_" if of_shadows is defined }}performance_rows as performance
 {{ join_latest_months("performance", "monitored_periods") }}
 inner join {reporting}.releases as releases on performance.release_id = releases.release_id

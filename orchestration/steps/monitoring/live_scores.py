@@ -23,6 +23,7 @@ _FROM = f"""
     from {{ledger}}.score_revisions as scores
     inner join {{marts}}.admission_features as stays on scores.admission_id = stays.admission_id
     where {IS_MONITORED} and scores.release_id = :release and scores.run_id >= :first_run
+        and (scores.shadow_of is not null) = :of_shadow
         and scores.prediction_time >= :since and scores.prediction_time < :until
         and scores.revision_id not in ({FAULTY_REVISIONS})
         and not exists (
@@ -49,7 +50,13 @@ def first_run_near(warehouse: Warehouse, since: datetime) -> int:
 
 
 def read_scores(
-    site: Site, warehouse: Warehouse, release: Release, start: date, end: date, as_of: datetime
+    site: Site,
+    warehouse: Warehouse,
+    release: Release,
+    start: date,
+    end: date,
+    as_of: datetime,
+    of_shadow: bool = False,
 ) -> pd.DataFrame:
     """Return the scores made from one local date to before another, with their stays' outcomes."""
     stay = "stays.spell_ended_at", "stays.outcome", ":as_of"
@@ -67,6 +74,7 @@ def read_scores(
         """,
         zone=site.settings.timezone,
         as_of=as_of,
+        of_shadow=of_shadow,
         **_parameters(site, warehouse, release, start, end),
     )
     return scores.to_pandas()
@@ -94,6 +102,7 @@ def read_inputs(
         ) as admissions
         group by term
         """,
+        of_shadow=False,
         **_parameters(site, warehouse, release, start, end),
     )
     return inputs.to_pandas()

@@ -19,7 +19,13 @@ from scoring.monitoring.outcomes import SHORTEST_WAIT, with_outcomes
 from scoring.monitoring.performance import performance
 from scoring.release import Release
 
-TABLES = ("monitored_periods", "performance_rows", "input_rows", *VERDICT_TABLES)
+TABLES = (
+    "monitored_periods",
+    "performance_rows",
+    "shadow_performance_rows",
+    "input_rows",
+    *VERDICT_TABLES,
+)
 
 
 def record_monitoring(site: Site, warehouse: Warehouse, run_id: int, as_of: datetime) -> None:
@@ -88,17 +94,24 @@ def _record_month(
 ) -> None:
     end = (start + timedelta(days=31)).replace(day=1)
     warehouse.insert("{ledger}.monitored_periods", run_id=run_id, period_start=start)
-    for release in _releases_near(warehouse, start):
-        scores = read_scores(site, warehouse, release, start, end, as_of)
+    in_use = [(release, False) for release in _releases_near(warehouse, start)]
+    for release, of_shadow in in_use + [(each, True) for each in _shadowed(warehouse)]:
+        scores = read_scores(site, warehouse, release, start, end, as_of, of_shadow)
         if not len(scores):
             continue
         key = {"model": release.model, "release_id": release.release_id, "period_start": start}
         figures = performance(with_outcomes(scores, release, as_of))
-        rows = stored_part(warehouse, "performance_rows", figures)
-        append_rows(warehouse, "performance_rows", rows.assign(**key), run_id)
-        if has_new_scores:
+        table = "shadow_performance_rows" if of_shadow else "performance_rows"
+        append_rows(warehouse, table, stored_part(warehouse, table, figures).assign(**key), run_id)
+        if has_new_scores and not of_shadow:
             inputs = read_inputs(site, warehouse, release, start, end)
             append_rows(warehouse, "input_rows", inputs.assign(**key), run_id)
+
+
+def _shadowed(warehouse: Warehouse) -> list[Release]:
+    """Return every release that has been in shadow, since its outcomes come in after it stops."""
+    rows = warehouse.execute("select distinct release_id from {ledger}.shadows order by release_id")
+    return [named(warehouse, row["release_id"]) for row in rows]
 
 
 def _releases_near(warehouse: Warehouse, month: date) -> list[Release]:

@@ -10,7 +10,7 @@ from orchestration.steps.quality.accounts import ACCOUNT_CHECKS, commonest_rejec
 from orchestration.steps.quality.profile import Measurement, RunProfile, check
 from orchestration.steps.quality.reversals import outcomes_not_reversed
 from scoring.feeds.absence import absent_feeds, span_of
-from scoring.feeds.names import VITAL_SIGNS
+from scoring.measures import VITAL_SIGNS
 
 # Fewer admissions and discharges than this can fail to happen by chance: e⁻¹⁰ is 1 in 22,000.
 _SURPRISING_MOVEMENTS = 10

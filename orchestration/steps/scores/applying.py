@@ -1,4 +1,4 @@
-"""Applying every model to a batch, each row with the release that covers its time."""
+"""Applying models to a batch, each row with the release that covers its time."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ def apply_models(
     trajectories = batch.read(TRAJECTORY_COLUMNS, "{marts}." + TRAJECTORIES)
     # Models that read the same tables share one reading.
     readers: dict[tuple[str, str | None], list[Model]] = {}
-    for model in MODELS.values():
+    for model in map(MODELS.__getitem__, coverages):
         for rows in model.rows:
             readers.setdefault((rows.mart, model.dbt_model), []).append(model)
     for (mart, dbt_model), models in readers.items():

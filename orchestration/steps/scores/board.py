@@ -6,8 +6,8 @@ from datetime import datetime
 import pandas as pd
 
 from orchestration.core.site import Site
-from orchestration.ledger.assessments import is_whole, performance_refusals
-from orchestration.ledger.releases import active_release
+from orchestration.ledger.promotion import evidence_on, is_whole, standing_refusals
+from orchestration.ledger.releases import active_release, held
 from orchestration.ledger.rows import append_rows, discard_unpublished
 from orchestration.steps.scores.dimensions import record_dimensions
 from orchestration.steps.scores.discredited import FAULTY_REVISIONS
@@ -85,10 +85,9 @@ def validated_releases(site: Site, warehouse: Warehouse) -> set[str]:
 
     Evidence from a time when the site scored another population does not count.
     """
-    validated = set()
-    for assessment in warehouse.execute(
+    of_population = warehouse.read(
         """
-        select assessments.* from {ledger}.assessments as assessments
+        select assessments.assessment_id from {ledger}.assessments as assessments
         inner join (
             select made.assessment_id, max(earlier.run_id) as run_id
             from {ledger}.assessments as made
@@ -98,13 +97,16 @@ def validated_releases(site: Site, warehouse: Warehouse) -> set[str]:
         ) as bases on assessments.assessment_id = bases.assessment_id
         inner join {reporting}.publications as runs on bases.run_id = runs.run_id
         where assessments.model = :model and runs.population = :population
-        order by assessments.assessment_id
         """,
         model=RANKED_BY.name,
         population=site.settings.population,
-    ):
-        if is_whole(assessment) and assessment["passed"]:
-            validated.add(assessment["release_id"])
-        elif is_whole(assessment) or performance_refusals(assessment):
-            validated.discard(assessment["release_id"])
+    )[0].to_pylist()
+    validated = set()
+    for name, release in held(warehouse, RANKED_BY.name).items() if of_population else ():
+        made = [
+            row for row in evidence_on(warehouse, release) if row["assessment_id"] in of_population
+        ]
+        whole = [row for row in made if row["release_id"] == name and is_whole(row)]
+        if whole and whole[-1]["passed"] and not standing_refusals(made, None):
+            validated.add(name)
     return validated

@@ -4,7 +4,7 @@ A mark changes nothing in `score_history`. `scores` shows a marked revision as w
 monitoring leaves it out.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -15,7 +15,6 @@ from orchestration.ingest.input_table import ID_KINDS, InputTable
 from orchestration.ingest.sources import source_of
 from orchestration.ingest.store import raw_relation
 from orchestration.ingest.tables import is_incremental, tables_of
-from orchestration.ledger.releases import Coverage
 from orchestration.ledger.rows import append_rows
 from orchestration.steps.scores.batches import Batch
 from orchestration.warehouse import Warehouse
@@ -24,6 +23,7 @@ from scoring.design import Mask
 from scoring.feeds.checks import FEED_CHECKS
 from scoring.feeds.findings import Acceptance, start_of
 from scoring.registry import LONGEST_WINDOW_HOURS
+from scoring.release import Release
 from scoring.terms import Variable
 from scoring.withholding import reached_by_faults
 
@@ -121,7 +121,7 @@ def mark_faulty_scores(
     as_of: datetime,
     shown: pd.DataFrame,
     revisions: pd.DataFrame,
-    coverages: Mapping[str, list[Coverage]],
+    releases: Sequence[Release],
     exposures: pd.DataFrame,
 ) -> None:
     """Mark the results that `revisions` now withhold, and earlier current ones a fault reaches."""
@@ -130,7 +130,7 @@ def mark_faulty_scores(
     replaced = shown[shown["revision_id"].isin(causes.index) & shown["status"].isin(_HAS_RESULT)]
     faulty = [replaced.assign(cause=replaced["revision_id"].map(causes))]
     if not exposures.empty:
-        faulty += _current_scores_reached(batch, as_of, coverages, exposures)
+        faulty += _current_scores_reached(batch, as_of, releases, exposures)
     marks = pd.concat(faulty)[["admission_id", "revision_id", "prediction_time", "cause"]]
     append_rows(batch.warehouse, "faulty_scores", marks, run_id)
 
@@ -150,11 +150,11 @@ def clear_marks(warehouse: Warehouse, accepted: Acceptance) -> None:
 
 
 def _current_scores_reached(
-    batch: Batch, as_of: datetime, coverages: Mapping[str, list[Coverage]], exposures: pd.DataFrame
+    batch: Batch, as_of: datetime, releases: Sequence[Release], exposures: pd.DataFrame
 ) -> Iterator[pd.DataFrame]:
     """Yield the earlier current scores that a fault reaches. No revision will replace them."""
     earlier = batch.read(
-        ["admission_id", "model", "release_id", "prediction_time", "revision_id"],
+        ["admission_id", "model", "release_id", "prediction_time", "revision_id", "shadow_of"],
         "{ledger}.score_revisions",
         "kind = 'current' and status in ('scored', 'rank_only')"
         " and prediction_time >= :since and prediction_time < :as_of"
@@ -162,8 +162,7 @@ def _current_scores_reached(
         since=exposures["since"].min().to_pydatetime(),
         as_of=as_of,
     )
-    last = exposures.groupby("admission_id")["until"].max().reindex(earlier["admission_id"])
-    earlier = earlier[(earlier["prediction_time"] - _LONGEST_WINDOW).to_numpy() < last.to_numpy()]
+    earlier = earlier[earlier["admission_id"].isin(exposures["admission_id"])]
     if earlier.empty:
         return
     ids = earlier["revision_id"]
@@ -174,20 +173,16 @@ def _current_scores_reached(
         first=int(ids.min()),
         last=int(ids.max()),
     ).to_pandas()
-    releases = {
-        each.release.release_id: each.release
-        for listed in coverages.values()
-        for each in listed
-        if each.release
-    }
+    by_id = {release.release_id: release for release in releases}
     onset = exposures["since"].mask(exposures["loses_values"], exposures["since"] + _ONSET_MARGIN)
     exposures = exposures.assign(since=onset)
     for (model, release_id), scores in earlier.groupby(["model", "release_id"], dropna=False):
         rows, has_value = scores.reset_index(drop=True), partial(_has_value, scores, recorded)
-        notes = reached_by_faults(rows, model, releases.get(release_id), exposures, has_value)
+        notes = reached_by_faults(rows, model, by_id.get(release_id), exposures, has_value)
         yield rows.assign(cause=notes.text())[notes.rows()]
 
 
 def _has_value(scores: pd.DataFrame, recorded: pd.DataFrame, variable: Variable) -> Mask:
+    """A shadow score's terms are not kept, so it may have had any value."""
     having = recorded.loc[recorded["term"] == variable.name, "revision_id"]
-    return scores["revision_id"].isin(having).to_numpy()
+    return (scores["revision_id"].isin(having) | scores["shadow_of"].notna()).to_numpy()

@@ -9,6 +9,7 @@ from orchestration.steps.scores.applying import Applied
 from orchestration.steps.scores.batches import Batch
 from orchestration.warehouse import Warehouse
 from scoring.apply import Scores
+from scoring.board.bands import banded
 from scoring.board.trend import LOOK_BACK
 from scoring.drivers import main_drivers
 
@@ -27,7 +28,10 @@ def keep_for_board(
         scores = each.result.scores
         is_old = (scores["kind"] == "landmark") & (scores["prediction_time"] < as_of - LOOK_BACK)
         result = _filtered(each.result, scores["admission_id"].isin(inpatients) & ~is_old)
-        kept.append(result.scores.assign(drivers=main_drivers(each.model, result, each.release)))
+        scores = result.scores.assign(drivers=main_drivers(each.model, result, each.release))
+        if each.release:
+            scores["band"] = banded(scores["risk"], each.release.parameters.bands())
+        kept.append(scores)
     exposures = exposures[exposures["admission_id"].isin(inpatients)]
     for table, rows in {
         _SCORES: pd.concat(kept).drop(columns="patient_id"),

@@ -74,10 +74,12 @@ def _concatenated(results: list[Scores]) -> tuple[pd.DataFrame, pd.DataFrame]:
     )
     scores["prediction_time"] = scores["prediction_time"].astype("datetime64[us]")
     digests = _hashed(scores)
-    np.add.at(digests, inputs["row"].to_numpy(), _hashed(inputs.drop(columns="row")))
+    # Stored digests are of the plain terms, so a new way of explaining a score does not revise it.
+    plain = inputs.dropna(subset="uncentred")
+    np.add.at(digests, plain["row"].to_numpy(), _hashed(plain[["term", "value", "uncentred"]]))
     scores["digest"] = pd.array(digests.view(np.int64), "Int64")
     scores["row"] = scores.index
-    return scores, inputs
+    return scores, inputs.drop(columns="uncentred")
 
 
 def _hashed(frame: pd.DataFrame) -> np.ndarray:

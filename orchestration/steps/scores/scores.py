@@ -7,7 +7,7 @@ import pandas as pd
 
 from orchestration.core.errors import WardcastError
 from orchestration.core.site import Site
-from orchestration.ledger.releases import coverages
+from orchestration.ledger.releases import coverages, shadows
 from orchestration.ledger.rows import append_rows, discard_unpublished
 from orchestration.ledger.runs import last_publication, refuse_overtaken
 from orchestration.steps.quality.exposures import admissions_to_rescore, read_exposures
@@ -18,6 +18,7 @@ from orchestration.steps.scores.applying import apply_models
 from orchestration.steps.scores.batches import Batch, plan_batches
 from orchestration.steps.scores.discredited import mark_faulty_scores
 from orchestration.steps.scores.revisions import SHOWN_COLUMNS, changes
+from orchestration.steps.scores.shadows import shadow_scores
 from orchestration.warehouse import Warehouse
 from scoring.apply import Scores, columns_needed, score
 from scoring.faults import Fault
@@ -86,7 +87,7 @@ def score_batch(
     # Earlier runs' current scores are a record of those runs, and are never revised. Any that
     # lie ahead, after a rewind, are withdrawn.
     shown = batch.read(
-        SHOWN_COLUMNS,
+        [*SHOWN_COLUMNS, "shadow_of"],
         "{ledger}.score_revisions",
         "kind != 'current' or prediction_time >= :as_of",
         as_of=as_of,
@@ -94,15 +95,22 @@ def score_batch(
     # A discredited score needs a new revision even if it comes out the same.
     marked = batch.read(["revision_id"], "{reporting}.discredited_scores")["revision_id"]
     shown["digest"] = shown["digest"].mask(shown["revision_id"].isin(marked), 0)
+    shadow_of, in_shadow = shown.pop("shadow_of"), shadows(warehouse)
     results = [each.result for each in applied] or [_no_scores()]
-    revisions, terms = changes(results, shown, as_of, ids.start)
+    revisions, terms = changes(results, shown[shadow_of.isna()], as_of, ids.start)
+    for release in in_shadow:
+        results = shadow_scores(site, batch, release, as_of, absent, exposures) or [_no_scores()]
+        stored = shown[shadow_of == release.release_id]
+        added, _ = changes(results, stored, as_of, ids.start + len(revisions))
+        revisions = pd.concat([revisions, added.assign(shadow_of=release.release_id)])
     if len(revisions) > len(ids):
         raise WardcastError(f"A run can add at most {len(ids):,} scores for one batch of patients.")
     # A worker can outlive its run, and must then add nothing.
     refuse_overtaken(warehouse, run_id)
     append_rows(warehouse, "score_revisions", revisions, run_id)
     append_rows(warehouse, "score_terms", terms, run_id)
-    mark_faulty_scores(batch, run_id, as_of, shown, revisions, releases, exposures)
+    used = [each.release for listed in releases.values() for each in listed if each.release]
+    mark_faulty_scores(batch, run_id, as_of, shown, revisions, used + in_shadow, exposures)
     _record_outcomes(batch, run_id)
     inpatient_scores.keep_for_board(batch, applied, exposures, as_of)
 
@@ -112,7 +120,7 @@ def finish_scoring(
 ) -> int:
     """Record the board, once every batch is scored. Returns the number of revisions added."""
     (added,) = warehouse.execute(
-        "select count(*) as revisions, count(distinct revision_id) as ids"
+        "select count(*) as revisions, count(distinct revision_id) as ids, count(shadow_of) as unseen"
         " from {ledger}.score_revisions where run_id = :run",
         run=run_id,
     )
@@ -122,7 +130,7 @@ def finish_scoring(
     if added["revisions"] > _REVISIONS_THAT_OUTDATE_STATISTICS or not last_publication(warehouse):
         for table in (*_RUN_TABLES, "score_terms"):
             warehouse.analyze("{ledger}." + table)
-    return added["revisions"]
+    return added["revisions"] - added["unseen"]
 
 
 def _no_scores() -> Scores:

@@ -10,7 +10,7 @@ from scoring.estimators.design import Floats, Ints
 from scoring.estimators.errors import NothingSelectedError, SeparationError
 from scoring.estimators.fine_gray import baseline_hazard, fit_fine_gray
 from scoring.estimators.scad import ScadSettings, fit_scad_path
-from scoring.fitting.candidates import Candidates, matrix_of
+from scoring.fitting.candidates import Candidates
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.options import FitOptions
 from scoring.fitting.procedure import FittedModel, Procedure, Say, without_aliased
@@ -64,8 +64,9 @@ class _Supermodel:
     def __init__(self, candidates: Candidates, options: FitOptions, is_too_small: bool) -> None:
         self.is_too_small = is_too_small
         self.cohort, self.terms, self.options = candidates.cohort, candidates.terms, options
-        self.names = candidates.names
-        self.x = matrix_of(self.cohort, self.names)
+        self.names, self.expendable = candidates.names, candidates.added_indicators
+        self.design = candidates.design()
+        self.x = self.design.x
 
     def fit(self, rows: Ints) -> FittedModel:
         # An indicator that is never 1 has no effect to estimate, and is no loss worth reporting.
@@ -82,6 +83,7 @@ class _Supermodel:
                 names=[self.names[j] for j in columns],
             ),
             self.names,
+            self.expendable,
             wanted,
         )
         coefficients = np.zeros(len(self.names))
@@ -140,4 +142,5 @@ class _Supermodel:
         }
         predictor = self.x @ coefficients
         parameters = with_baseline(self.cohort, predictor, rows, self.options.horizon_hours)
-        return FittedModel(terms, parameters, parameters.risk(predictor), **details)
+        model = FittedModel(terms, parameters, parameters.risk(predictor), **details)
+        return self.design.released(model)

@@ -8,8 +8,9 @@ from scoring.estimators.design import Floats, Ints
 from scoring.estimators.errors import FitError
 from scoring.estimators.interactions import InteractionSearch, search_interactions
 from scoring.estimators.logistic import fit_logistic
-from scoring.fitting.candidates import Candidates, matrix_of
+from scoring.fitting.candidates import Candidates
 from scoring.fitting.cohort import Cohort
+from scoring.fitting.gaps import MIN_PER_LEVEL
 from scoring.fitting.options import FitOptions
 from scoring.fitting.procedure import FittedModel, Procedure, Say, without_aliased
 from scoring.parameters.linear import CutOffParameters
@@ -21,20 +22,22 @@ _SCALES = (
     ("alertness_unresponsive", "alertness_pain", "alertness_voice", "alertness_new_confusion"),
     ("aki_stage_3", "aki_stage_2", "aki_stage_1"),
 )
-# A level has its own coefficient when it has this many deaths, and as many survivors.
-MIN_PER_LEVEL = 5
+NO_CUT_OFFS = (
+    "Mortality does not rise with NEWS2 in this data, so no cut-offs match it, and the board will "
+    "not band these risks. Check the vital signs and outcomes."
+)
 
 
-def cut_offs(cohort: Cohort, news2: Floats, rows: Ints) -> tuple[float, float, float]:
+def cut_offs(cohort: Cohort, rows: Ints) -> tuple[float, float, float] | None:
     """The risks at NEWS2 of 4, 5 and 6, from a logistic regression on NEWS2 alone."""
-    fit = fit_logistic(news2[rows], cohort.died[rows], names=["news2"])
+    news2 = cohort.column(cohort.specification.fitting.news2_column)
+    rows = rows[~np.isnan(news2[rows])]
+    try:
+        fit = fit_logistic(news2[rows, None], cohort.died[rows], names=["news2"])
+    except FitError:
+        return None
     low, middle, high = fit.risk([[4], [5], [6]]).tolist()
-    if not 0 < low < middle < high < 1:
-        raise FitError(
-            "Mortality does not rise with NEWS2 in this data, so no cut-offs match it. "
-            "Check the vital signs and outcomes, or use a longer period."
-        )
-    return low, middle, high
+    return (low, middle, high) if 0 < low < middle < high < 1 else None
 
 
 def procedure(
@@ -48,8 +51,9 @@ def procedure(
 class _AdmissionModel:
     def __init__(self, candidates: Candidates) -> None:
         self.cohort, self.terms, self.names = candidates.cohort, candidates.terms, candidates.names
-        self.x, self.died = matrix_of(self.cohort, self.names), self.cohort.died
-        self.news2 = matrix_of(self.cohort, ["news2"])
+        self.patchy, self.expendable = candidates.patchy, candidates.added_indicators
+        self.design = candidates.design()
+        self.x, self.died = self.design.x, self.cohort.died
 
     def develop(self, rows: Ints) -> FittedModel:
         weights = np.bincount(rows, minlength=len(self.x)).astype(np.float64)
@@ -60,13 +64,15 @@ class _AdmissionModel:
         def search(columns: list[int]) -> InteractionSearch:
             variables: dict[str, list[int]] = {}
             for position, j in enumerate(columns):
-                variables.setdefault(self.terms[pools[j][0]].variable.name, []).append(position)
+                # A release has no term for the product of a missing value and a known one.
+                if (variable := self.terms[pools[j][0]].variable) not in self.patchy:
+                    variables.setdefault(variable.name, []).append(position)
             names = [labels[j] for j in columns]
             return search_interactions(
                 x[:, columns], self.died, list(variables.values()), weights=weights, names=names
             )
 
-        found, kept, aliased = without_aliased(search, labels)
+        found, kept, aliased = without_aliased(search, labels, self.expendable)
         members = [[self.names[j] for j in pools[column]] for column in kept]
         members += [list(map(":".join, product(members[a], members[b]))) for a, b in found.products]
 
@@ -74,11 +80,10 @@ class _AdmissionModel:
             pairs = zip(members, figures.tolist(), strict=True)
             return {name: figure for names, figure in pairs for name in names}
 
-        return FittedModel(
+        risks = cut_offs(self.cohort, rows)
+        model = FittedModel(
             by_term(found.fit.coefficients),
-            CutOffParameters(
-                intercept=found.fit.intercept, cut_offs=cut_offs(self.cohort, self.news2, rows)
-            ),
+            CutOffParameters(intercept=found.fit.intercept, cut_offs=risks),
             found.risk(x[:, kept]),
             standard_errors=by_term(found.fit.standard_errors[1:]),
             dropped=[*unused, *aliased],
@@ -87,13 +92,15 @@ class _AdmissionModel:
                 for names in members[: len(kept)]
                 if len(names) > 1
             ],
+            departure=None if risks else NO_CUT_OFFS,
         )
+        return self.design.released(model)
 
     def _pools(self, used: np.ndarray) -> tuple[list[list[int]], list[str]]:
         """The columns that each coefficient covers, and the flags that can have none."""
 
         def outcomes(pool: list[int]) -> Floats:
-            return self.died[used & self.x[:, pool].any(axis=1)]
+            return self.died[used & (self.x[:, pool] == 1).any(axis=1)]
 
         pools: list[list[int]] = []
         for scale in _SCALES:

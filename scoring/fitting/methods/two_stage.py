@@ -2,10 +2,10 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from scoring.blup import blup, daily_values
-from scoring.design import design_matrix
 from scoring.estimators.design import Ints
 from scoring.estimators.elimination import ShrunkSelection, select_and_shrink
 from scoring.estimators.errors import SeparationError
@@ -40,6 +40,7 @@ def _rank(name: str) -> int:
 class _TwoStages:
     def __init__(self, candidates: Candidates, seed: int, is_too_small: bool) -> None:
         self.cohort, self.terms, self.names = candidates.cohort, candidates.terms, candidates.names
+        self.candidates = candidates
         self.seed, self.is_too_small = seed, is_too_small
         self.features = pd.concat(self.cohort.features())
         ids, trajectories = self.features["admission_id"], self.cohort.history.trajectories
@@ -47,11 +48,15 @@ class _TwoStages:
         self.daily = {test: daily_values(ids, trajectories, test) for test in tests if test}
 
     def develop(self, samples: int, rows: Ints) -> FittedModel:
-        models = {test: fit_mixed_model(daily[rows], test) for test, daily in self.daily.items()}
+        models = {
+            test: fit_mixed_model(daily[rows][np.isfinite(daily[rows]).sum(axis=1) >= 2], test)
+            for test, daily in self.daily.items()
+        }
         lines = {}
         for test, model in models.items():
             lines[f"{test}_level"], lines[f"{test}_slope"] = blup(self.daily[test], model)
-        x = design_matrix(self.cohort.model, self.features.assign(**lines), self.names)
+        design = self.candidates.design([self.features.assign(**lines)])
+        x, expendable = design.x, self.candidates.added_indicators
 
         def select(columns: list[int]) -> ShrunkSelection:
             return select_and_shrink(
@@ -66,7 +71,7 @@ class _TwoStages:
         offered, departure = list(range(len(self.names))), None
         while True:
             try:
-                found, kept, dropped = without_aliased(select, self.names, offered)
+                found, kept, dropped = without_aliased(select, self.names, expendable, offered)
                 break
             except SeparationError:
                 if not self.is_too_small or len(offered) == 1:
@@ -81,7 +86,7 @@ class _TwoStages:
         retention = ", ".join(
             f"{self.names[j]} {share:.0%}" for j, share in zip(kept, found.retention, strict=True)
         )
-        return FittedModel(
+        fitted = FittedModel(
             {term.name: coefficient for term, coefficient in chosen.items()},
             TwoStageParameters(
                 intercept=found.model.intercept,
@@ -97,3 +102,4 @@ class _TwoStages:
                 f"The share of the other samples that kept each term: {retention}.",
             ],
         )
+        return design.released(fitted)
