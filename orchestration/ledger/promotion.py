@@ -111,7 +111,7 @@ def _missed(assessment: Row, active_id: str | None) -> list[limits.Check]:
 
 
 def _clears(later: Row, earlier: Row, name: str) -> bool:
-    """Only a validation of all the same place's patients, with enough new deaths, clears a limit."""
+    """Only a whole validation of the same place, with enough new deaths, clears a limit."""
     check, hospital = _checks(later).get(name), json.loads(earlier["options"])["hospital"]
     return (
         later["assessment_id"] > earlier["assessment_id"]

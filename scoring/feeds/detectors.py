@@ -94,7 +94,7 @@ class Detector(ABC):
 
 
 def _widening(standard_errors: float, degrees_of_freedom: Floats) -> Floats:
-    """Return Student's t over the normal deviate, to first order, for a spread that is estimated."""
+    """Return Student's t over the normal deviate, to first order, for an estimated spread."""
     return 1 + (standard_errors**2 + 1) / (4 * degrees_of_freedom)
 
 

@@ -38,7 +38,7 @@ def find_gaps(
     optional: set[Variable],
     complete_set: Variable | None,
 ) -> Gaps:
-    """Decide about each variable, the most complete first. `optional` ones can be missing already."""
+    """Decide on each variable, the most complete first. `optional` ones may be missing already."""
     model, keys, died = cohort.specification, cohort.keys(), cohort.died == 1
 
     def unusable(variable: Variable, has_value: Mask | bool) -> Mask:
@@ -60,8 +60,10 @@ def find_gaps(
         )
 
     needs_complete_set = False
-    if complete_set and can_lose(no_set := np.isnan(cohort.column(complete_set.column))):
-        lost, needs_complete_set = no_set, True
+    if complete_set:
+        no_set = np.isnan(cohort.column(complete_set.column)) | unusable(complete_set, True)
+        if needs_complete_set := can_lose(no_set):
+            lost = no_set
     gaps = Gaps(needs_complete_set=needs_complete_set)
     missing = {variable: np.isnan(column) for variable, column in values.items()}
     for variable in sorted(values, key=lambda each: missing[each][counted].sum()):

@@ -77,7 +77,7 @@ class Replay:
                     yield f"{grouping}, {name}", rows
 
     def lowest_risk_for(self, priority: Priority, per_day: float) -> float | None:
-        """Return the lowest round risk that flags no more than this, or None if NEWS2 alone does."""
+        """Return the lowest round risk that flags no more than this, if NEWS2 leaves any room."""
         for lowest in _round_risks():
             if self.flagged(priority, lowest).mean() * self.census <= per_day:
                 return float(lowest)

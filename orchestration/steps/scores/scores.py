@@ -120,8 +120,8 @@ def finish_scoring(
 ) -> int:
     """Record the board, once every batch is scored. Returns the number of revisions added."""
     (added,) = warehouse.execute(
-        "select count(*) as revisions, count(distinct revision_id) as ids, count(shadow_of) as unseen"
-        " from {ledger}.score_revisions where run_id = :run",
+        "select count(*) as revisions, count(distinct revision_id) as ids,"
+        " count(shadow_of) as unseen from {ledger}.score_revisions where run_id = :run",
         run=run_id,
     )
     if added["revisions"] != added["ids"]:

@@ -36,9 +36,9 @@ SETTINGS = {
     "verbosity": -1,
 }
 _MOST_TREES, _PATIENCE, _FOLDS = 1000, 100, 5
-# More survivors' rows than this cost time and teach little. The rest are weighted to stand for them.
+# More survivors' rows than this cost time and teach little, so a weighted sample stands for them.
 _MOST_SURVIVING_ROWS = 60_000
-# With fewer gaps than this, nothing can be learnt from them, and a gap is read as the typical value.
+# Nothing can be learnt from fewer gaps than this, so each is read as the typical value.
 _FEWEST_GAPS = 40
 
 

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from orchestration.admin.fitting import studies
 from orchestration.admin.fitting.marts import read_history, settled_marts
@@ -17,7 +18,7 @@ from orchestration.defs.definitions import site_definitions
 from orchestration.steps.access import lock_site, writing
 from orchestration.synthetic import Hospital, write_codes, write_extract
 from scoring.fitting.candidates import find_candidates, placeholder
-from scoring.fitting.eligibility import eligible, split
+from scoring.fitting.eligibility import eligible, hold_out_for, split
 from scoring.fitting.options import FitOptions, Scope
 from scoring.fitting.study import procedure_for
 from scoring.registry import RISK_MODELS
@@ -41,7 +42,7 @@ def fitted(sites):
     site.run_steps("latest")
     site.outcome = site.cli("fit", "all", "--quick")
     assert site.outcome.status == 0, site.outcome.out + site.outcome.err
-    site.fitted = dict(zip(RISK_MODELS, site.outcome.out.split()[-4:], strict=True))
+    site.fitted = dict(zip(RISK_MODELS, site.outcome.out.split()[-len(RISK_MODELS) :], strict=True))
     return site
 
 
@@ -100,19 +101,19 @@ def test_fit_all_shows_progress_and_leaves_candidates_reports_and_figures(embedd
             " and sample = 'resampled'",
             id=row["assessment_id"],
         )
-        assert f"<td>{auroc:.3f}</td>" in (embedded.folder / row["report_file"]).read_text()
+        assert f">{auroc:.3f}</td>" in (embedded.folder / row["report_file"]).read_text()
         assert row["report_file"] in embedded.cli("releases", "show", row["release_id"]).out
 
 
 @pytest.mark.parametrize("model", RISK_MODELS)
 def test_the_daily_jobs_risks_equal_the_fits_own_predictions(embedded, served, model):
-    history, is_dynamic = history_of(embedded), model == "dynamic_48h"
-    development, _ = split(eligible(history, model, QUICK, 48 if is_dynamic else None), QUICK)
+    cohort = eligible(history_of(embedded), model, QUICK, QUICK.horizon_of(model))
+    development, _ = split(cohort, hold_out_for(cohort, QUICK))
     candidates = find_candidates(development, QUICK)
     own = procedure_for(candidates, QUICK, True, quiet).for_release(
         np.arange(len(candidates.cohort))
     )
-    keys = ["admission_id", *["prediction_time"] * is_dynamic]
+    keys = ["admission_id", *["prediction_time"] * RISK_MODELS[model].at_landmarks]
     published = served.frame(f"select * from scores where model = '{model}' and kind != 'current'")
     rows = pd.concat(candidates.cohort.features())[keys].merge(published, "left", keys)
     assert len(rows) > 100
@@ -153,7 +154,7 @@ def test_a_refusal_gives_its_reasons_and_an_override_is_recorded(site, embedded)
     assert (row["reason"], row["made_by"], row["assessment_id"]) == (
         "Shadow use only",
         getpass.getuser(),
-        2,
+        3,
     )
     assert all(line in refused.err for line in row["overridden"].splitlines())
 
@@ -173,6 +174,24 @@ def test_validation_leaves_out_the_rows_trained_on_even_for_an_edited_copy(
     )
     assert tested == [tested[0]] * 3
     assert "Riley" in site.cli("releases", "promote", original.release_id).err
+
+
+@pytest.mark.parametrize("model", ["carm_n", "dynamic_stay"])
+def test_validation_writes_the_scores_of_a_random_hold_out(site, tmp_path, model):
+    name = made_by(site, "fit", model, "--quick", "--hold-out-share", "0.4")
+    made_by(site, "validate", name, "--scores", file := tmp_path / "scores.csv")
+    rows = pd.read_csv(file, dtype={"admission_id": "str"})
+    assert list(rows) == ["admission_id", "prediction_time", "risk", "outcome"]
+    fit, validation = site.rows(
+        "select value, admissions from assessment_figures where release_id = :id and measure ="
+        " 'auroc' and sample = 'held_out' and subgroup is null and comparator is null",
+        id=name,
+    )
+    assert fit == validation
+    assert roc_auc_score(rows["outcome"], rows["risk"]) == pytest.approx(fit["value"])
+    stays = site.frame("select admission_id, outcome = 'died' as died from admission_outcomes")
+    joined = rows.merge(stays)
+    assert joined["outcome"].tolist() == joined["died"].tolist()
 
 
 def test_only_evidence_from_this_site_counts(site, tmp_path):
@@ -203,7 +222,9 @@ def test_a_test_of_part_of_the_site_clears_no_refusal(site, embedded):
     early = made_by(
         site, "fit", "dynamic_48h", "--quick", "--first-landmarks", "5", "--variant", "no-labs"
     )
-    assert "only part of this site" in site.cli("releases", "promote", early).err
+    window = made_by(site, "fit", "carm_n", "--quick", "--until", "2025-02-01")
+    for name in (early, window):
+        assert "only part of this site" in site.cli("releases", "promote", name).err
 
 
 def test_an_imported_fit_is_not_validated_on_its_training_window(embedded, served):
@@ -284,6 +305,9 @@ def test_a_large_site_is_sampled_by_whole_patients_in_batches(embedded, monkeypa
         ("fit carm_n --hold-out-hospital Nowhere", 2, "There is no hospital 'Nowhere'"),
         ("recalibrate day_4", 1, "No release of day_4 is in use"),
         ("recalibrate day_4 --release carm_nb", 2, "is not a release of day_4"),
+        ("fit carm_n --hold-out-share 1", 2, "less than 1"),
+        ("fit carm_n --hold-out-share 0.2 --hold-out-from 2025-01-01", 2, "a held-out share"),
+        ("validate carm_n --scores /nowhere/scores.csv", 2, "There is no folder"),
         ("validate nothing", 2, "There is no release"),
     ],
 )
@@ -306,5 +330,5 @@ def test_fits_are_dagster_jobs(site):
     assert launch("validate", release=name).success
     assert not launch("recalibrate", model="dynamic_48h", since="2030-01-01").success
     assert site.rows(
-        "select kind from assessments where assessment_id > 4 order by assessment_id"
+        "select kind from assessments where assessment_id > 5 order by assessment_id"
     ) == [{"kind": kind} for kind in ("fit", "validation", "recalibration")]

@@ -25,13 +25,15 @@ def demo(duckdb_sites):
 
 
 @pytest.mark.slow
-def test_at_its_usual_size_every_fit_passes_the_gate_and_needs_no_override(duckdb_sites):
+def test_at_its_usual_size_every_model_has_a_fit_that_passes_the_gate(duckdb_sites):
     demo = demo_site(duckdb_sites)
     rows = demo.rows(
         "select promotions.model, passed, overridden from promotions"
         " inner join assessments using (assessment_id) order by promotion_id"
     )
     assert rows == [{"model": model, "passed": True, "overridden": None} for model in RISK_MODELS]
+    for model in RISK_MODELS:
+        assert demo.value(f"select count({model}_risk) from ward_board") > 0
     assert demo.value("select count(*) from discharge_review") > 0
 
     name = demo.value("select release_id from releases where model = 'carm_n'")
@@ -41,15 +43,16 @@ def test_at_its_usual_size_every_fit_passes_the_gate_and_needs_no_override(duckd
     assert row == {"reason": "Agreed in committee", "overridden": None}
 
 
-def test_the_demo_says_what_it_is_and_its_board_has_every_risk(demo):
+def test_a_small_demo_says_what_it_is_and_what_did_not_pass(demo):
     assert "fewer resamples" in demo.outcome.out
     assert (demo.folder / demo.report).is_file()
-    assert demo.rows("select distinct origin from releases where is_active") == [{"origin": "demo"}]
     assert demo.value("select count(*) from runs where status = 'published'") == 2
+    assert demo.value("select count(*) from assessments where passed") == 0
+    assert demo.rows("select origin from releases where is_active") == [{"origin": "published"}]
     for model in RISK_MODELS:
-        assert demo.value(f"select count({model}_risk) from ward_board") > 0
+        assert f"Not promoted: {model}," in demo.outcome.out
     reports = [path.read_text() for path in (demo.folder / "reports").glob("*-fit-*")]
-    assert ["Synthetic data." in report for report in reports] == [True] * 4
+    assert ["Synthetic data." in report for report in reports] == [True] * 6
 
 
 @pytest.mark.parametrize("origin", ["demo", "fitted"])

@@ -1,4 +1,10 @@
-"""Real samples, which are too small to promote a model from, run through to their reports."""
+"""Real, incomplete records, run through to their releases and reports."""
+
+import re
+
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
 
 from scoring.release import Release
 from tests.sites import SiteUnderTest
@@ -44,3 +50,46 @@ def test_tongji(public_data, tmp_path):
     release = fitted_but_refused(site, "day_4")
     assert "fever: never recorded" in release.dropped_predictors
     assert release.population == "covid"
+
+
+@pytest.fixture(scope="module")
+def eicu(public_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("eicu")
+    return published(folder, "UTC", "all_adults", path=str(public_data / "eicu/native"))
+
+
+def test_eicu_raises_no_finding(eicu):
+    assert eicu.rows("select message from quality_results where not passed") == []
+    assert eicu.value("select count(*) from scores where status = 'withheld'") == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "least_auroc"),
+    [
+        ("dynamic_48h", 0.7),
+        ("dynamic_48h --variant boosted", 0.8),
+        ("dynamic_stay", 0.8),
+        ("carm_n", 0.65),
+        ("carm_nb", 0.65),
+    ],
+)
+def test_a_fit_to_eicu_scores_nine_in_ten_of_those_with_vital_signs(
+    eicu, tmp_path, arguments, least_auroc
+):
+    outcome = eicu.cli("fit", *arguments.split(), "--quick", "--hold-out-share", "0.3")
+    assert outcome.status == 0, outcome.out + outcome.err
+    eicu.cli("validate", outcome.out.split()[-1], "--scores", file := tmp_path / "scores.csv")
+    rows = pd.read_csv(file)
+    assert roc_auc_score(rows["outcome"], rows["risk"]) > least_auroc
+    [share] = re.findall(r"Patients scored +([\d.]+)%", outcome.out)
+    assert float(share) >= 90
+    charted = eicu.value("select count(index_news2) from {marts}.admission_features")
+    assert rows["admission_id"].nunique() == pytest.approx(0.3 * charted, rel=0.12)
+
+
+def test_a_repeated_fit_does_not_escape_a_refusal_of_the_same_figures(eicu):
+    weak = ("fit", "carm_n", "--without", "vital_signs", "--hold-out-share", "0.4", "--resamples")
+    first, again = (eicu.cli(*weak, resamples).out.split()[-1] for resamples in (20, 21))
+    assert first != again
+    number = eicu.value("select assessment_id from assessments where release_id = :id", id=first)
+    assert f"In assessment {number}: Discrimination" in eicu.cli("releases", "promote", again).err

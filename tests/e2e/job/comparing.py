@@ -24,7 +24,8 @@ QUERIES = {
     ),
     "board": (
         "select sort_order, admission_id, ward, dynamic_48h_status, dynamic_48h_risk, news2_points,"
-        " carm_n_risk, carm_nb_status, day_4_reason, dynamic_48h_drivers from ward_board"
+        " carm_n_risk, carm_nb_status, day_4_reason, dynamic_48h_drivers,"
+        " dynamic_stay_risk, dynamic_stay_drivers from ward_board"
     ),
 }
 

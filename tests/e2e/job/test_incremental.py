@@ -33,7 +33,9 @@ def replay(tmp_path_factory, postgres):
     def replay(engine, seed):
         url = postgres.new_database() if engine == "postgres" else None
         site = SiteUnderTest.create(tmp_path_factory.mktemp("daily"), url, "UTC", POPULATIONS[seed])
-        site.promote(invented_releases.carm_n(), invented_releases.day_4())
+        site.promote(
+            invented_releases.carm_n(), invented_releases.day_4(), invented_releases.trees()
+        )
         histories = []
         for number, (as_of, tables) in enumerate(load_sequence(seed)):
             if number == 2:

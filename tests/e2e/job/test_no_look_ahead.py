@@ -53,7 +53,7 @@ def test_deleting_later_facts_changes_no_input(seed, population, new_warehouse, 
         "select * from scores where status = 'scored' order by admission_id, prediction_time"
     ):
         groups[score["model"], score["kind"]].append(score)
-    assert len(groups) == 9
+    assert len(groups) == 11
     rng = random.Random(seed)
     sampled = [
         score

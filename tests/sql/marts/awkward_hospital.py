@@ -32,6 +32,7 @@ USUAL = {
     "ph": [7.1, 7.33, 7.4, 7.44, 7.6],
     "creatinine": [60, 90, 120, 180, 360],
     "lymphocytes": [0, 0.5, 2],
+    "urine_output": [0, 50, 400],
     "oxygen_device": [*LEVELS["oxygen_device"], "air", "air", "nasal_cannula", "nasal_cannula"],
     "alertness": [*LEVELS["alertness"], "alert", "alert", "alert"],
     "sars_cov_2": ["positive", "positive", "negative"],

@@ -38,6 +38,9 @@ def expected_marts(stays, as_of, zone, population):
                 **landmark_features(stay, time, kind),
             }
         marts["admission_features"][stay.id,] = admissions.admission_features(stay, as_of, zone)
+        if population == "all_adults" and (stay.age or 18) >= 18:
+            news2 = admissions.day_4_news2(stay, as_of, zone)
+            marts["admission_features"][stay.id,]["day_4_news2"] = news2
         for key, value in admissions.trajectories(stay, as_of, zone).items():
             marts["lab_trajectories"][stay.id, *key] = {"value": value}
     return marts

@@ -92,5 +92,28 @@ def day_4(origin="fitted", population="all_adults"):
     return invented("day_4", terms, parameters, origin, population)
 
 
+def split(name, threshold, below, above, if_missing="below"):
+    branches = {"below": below, "above": above, "if_missing": if_missing}
+    return {"input": name, "threshold": threshold, **branches}
+
+
+def trees(model="dynamic_stay", origin="fitted", population="all_adults"):
+    """Two trees, of which the second has an interaction."""
+    old = split("respiratory_rate_min", 20, 0.2, 1.4)
+    parameters = {
+        "kind": "trees",
+        "horizon_hours": 48 if model == "dynamic_48h" else None,
+        "intercept": -4,
+        "slope": 2,
+        "typical": {"age": 60, "respiratory_rate_min": 16, "wcc_latest": 8},
+        "trees": [
+            split("wcc_latest", 11, -0.1, 0.3, "above"),
+            split("age", 75, split("respiratory_rate_min", 20, 0, 0.5), old),
+        ],
+    }
+    return invented(model, {}, parameters, origin, population)
+
+
 def all_releases(origin="fitted", population="all_adults"):
-    return [make(origin, population) for make in (dynamic_48h, carm_n, carm_nb, day_4)]
+    linear = [make(origin, population) for make in (dynamic_48h, carm_n, carm_nb, day_4)]
+    return [*linear, trees("dynamic_stay", origin, population)]

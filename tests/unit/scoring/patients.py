@@ -70,6 +70,9 @@ def landmark(example="B", **changes):
         "kind": "landmark",
         "prediction_time": NOON,
         "ineligible_reason": None,
+        "dynamic_stay_ineligible_reason": None,
+        "vital_sign_count": 20,
+        "observation_count": 30,
         "has_covid": 1,
         "oxygen_assumed": 0,
         "fio2_unknown": 0,
@@ -82,7 +85,7 @@ def landmark(example="B", **changes):
 
 def admission(example="B", **changes):
     models = "news2 carm_n carm_nb isaric_4c day_4"
-    return {
+    row = {
         "admission_id": example,
         "patient_id": f"patient {example}",
         "age": _DYNAMIC[example][0],
@@ -98,8 +101,17 @@ def admission(example="B", **changes):
         **named("first_{}", _BLOOD_NAMES, _BLOODS[example]),
         **SETS[example],
         **isaric((77, 0, 1, 36, 99, 15, 6, 12), (6, 0, 1, 2, 0, 0, 0, 0)),
+        "bloods_awaited": 0,
         **changes,
     }
+    return index_values(row) | row
+
+
+def index_values(row):
+    """The mart's index columns, for a patient whose only vital signs are those of the set."""
+    items = {name.replace("set_", "index_"): row[name] for name in row if name.startswith("set_")}
+    flags = {"index_oxygen_assumed": row["news2_oxygen_assumed"], "index_is_partial": 0}
+    return items | flags | {"index_news2": row["news2"]}
 
 
 def trajectory(admission_id="B", **changes):

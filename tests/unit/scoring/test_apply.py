@@ -47,14 +47,18 @@ def test_the_published_release_ranks_the_worked_examples():
 def test_a_baseline_gives_the_worked_risks_and_terms():
     result = score("dynamic_48h", LANDMARKS, invented.dynamic_48h())
     assert_allclose(result.scores.risk, [0.000396, 0.015098, 0.300992], atol=5e-7)
+    # The typical patient is 50, with frailty 2, pulse 75, 16 breaths, S/F 457, 7 white cells and
+    # an IL-6 of 2.
+    typical = [-0.761, 0.1356, 0.2115, 1.632, -5.3012, 0.04557, 0.000332]
     expected = {
-        "age": (86, 0),
-        "frailty": (7, 0.4746),
-        "heart_rate_mean": (118, 0.33276),
-        "respiratory_rate_min": (28, 2.856),
-        "sf_ratio_min": (110, -1.276),
-        "wcc_latest": (np.nan, -0.0015),
-        "il6_latest": (900, 0.1494),
+        "intercept": (1, sum(typical)),
+        "age": (86, 0 - typical[0]),
+        "frailty": (7, 0.4746 - typical[1]),
+        "heart_rate_mean": (118, 0.33276 - typical[2]),
+        "respiratory_rate_min": (28, 2.856 - typical[3]),
+        "sf_ratio_min": (110, -1.276 - typical[4]),
+        "wcc_latest": (np.nan, -0.0015 - typical[5]),
+        "il6_latest": (900, 0.1494 - typical[6]),
         "acidosis": (0.11, 0.3498),
     }
     inputs = result.inputs[result.inputs.row == 2]
@@ -78,8 +82,17 @@ def test_admission_models_agree_with_a_hand_calculation():
         result = score(release.model, frame(admission("B")), release)
         assert result.scores.risk[0] == pytest.approx(1 / (1 + exp(-predictor)))
         assert result.scores.kind[0] == "admission"
-        pulse = result.inputs.set_index("term").loc["heart_rate"]
-        assert (pulse.value, pulse.contribution) == pytest.approx((104, 0.6 * log(104)))
+        lines = result.inputs.set_index("term")
+        assert lines["value"]["heart_rate"] == 104
+        assert lines["contribution"].sum() == pytest.approx(predictor)
+        expected = {
+            "heart_rate": 0.6 * log(104 / 75),
+            "temperature": -0.2 * (38.4 - 36.8),
+            "age": 0.045 * (77 - 50),
+            "covid_19": 1.2 - 0.005 * 50,
+            "age:covid_19": -0.005 * (77 - 50),
+        }
+        assert lines["contribution"][list(expected)].to_dict() == pytest.approx(expected)
 
 
 def test_day_4_uses_the_blup_of_the_worked_example():
@@ -185,7 +198,7 @@ def test_results_are_bit_identical_in_any_batch(model, features, release):
 
 
 def test_a_release_may_use_every_dynamic_candidate():
-    terms = dict.fromkeys(RISK_MODELS["dynamic_48h"].terms, 0.001)
+    terms = {term.name: 0.001 for term in RISK_MODELS["dynamic_48h"].candidates}
     release = invented.invented("dynamic_48h", terms, {"horizon_hours": 48})
     row = dict.fromkeys(columns_needed("dynamic_48h", release, "landmark_features"), 1)
     row |= {"prediction_time": None, "ineligible_reason": None, "fio2_unknown": 0}

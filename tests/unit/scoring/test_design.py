@@ -8,21 +8,21 @@ from tests.unit.scoring.patients import admission, frame
 
 
 def main_effects(model):
-    return [name for name in RISK_MODELS[model].terms if ":" not in name]
+    return [term.name for term in RISK_MODELS[model].candidates if ":" not in term.name]
 
 
 def test_the_catalogue_has_every_candidate():
     assert len(main_effects("carm_n")) == 18
     assert len(main_effects("carm_nb")) == 28
     # Every pair, less those within alertness (10) and within AKI stage (3).
-    assert len(RISK_MODELS["carm_nb"].terms) == 28 + 28 * 27 // 2 - 10 - 3
-    assert len(RISK_MODELS["day_4"].terms) == 12
+    assert len(RISK_MODELS["carm_nb"].candidates) == 28 + 28 * 27 // 2 - 10 - 3
+    assert len(RISK_MODELS["day_4"].candidates) == 12
     # Age, sex, ethnicity, BMI, frailty, comorbidities, signs, GCS, tests, ratios, sodium and
     # pH, test trends, treatments.
     values = 11 + 1 + 3 + 2 + 1 + 12 + 6 * 4 + 2 + 29 + 2 + 4 + 7 + 5
     # Ethnicity, BMI, frailty, P/F, sign trends, tests, ratios, sodium and pH, test trends.
     indicators = 1 + 1 + 1 + 3 + 6 + 29 + 2 + 4 + 7
-    assert len(RISK_MODELS["dynamic_48h"].terms) == values + indicators
+    assert len(RISK_MODELS["dynamic_48h"].candidates) == values + indicators
 
 
 @pytest.mark.parametrize(

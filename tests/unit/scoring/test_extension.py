@@ -15,7 +15,6 @@ from scoring.documents import Number
 from scoring.drivers import main_drivers
 from scoring.faults import Fault
 from scoring.fitting import study
-from scoring.fitting.candidates import matrix_of
 from scoring.fitting.options import FitOptions, RecalibrationOptions
 from scoring.fitting.procedure import FittedModel, Procedure
 from scoring.parameters import KINDS, Parameters
@@ -59,7 +58,7 @@ def stay_model(monkeypatch):
             return {INTERCEPT: np.full(len(values[RATE]), self.base), **parts}
 
     def procedure(candidates, options, is_too_small, say):
-        died, is_fast = candidates.cohort.died, matrix_of(candidates.cohort, [RATE])[:, 0] >= 20
+        died, is_fast = candidates.cohort.died, candidates.cohort.column(RATE) >= 20
 
         def develop(rows):
             low, high = (died[rows][is_fast[rows] == side].mean() for side in (False, True))
@@ -121,7 +120,7 @@ def test_it_is_scored_explained_and_withheld():
     result = score("stay", features, stumps(), absent={"urea": Fault("no urea")})
     assert list(result.scores["status"]) == ["scored"] * 3 + ["missing_inputs"]
     assert list(result.scores["risk"][:3]) == pytest.approx(expit([-1, -1.5, -3]))
-    assert result.scores["assumptions"][1] == "urea not recorded"
+    assert result.scores["assumptions"][1] == "not recorded: urea"
     assert list(result.inputs.groupby("row")["contribution"].sum()) == [-1, -1.5, -3]
     drivers = main_drivers("stay", result, stumps())
     assert drivers[0] == "lowest respiratory rate 30 /min; urea 12 mmol/L"
@@ -143,7 +142,7 @@ def test_it_is_fitted_to_death_in_the_stay_and_reported():
     assert "NEWS2 at the landmark" in page
 
     refused = study.recalibrate(history, findings.release, [], RecalibrationOptions(), quiet)
-    assert refused.failure.startswith("Only a linear release")
+    assert refused.failure.startswith("This kind of release cannot")
 
 
 def test_a_points_score_has_its_own_bands_and_no_total_without_every_item(monkeypatch):

@@ -60,6 +60,7 @@ def test_stored_releases_keep_their_ids():
         "carm_n-ff054b4ac942",
         "carm_nb-18f7bddb9dd5",
         "day_4-6e69fdabd69b",
+        "dynamic_stay-90765c97eb5c",
     ]
 
 
@@ -183,7 +184,10 @@ def test_a_release_too_large_to_read_back_cannot_be_made():
         Release(**fields)
 
 
-@pytest.mark.parametrize("model", RISK_MODELS)
+PAPERS = [name for name, model in RISK_MODELS.items() if model.paper]
+
+
+@pytest.mark.parametrize("model", PAPERS)
 def test_a_template_imports_only_once_filled_in(model):
     template = TEMPLATES[model]
     assert "source is null and must be filled in" in refusal(template)
@@ -197,9 +201,9 @@ def test_a_template_imports_only_once_filled_in(model):
     assert Release.from_json(with_source.replace("null", "0.5")).model == model
 
 
-@pytest.mark.parametrize("model", RISK_MODELS)
-def test_the_manual_names_every_term(model):
-    for name in RISK_MODELS[model].terms:
+@pytest.mark.parametrize("model", PAPERS)
+def test_the_manual_names_every_term_of_the_paper(model):
+    for name in (term.name for term in RISK_MODELS[model].candidates):
         if ":" not in name and not name.startswith("age_under_"):
             stem = re.sub("(_latest|_mean|_min|_max|_trend)?(_not_recorded)?$", "", name)
             assert f"`{name}`" in MANUAL or f"`{stem}`" in MANUAL or f"`{stem}_trend`" in MANUAL

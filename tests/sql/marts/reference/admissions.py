@@ -6,7 +6,7 @@ from statistics import mean, median
 
 from tests.sql.marts.reference import cohorts
 from tests.sql.marts.reference.constants import DAY, HOUR
-from tests.sql.marts.reference.news2 import NO_SET, Chart
+from tests.sql.marts.reference.news2 import NO_SET, NUMBERS, Chart, nearest
 from tests.sql.marts.reference.oxygen import in_force, oxygen_states
 from tests.sql.marts.reference.records import each, series
 
@@ -39,7 +39,29 @@ def index_set(stay, time):
 def carm_n_inputs(stay, time):
     first = cohorts.first_evidence(stay, time, ("U071",))
     stands = bool(cohorts.covid_evidence(stay, time, ("U071",)))
-    return index_set(stay, time) | {"covid_19": stands and first[0] <= stay.admitted_at + 96 * HOUR}
+    has_covid = stands and first[0] <= stay.admitted_at + 96 * HOUR
+    return index_set(stay, time) | _index_values(stay, time) | {"covid_19": has_covid}
+
+
+def _index_values(stay, time):
+    whole, admitted_at = index_set(stay, time), stay.admitted_at
+    items = {name.removeprefix("set_"): value for name, value in whole.items()}
+    if is_partial := whole["news2"] is None:
+        items = Chart(stay.known(time)).separate_items(
+            admitted_at - DAY,
+            admitted_at + DAY,
+            min,
+            lambda facts: nearest(facts, admitted_at, 999 * DAY),
+        )
+    names = (*NUMBERS, "diastolic_bp", "alertness", "on_oxygen", "spo2_scale", "news2")
+    values = {f"index_{name}": items and items[name] for name in names}
+    return values | {"index_is_partial": is_partial}
+
+
+def day_4_news2(stay, as_of, zone):
+    time = end_of_day_4(stay, zone)
+    items = stay.holds(time) and time <= as_of and Chart(stay.known(time)).at_least(time)
+    return items["news2"] if items else None
 
 
 def carm_nb_inputs(stay, time):

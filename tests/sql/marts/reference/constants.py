@@ -22,6 +22,7 @@ BEDSIDE = {
     "bmi": ("kg/m²", 5, 260),
     "weight": ("kg", 10, 700),
     "height": ("cm", 50, 280),
+    "urine_output": ("mL", 0, 30_000),
 }
 LABS = {
     "wcc": ("10^9/L", 0, 1500),
@@ -50,6 +51,12 @@ LABS = {
     "aptt": ("s", 5, 600),
     "lactate": ("mmol/L", 0, 60),
     "ph": ("", 6, 8.2),
+    "bicarbonate": ("mmol/L", 0, 100),
+    "glucose": ("mmol/L", 0, 200),
+    "ast": ("U/L", 0, 100_000),
+    "inr": ("", 0.3, 50),
+    "magnesium": ("mmol/L", 0, 15),
+    "haematocrit": ("%", 2, 90),
     "il6": ("pg/mL", 0, 10_000_000),
     "il10": ("pg/mL", 0, 1_000_000),
     "il1b": ("pg/mL", 0, 1_000_000),

@@ -11,9 +11,10 @@ from tests.sql.marts.reference.constants import (
     DAY,
     HOUR,
     LABS,
+    LEVELS,
     STEROID_MG,
 )
-from tests.sql.marts.reference.news2 import NO_SET, Chart, nearest
+from tests.sql.marts.reference.news2 import NO_SET, NUMBERS, Chart, alertness_from, nearest
 from tests.sql.marts.reference.oxygen import in_force
 from tests.sql.marts.reference.records import UNREADABLE, each, series
 
@@ -42,12 +43,47 @@ def landmark_features(stay, time, kind):
         **_labs([fact for fact in facts if fact.at > time - 2 * DAY], time),
         **_treatments_of_spell(stay, time),
         **(sets[-1] if sets else NO_SET),
+        **_latest_items(chart.at_least(time) or {}),
+        **_stay_so_far(stay, facts, time),
         "news2_later_alert": alerts if kind == "current" else None,
     }
 
 
 def _latest(facts):
     return facts[-1].value if facts else None
+
+
+def _latest_items(items):
+    row = {f"{item}_latest": items.get(item) for item in (*NUMBERS, "alertness", "fio2")}
+    return row | {"news2_at_least": items.get("news2"), "news2_worst_item": items.get("worst")}
+
+
+def _stay_so_far(stay, facts, time):
+    own = [fact for fact in facts if fact.admission_id == stay.id]
+    row = {"hours_in_hospital": (time - stay.admitted_at) / HOUR}
+    for worst, concepts in {
+        max: ("heart_rate", "respiratory_rate", "lactate", "creatinine"),
+        min: ("systolic_bp", "spo2", "gcs"),
+    }.items():
+        for concept in concepts:
+            values = [fact.value for fact in each(own, concept)]
+            row[f"{concept}_stay_{worst.__name__}"] = worst(values, default=None)
+
+    def today(concept):
+        return _day_to(time, each(own, concept))
+
+    for concept in ("heart_rate", "respiratory_rate", "temperature", "gcs"):
+        row[f"{concept}_count"] = len(today(concept))
+    samples = {concept: len(_day_to(time, series(own, concept))) for concept in LABS}
+    row |= {f"{concept}_count": samples[concept] for concept in ("creatinine", "lactate", "ph")}
+    signs = sum(len(today(concept)) for concept in NUMBERS)
+    levels = [*today("alertness"), *map(alertness_from, today("gcs"))]
+    return row | {
+        "vital_sign_count": signs or None,
+        "observation_count": signs + sum(samples.values()) or None,
+        "alertness_worst": max(levels, key=LEVELS["alertness"].index, default=None),
+        "urine_output_total": sum(today("urine_output")) if today("urine_output") else None,
+    }
 
 
 def _day_to(time, facts):
@@ -84,6 +120,7 @@ def _vital_signs(facts, oxygen, time):
     spo2s = [fact for fact in series(facts, "spo2") if fact.at > time - 2 * DAY]
     fio2s = [fact for fact in series(facts, "fio2") if fact.value != UNREADABLE]
     signs = {name: each(facts, name) for name in ("heart_rate", "temperature", "respiratory_rate")}
+    others = {name: each(facts, name) for name in ("systolic_bp", "spo2", "gcs")}
     signs["mean_arterial_pressure"] = _mean_pressures(facts)
     signs["sf_ratio"] = [
         replace(fact, value=fact.value / fio2)
@@ -96,11 +133,13 @@ def _vital_signs(facts, oxygen, time):
         if (fio2 := nearest(fio2s, fact.at, HOUR))
     ]
     row = {}
-    for name, readings in signs.items():
+    for name, readings in (signs | others).items():
         today = _day_to(time, readings)
         for summary in (mean, min, max):
             row[f"{name}_{summary.__name__}"] = summary(today) if today else None
         row[f"{name}_trend"] = _trend(readings, time)
+    pulse, pressure = row["heart_rate_mean"], row["systolic_bp_mean"]
+    row["shock_index"] = pulse / pressure if pulse is not None and pressure else None
     del signs["pf_ratio"]
     times = [fact.at for sign in signs.values() for fact in sign if fact.at > time - 2 * DAY]
     return row | {
@@ -130,6 +169,8 @@ def _labs(facts, time):
         below = {fact.at: fact.value for fact in results[bottom]}
         ratios = [fact.value / below[fact.at] for fact in results[top] if below.get(fact.at)]
         row[name] = ratios[-1] if ratios else None
+    urea, creatinine = row["urea_latest"], row["creatinine_latest"]
+    row["urea_creatinine_ratio"] = 1000 * urea / creatinine if urea and creatinine else None
     for concept, too_low, low, high, too_high in [
         ("sodium", "hyponatraemia", 135, 145, "hypernatraemia"),
         ("ph", "acidosis", 7.35, 7.45, "alkalosis"),

@@ -90,6 +90,46 @@ class Chart:
             **{f"{item}_points": value for item, value in scored.items()},
         }
 
+    def separate_items(self, start, end, pick, pick_oxygen):
+        """Each item on its own: `pick` chooses among its entries from `start` to `end`."""
+
+        def chosen(facts, pick):
+            return pick(facts, key=lambda fact: fact.at, default=None)
+
+        values = {
+            item: (fact := chosen([f for f in facts if start <= f.at <= end], pick)) and fact.value
+            for item, facts in self.items.items()
+            if item != "spo2_scale"
+        }
+        if all(values[item] is None for item in NUMBERS):
+            return None
+        state = pick_oxygen([each for each in self.oxygen if each.at <= end])
+        scale = pick_oxygen([each for each in self.items["spo2_scale"] if each.at <= end])
+        scale, is_on = int(scale.value) if scale else 1, bool(state and state.is_on)
+        known = [item for item in (*NUMBERS, "alertness") if values[item] is not None]
+        scored = [2 * is_on, *(points(item, values[item], scale, is_on) for item in known)]
+        return values | {
+            "on_oxygen": is_on,
+            "spo2_scale": scale,
+            "fio2": state and state.fio2,
+            "news2": sum(scored),
+            "worst": max(scored),
+        }
+
+    def at_least(self, time):
+        """NEWS2 at a prediction time, its worst item, and each item's latest value."""
+        start = time - 720 * MINUTE
+        items = self.separate_items(start, time, max, lambda entries: (entries or [None])[-1])
+        if not items:
+            return None
+        for whole in self.sets(start, time)[-1:]:
+            worst = max(whole[name] for name in whole if name.endswith("_points"))
+            items |= {
+                "news2": max(items["news2"], whole["news2"]),
+                "worst": max(items["worst"], worst),
+            }
+        return items
+
     def _flow(self, state, at):
         following = [later for later in self.oxygen if state.at < later.at <= at + 30 * MINUTE]
         flows = [state.flow] + [each.flow for each in following[:1] if not each.is_new_device]

@@ -13,7 +13,11 @@ from scoring.fitting.options import FitOptions
 from scoring.registry import RISK_MODELS
 
 AS_OF = datetime(2025, 3, 1)
-COLUMNS = columns_for(placeholder(model, FitOptions()) for model in RISK_MODELS)
+COLUMNS = columns_for(
+    placeholder(model, FitOptions(variant=variant))
+    for model in RISK_MODELS
+    for variant in ("full", "boosted")
+)
 ADMISSION_TRUTH = {"age": 0.04, "news2": 0.3, "covid_19": -1.0, "age:covid_19": 0.03}
 DYNAMIC_TRUTH = {"respiratory_rate_min": 0.15, "sf_ratio_min": -0.008, "urea_latest": 0.12}
 DYNAMIC_BASELINE = 0.03
@@ -46,7 +50,7 @@ def _stays(count, random):
         "ethnicity": random.choice(["white", "asian"], count),
         **dict.fromkeys(["has_covid", "covid_19", "covid_confirmed"], has_covid),
         **{f"{score}_time": admitted + pd.Timedelta(hours=1) for score in scores},
-        "news2": random.poisson(3, count),
+        **dict.fromkeys(["news2", "index_news2", "day_4_news2"], random.poisson(3, count) * 1.0),
     }
     return _mart("admission_features", count, given)
 
@@ -59,10 +63,10 @@ def admission_history(count, seed=0):
     """Death follows ADMISSION_TRUTH. Albumin is the one blood test, and oxygen is never given."""
     random = np.random.default_rng(seed)
     stays = _stays(count, random).assign(
-        set_respiratory_rate=random.uniform(12, 30, count),
-        set_heart_rate=random.uniform(60, 120, count),
-        set_on_oxygen=0,
-        set_alertness="alert",
+        index_respiratory_rate=random.uniform(12, 30, count),
+        index_heart_rate=random.uniform(60, 120, count),
+        index_on_oxygen=0,
+        index_alertness="alert",
         first_albumin=random.normal(40, 5, count),
     )
     x = stays[["age", "news2", "covid_19"]].assign(both=stays["age"] * stays["covid_19"])
@@ -106,7 +110,8 @@ def dynamic_history(count, seed=0, landmarks=4):
         "urea_latest": sometimes(random.gamma(3, 2.5, size)),
         **{f"{test}_latest": sometimes(random.gamma(3, 3, size)) for test in ("wcc", "crp", "il6")},
         "frailty": sometimes(random.integers(1, 10, size)),
-        "news2": random.poisson(3, size),
+        **dict.fromkeys(["news2", "news2_at_least"], random.poisson(3, size)),
+        **dict.fromkeys(["vital_sign_count", "observation_count"], 20),
     }
     rows = _mart("landmark_features", size, given)
     predictor = rows[list(DYNAMIC_TRUTH)].fillna(0) @ pd.Series(DYNAMIC_TRUTH)

@@ -8,8 +8,8 @@ import pytest
 from scoring.estimators.errors import FitError
 from scoring.faults import Fault
 from scoring.fitting.candidates import find_candidates
-from scoring.fitting.eligibility import eligible, split, unseen
-from scoring.fitting.history import Training
+from scoring.fitting.eligibility import eligible, hold_out_for, split, unseen
+from scoring.fitting.history import HoldOut, Training
 from scoring.fitting.options import FitOptions, OptionError
 from scoring.fitting.resampling import folds_by_patient
 from scoring.follow_up import too_recent
@@ -25,6 +25,11 @@ def history():
 
 def reasons(cohort):
     return {exclusion.reason: exclusion.rows for exclusion in cohort.exclusions}
+
+
+def samples(history, options):
+    cohort = eligible(history, "carm_n", options, None)
+    return split(cohort, hold_out_for(cohort, options))
 
 
 def test_every_admission_is_used_or_counted_once(history):
@@ -99,7 +104,7 @@ def test_deaths_are_counted_once_and_late_landmarks_can_be_left_out():
 )
 def test_no_patient_is_on_both_sides_and_no_first_stay_is_lost(history, options):
     history = edited(history, slice(None), patient_id=[f"p{n % 1500}" for n in range(2000)])
-    development, test = split(eligible(history, "carm_n", options, None), options)
+    development, test = samples(history, options)
     assert not set(development.patients) & set(test.patients)
     assert set(range(1500)) <= {*development.rows.index, *test.rows.index}
     lost = sum(reasons(development).values()) + sum(reasons(test).values())
@@ -112,8 +117,28 @@ def test_no_patient_is_on_both_sides_and_no_first_stay_is_lost(history, options)
 
 
 def test_the_latest_quarter_is_held_out_by_default(history):
-    _, test = split(eligible(history, "carm_n", DEFAULTS, None), DEFAULTS)
-    assert 500 <= len(test) < 515
+    assert 500 <= len(samples(history, DEFAULTS)[1]) < 515
+
+
+@pytest.mark.parametrize(
+    ("options", "tied", "share"),
+    [(DEFAULTS, slice(540, 1900), 0.25), (FitOptions(hold_out_share=0.4), [], 0.4)],
+)
+def test_a_random_part_of_the_hold_out_has_its_size_and_is_found_again(
+    history, options, tied, share
+):
+    history = edited(
+        history, tied, admitted_at=datetime(2024, 12, 1), ended_at=datetime(2025, 1, 1)
+    )
+    history = edited(history, tied, carm_n_time=datetime(2024, 12, 1))
+    cohort = eligible(history, "carm_n", options, None)
+    rule = hold_out_for(cohort, options)
+    development, test = split(cohort, rule)
+    assert len(test) / 2000 == pytest.approx(share, abs=0.03)
+    found = unseen(cohort, [Training(*development.period, hold_out=rule)])
+    assert found.rows.index.equals(test.rows.index)
+    other = samples(history, options.model_copy(update={"seed": 2}))[1]
+    assert not other.rows.index.equals(test.rows.index)
 
 
 def test_an_unknown_hospital_is_refused_with_the_known_ones(history):
@@ -123,7 +148,9 @@ def test_an_unknown_hospital_is_refused_with_the_known_ones(history):
 
 def test_only_the_rows_trained_on_are_seen(history):
     cohort = eligible(history, "carm_n", DEFAULTS, None)
-    rows = unseen(cohort, [Training(date(2024, 1, 1), date(2024, 6, 30), None, "South")]).rows
+    rows = unseen(
+        cohort, [Training(date(2024, 1, 1), date(2024, 6, 30), None, HoldOut("South"))]
+    ).rows
     seen = (cohort.rows["hospital"] == "North") & (cohort.rows["date"] < "2024-07-01")
     assert rows.index.equals(cohort.rows.index[~seen])
 
@@ -133,15 +160,15 @@ def test_a_patient_trained_on_stays_out_whatever_the_scope(history):
     returned = edited(history, [last], patient_id="person-000000")
     later = FitOptions(since=date(2024, 7, 1))
     cohort = eligible(returned, "carm_n", later, None)
-    rows = unseen(cohort, [Training(date(2024, 1, 1), date(2024, 6, 30), None, None)]).rows
+    rows = unseen(cohort, [Training(date(2024, 1, 1), date(2024, 6, 30))]).rows
     assert cohort.rows.index.difference(rows.index).tolist() == [last]
 
 
-def test_a_site_with_no_complete_set_is_told_so(history):
+def test_a_strict_fit_with_no_complete_set_is_told_so(history):
     incomplete = replace(history, admissions=history.admissions.assign(news2=np.nan))
     cohort = eligible(incomplete, "carm_n", DEFAULTS, None)
-    with pytest.raises(FitError, match=r"No admission has all the inputs.*set"):
-        find_candidates(cohort, DEFAULTS)
+    with pytest.raises(FitError, match=r"No admission has the inputs.*set"):
+        find_candidates(cohort, FitOptions(strict=True))
 
 
 def test_folds_keep_each_patient_whole_and_differ_between_repeats():
@@ -175,7 +202,9 @@ def test_rows_that_the_job_would_withhold_do_not_enter(history):
         since=datetime(2024, 12, 1),
         until=history.as_of,
     )
-    found = candidates(replace(history, faults=faults, exposures=exposures))
+    found = candidates(
+        replace(history, faults=faults, exposures=exposures), FitOptions(strict=True)
+    )
     times = history.admissions["carm_nb_time"]
     assert reasons(found.cohort) == {
         "withheld: albumin is in the wrong unit": (times >= "2024-12-01").sum(),

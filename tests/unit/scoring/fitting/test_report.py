@@ -46,7 +46,7 @@ class Page(HTMLParser):
 def history():
     history = admission_history(3000)
     history = edited(history, history.admissions["hospital"] == "South", hospital=ODD_NAME)
-    history = edited(history, [5, 6, 7], set_heart_rate=np.nan)
+    history = edited(history, [5, 6, 7], index_heart_rate=np.nan)
     return edited(history, range(2993, 3000), ethnicity="black")
 
 
@@ -92,7 +92,7 @@ def test_users_text_stays_text(page, findings, history):
 
 
 def test_small_counts_are_hidden_and_do_not_follow_by_subtraction(page, findings):
-    assert page.named("pulse not recorded") == [["<10"]]
+    assert page.named("pulse not recorded")[0][0] == "<10"
     assert page.named("Assigned to the development sample")[0][0].startswith("≈")
     described, measured = page.named("Black")
     assert described == ["0", "<10"]

@@ -75,10 +75,14 @@ def test_the_release_is_the_model_of_the_development_rows_and_is_tested_on_the_r
     assert fitted.assessment.subgroups["Sex"]["female"].measures["brier"].value == pytest.approx(
         ((died - risk)[women] ** 2).mean()
     )
-    against_news2 = fitted.assessment.comparators["news2"].measures
-    assert against_news2["comparator_auroc"].value == pytest.approx(
-        roc_auc_score(died[~trained], stays["news2"][~trained])
-    )
+    inputs = stays.loc[~trained, ["news2", "age"]]
+    yardstick = LogisticRegression(C=np.inf, tol=1e-10).fit(inputs, died[~trained])
+    for name, ranks in {
+        "news2": inputs["news2"],
+        "news2_and_age": yardstick.decision_function(inputs),
+    }.items():
+        found = fitted.assessment.comparators[name].measures["comparator_auroc"].value
+        assert found == pytest.approx(roc_auc_score(died[~trained], ranks), abs=1e-5)
     news2 = LogisticRegression(C=np.inf, tol=1e-10).fit(
         stays[["news2"]][trained].values, died[trained]
     )
@@ -127,9 +131,11 @@ def test_the_papers_numbers_of_resamples_are_the_defaults():
 
 def test_a_rare_level_shares_its_neighbours_coefficient_and_is_not_scored_as_alert():
     history = histories.admission_history(2000)
-    history = edited(history, range(10, 40), set_alertness="voice", outcome=["died", "alive"] * 15)
-    history = edited(history, range(3), set_alertness="unresponsive", outcome="died")
-    history = edited(history, range(50, 55), set_alertness="baseline_confusion", outcome="alive")
+    history = edited(
+        history, range(10, 40), index_alertness="voice", outcome=["died", "alive"] * 15
+    )
+    history = edited(history, range(3), index_alertness="unresponsive", outcome="died")
+    history = edited(history, range(50, 55), index_alertness="baseline_confusion", outcome="alive")
     model = developed(history, "carm_n")
     graver = ("new_confusion", "voice", "pain", "unresponsive")
     [shared] = {model.terms[f"alertness_{level}"] for level in graver}
@@ -143,7 +149,6 @@ def test_a_rare_level_shares_its_neighbours_coefficient_and_is_not_scored_as_ale
         ("carm_n", lambda stays: {"outcome": "alive"}, "it has 0 deaths"),
         ("carm_n", lambda s: {"outcome": np.where(s.index < 3, "died", "alive")}, "<10 deaths"),
         ("carm_n", lambda s: {"male": s["outcome"].eq("died") * 1}, "Separation.*male"),
-        ("carm_n", lambda stays: {"news2": 20 - stays["news2"]}, "does not rise with NEWS2"),
         ("carm_n", lambda stays: {"outcome": "unknown"}, "No admission is left"),
         ("carm_nb", lambda stays: {"first_albumin": np.nan}, "None of the blood tests"),
     ],
@@ -154,6 +159,14 @@ def test_a_fit_that_cannot_be_made_says_why(model, change, message):
     findings = study.fit(history, model, QUICK, quiet)
     assert findings.release is None
     assert re.search(message, findings.failure)
+
+
+def test_without_a_rise_in_deaths_with_news2_there_are_no_cut_offs():
+    history = histories.admission_history(1000)
+    history = edited(history, slice(None), index_news2=20 - history.admissions["news2"])
+    release = study.fit(history, "carm_n", QUICK, quiet).release
+    assert (release.parameters.cut_offs, release.parameters.bands()) == (None, {})
+    assert "does not rise with NEWS2" in release.notes[0]
 
 
 def test_a_fit_to_covid_patients_alone_gives_others_no_risk():
