@@ -256,7 +256,7 @@ class RiskModel(Model):
     @cached_property
     def inputs(self) -> Mapping[str, Variable]:
         variables = [
-            Variable(INTERCEPT, "", "a typical patient"),
+            Variable(INTERCEPT, "", "baseline"),
             *variables_of(self.terms.values()),
             *(Variable(term.name, "", term.label, decimals=3) for term in self.interactions),
         ]

@@ -1,6 +1,5 @@
 """How a release does on patients that it has not seen, alone and beside other scores."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -26,6 +25,7 @@ from scoring.evaluation.intervals import Estimate
 from scoring.evaluation.summary import ranking_measures, risk_measures, scaled_brier_gain
 from scoring.evaluation.thresholds import NetBenefit, ThresholdRow, net_benefit, threshold_table
 from scoring.fitting.cohort import Cohort
+from scoring.fitting.eligibility import unseen
 from scoring.fitting.samples import subgroups
 from scoring.follow_up import Event
 from scoring.parameters.linear import CutOffParameters
@@ -72,6 +72,7 @@ class Assessment:
     comparators: dict[str, Performance]
     discrimination: DiscriminationCurve | None = None
     curves: RiskCurves | None = None
+    must_match_active: bool = False
     coverage: Coverage | None = None
     # The same measures, and NEWS2 and age, of the scores that runs made at their as-of times.
     as_of: "Assessment | None" = None
@@ -94,9 +95,15 @@ def assess(
         for grouping, labels in subgroups(cohort.rows).items()
     }
     news2 = cohort.column(release.specification.fitting.news2_column)
-    others = dict(
-        [(NEWS2_AND_AGE, (news2_and_age(cohort, news2), None)), *_other_scores(cohort, release)]
-    )
+    others: dict[str, tuple[Floats, Floats | None]] = {
+        NEWS2_AND_AGE: (news2_and_age(cohort, news2), None),
+        **{
+            name: (_points(cohort, name), None)
+            for name in release.specification.fitting.comparators
+        },
+    }
+    if in_use := _release_in_use(cohort, release):
+        others[ACTIVE] = in_use[:2]
     if forest is not None:
         others[FOREST] = forest, forest
     comparators = {
@@ -104,9 +111,11 @@ def assess(
         for name, (rank, risk) in others.items()
     }
     curves = _curves(cohort, release, result) if is_risk else None
-    return Assessment(
-        overall, groups, comparators, discrimination_curve(cohort.died, result), curves
+    discrimination, must_match = (
+        discrimination_curve(cohort.died, result),
+        bool(in_use and in_use[2]),
     )
+    return Assessment(overall, groups, comparators, discrimination, curves, must_match)
 
 
 def coverage_of(cohort: Cohort, release: Release, scores: pd.DataFrame) -> Coverage:
@@ -165,18 +174,21 @@ def _can_show(cohort: Cohort) -> bool:
     return min(cohort.deaths, cohort.admissions - cohort.deaths) >= SMALLEST_CELL
 
 
-def _other_scores(
-    cohort: Cohort, release: Release
-) -> Iterator[tuple[str, tuple[Floats, Floats | None]]]:
-    """Each score's ranking, and its risk if that is of the same outcome. NaN where it has none."""
-    history = cohort.history
-    for name in release.specification.fitting.comparators:
-        yield name, (_points(cohort, name), None)
-    active = history.active.get(release.model)
-    if active is not None and active.release_id != release.release_id:
-        scores = cohort.scores(release.model, active)
-        risk = scores["risk"].to_numpy() if active.horizon_hours == release.horizon_hours else None
-        yield ACTIVE, (scores["linear_predictor"].to_numpy(), risk)
+def _release_in_use(cohort: Cohort, release: Release) -> tuple[Floats, Floats | None, bool] | None:
+    """Return its ranking, its risk if that is of the same outcome, and whether it is a yardstick.
+
+    Both are NaN for the patients that it was fitted to, whom trees all but memorise. A release
+    that cannot score half of the deaths is no yardstick for one that can.
+    """
+    active = cohort.history.active.get(release.model)
+    if active is None or active.release_id == release.release_id:
+        return None
+    scores = cohort.scores(release.model, active)
+    is_yardstick = 2 * cohort.part(scores["linear_predictor"].notna()).deaths >= cohort.deaths
+    new = unseen(cohort, cohort.history.active_trainings.get(release.model, ()))
+    scores = scores.loc[new.rows.index].reindex(cohort.rows.index)
+    risk = numbers(scores, "risk") if active.horizon_hours == release.horizon_hours else None
+    return numbers(scores, "linear_predictor"), risk, is_yardstick
 
 
 def _points(cohort: Cohort, name: str) -> Floats:

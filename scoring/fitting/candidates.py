@@ -13,14 +13,27 @@ from scoring.estimators.errors import FitError, TooFewRowsError
 from scoring.fitting.cohort import Cohort
 from scoring.fitting.gaps import FilledDesign, Gaps, estimable_indicators, find_gaps
 from scoring.fitting.options import FitOptions, OptionError
+from scoring.landmark_variables import ALERTNESS
 from scoring.measures import VITAL_SIGNS
 from scoring.parameters import KINDS
 from scoring.registry import RISK_MODELS
 from scoring.release import FORMAT_VERSION, Needs, Release
 from scoring.terms import Form, Term, Variable, not_recorded, variables_of
 
-# The feeds of a round of vital signs, which `--without vital_signs` leaves out together.
-_ROUND = {*VITAL_SIGNS, "diastolic_bp", "consciousness", "gcs", "oxygen", "spo2_scale"}
+# The names under which `--without` leaves out several feeds together.
+_GROUPS = {
+    "consciousness": ("gcs",),
+    "oxygen": ("fio2",),
+    "vital_signs": (
+        *VITAL_SIGNS,
+        "diastolic_bp",
+        "consciousness",
+        "gcs",
+        "oxygen",
+        "fio2",
+        "spo2_scale",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -72,7 +85,8 @@ def check_left_out(models: Sequence[str], names: Sequence[str]) -> None:
 def _aliases(variable: Variable) -> tuple[str, ...]:
     """Return its name and its feeds. One with no required feed is made from its optional ones."""
     feeds = variable.feeds or variable.optional_feeds
-    return (variable.name, *feeds, *["vital_signs"] * bool(_ROUND & set(feeds)))
+    groups = [name for name, parts in _GROUPS.items() if set(parts) & set(feeds)]
+    return (variable.name, *feeds, *groups, *["alertness"] * (variable.levels == ALERTNESS))
 
 
 def placeholder(
@@ -120,8 +134,10 @@ def find_candidates(cohort: Cohort, options: FitOptions) -> Candidates:
     values = {variable: column for variable, column in values.items() if variable not in reasons}
 
     complete_set = cohort.specification.complete_set
-    lacking = {*options.without, *_absent_feeds(cohort)}
-    if complete_set and lacking & {*_aliases(complete_set), "alertness", "on_oxygen"}:
+    if complete_set and (
+        _absent_feeds(cohort) & set(complete_set.feeds)
+        or set(options.without) & {*_aliases(complete_set), "alertness", "on_oxygen"}
+    ):
         complete_set = None
     gaps = Gaps(needs_complete_set=complete_set is not None)
     if not options.strict:

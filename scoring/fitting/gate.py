@@ -45,9 +45,8 @@ def judge(release: Release, assessment: Assessment, development: Check | None) -
             checks.append(_subgroups(assessment))
     elif assessment.overall.deaths >= needed:
         checks.append(Check("Discrimination", False, "too few survivors", "a larger test sample"))
-    active = assessment.comparators.get(ACTIVE)
-    # A release in use that scores few of these patients is no yardstick for one that scores them.
-    if active and active.measures and 2 * active.deaths >= assessment.overall.deaths:
+    if assessment.must_match_active:
+        active = assessment.comparators[ACTIVE]
         checks += _no_worse(active, limits.AGAINST_ACTIVE, *limits.GAIN_OVER_ACTIVE)
     if (as_of := assessment.as_of) and as_of.overall.deaths >= limits.MIN_HELD_OUT_DEATHS:
         checks += [

@@ -1,6 +1,6 @@
 """A site's marts at one published run, and the columns of them that a study needs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
@@ -58,6 +58,8 @@ class SiteHistory:
     faults: Mapping[str, Fault] = field(default_factory=dict)
     exposures: pd.DataFrame = field(default_factory=pd.DataFrame)
     active: Mapping[str, Release] = field(default_factory=dict)
+    # By model: the admissions that its release in use was made from.
+    active_trainings: Mapping[str, Sequence[Training]] = field(default_factory=dict)
     unsampled_admissions: int = 0
     as_of_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
 

@@ -49,7 +49,8 @@ def without_aliased(
 
     Return the fit, the columns kept and a note on each other.
     """
-    columns, dropped = list(range(len(names))) if offered is None else offered, []
+    columns = list(range(len(names))) if offered is None else offered
+    dropped: list[str] = []
     while True:
         try:
             return fit(columns), columns, dropped

@@ -26,7 +26,7 @@ from scoring.fitting import study
 from scoring.fitting.candidates import check_left_out, placeholder
 from scoring.fitting.eligibility import eligible, unseen
 from scoring.fitting.findings import StudyFindings
-from scoring.fitting.history import HoldOut, Training
+from scoring.fitting.history import HoldOut, SiteHistory, Training
 from scoring.fitting.limits import DEVELOPMENT_SIZE, Check
 from scoring.fitting.options import FitOptions, OptionError, RecalibrationOptions, Scope
 from scoring.fitting.procedure import Say
@@ -55,7 +55,7 @@ def fit(site: Site, model: str, options: FitOptions, say: Say) -> Iterator[Recor
         check_left_out(models, options.without)
         with settled_marts(site) as warehouse:
             wanted = [placeholder(name, options) for name in models]
-            history = read_history(site, warehouse, wanted, options, _throttled(say))
+            history = _history(site, warehouse, wanted, options, say)
         for name in models:
             yield _record(site, study.fit(history, name, options, _throttled(say, name)), say)
 
@@ -65,7 +65,7 @@ def recalibrate(site: Site, model: str, options: RecalibrationOptions, say: Say)
         with settled_marts(site) as warehouse:
             parent = _parent(site, warehouse, _known(model), options.release)
             trainings = _trainings(assessments.developments(warehouse, parent), parent)
-            history = read_history(site, warehouse, [parent], options, _throttled(say))
+            history = _history(site, warehouse, [parent], options, say)
         findings = study.recalibrate(history, parent, trainings, options, _throttled(say, model))
         return _record(site, findings, say)
 
@@ -77,7 +77,7 @@ def validate(
         with settled_marts(site) as warehouse:
             release = releases.named(warehouse, name)
             past = assessments.developments(warehouse, release)
-            history = read_history(site, warehouse, [release], scope, _throttled(say))
+            history = _history(site, warehouse, [release], scope, say)
             shown_scores = read_as_of_scores(warehouse, release, history.as_of)
         history, trainings = replace(history, as_of_scores=shown_scores), _trainings(past, release)
         size, progress = _size_check(past, release), _throttled(say, release.model)
@@ -95,21 +95,29 @@ def replay_board(site: Site, scope: Scope, say: Say) -> tuple[Replay, Release | 
     """Replay the board on the patients that the 48-hour release in use was not fitted to."""
     with _explained("replay"):
         with settled_marts(site) as warehouse:
-            release = releases.active_release(site, warehouse, RISK.name)
-            if release and not release.gives_risks:
-                release = None
-            past = (
-                _trainings(assessments.developments(warehouse, release), release) if release else []
-            )
             # The bands are for 48 hours, whatever the release's own horizon.
             wanted = placeholder(RISK.name, FitOptions(variant="age-frailty"))
-            history = read_history(site, warehouse, [wanted], scope, _throttled(say))
+            history = _history(site, warehouse, [wanted], scope, say)
+        release = history.active.get(RISK.name)
+        release = release if release and release.gives_risks else None
+        past = history.active_trainings[RISK.name] if release else []
         everyone = eligible(history, RISK.name, scope, RISK.horizon_hours)
         if not len(cohort := unseen(everyone, past)):
             raise WardcastError(
                 "No patient-day has an outcome yet, apart from any that the release was fitted to."
             )
         return Replay(cohort, release, usual_census(everyone)), release
+
+
+def _history(
+    site: Site, warehouse: Warehouse, wanted: Sequence[Release], scope: Scope, say: Say
+) -> SiteHistory:
+    history = read_history(site, warehouse, wanted, scope, _throttled(say))
+    trainings = {
+        model: _trainings(assessments.developments(warehouse, release), release)
+        for model, release in history.active.items()
+    }
+    return replace(history, active_trainings=trainings)
 
 
 def _known(model: str) -> str:

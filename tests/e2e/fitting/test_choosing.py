@@ -98,7 +98,8 @@ def test_shadow_scores_are_monitored(site):
     judged = site.row(
         "select count(*) as scores, sum(shadow.risk) as expected from shadow_scores as shadow"
         " inner join score_outcomes as shown using (admission_id, model, kind, prediction_time)"
-        " where shadow.is_live and kind = 'landmark' and died is not null and shadow.risk is not null"
+        " where shadow.is_live and kind = 'landmark' and died is not null"
+        " and shadow.risk is not null"
     )
     found = site.row(
         "select sum(scores_judged) as scores, sum(expected_deaths) as expected"
@@ -116,7 +117,8 @@ def test_a_validation_judges_the_as_of_scores_too(sites, release, view):
     rows = site.frame(
         f"select own.risk, died from {view} as own"
         " inner join score_outcomes as shown using (admission_id, model, kind, prediction_time)"
-        " where model = 'dynamic_48h' and kind = 'current' and died is not null and own.risk is not null"
+        " where model = 'dynamic_48h' and kind = 'current' and died is not null"
+        " and own.risk is not null"
     )
     figures = site.frame("select * from assessment_figures where sample = 'as_of'")
     own = figures[figures["comparator"].isna()].set_index("measure")["value"]

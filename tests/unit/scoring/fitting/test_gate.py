@@ -44,6 +44,7 @@ def missed(
         Performance(1000, deaths, estimates(measures | changes)),
         {"Age": {"under 65": group}},
         comparators,
+        must_match_active=bool(over_active),
         coverage=Coverage(*scored),
         as_of=as_of
         and Assessment(Performance(900, as_of[0], estimates(measures | as_of[1])), {}, comparators),
@@ -87,7 +88,7 @@ AGAINST_NEWS2, AGAINST_ACTIVE = "AUROC against NEWS2 and age", "AUROC against th
         ({"release": DYNAMIC, "over_news2": None}, [AGAINST_NEWS2]),
         ({"over_active": (100, (-0.005, -0.025, 0.015))}, []),
         ({"over_active": (100, (0, -0.08, 0.08))}, [AGAINST_ACTIVE]),
-        ({"over_active": (49, (0, -0.08, 0.08))}, []),
+        ({"over_active": (5, None)}, [AGAINST_ACTIVE]),
         ({"as_of": (29, TOO_LOW)}, []),
         ({"as_of": (30, TOO_LOW)}, ["Observed over expected deaths, at as-of times"]),
     ],

@@ -300,3 +300,23 @@ def test_4c_is_compared_only_once_it_is_known(landmarks):
         history, PUBLISHED, [], None, Scope(), quiet
     ).assessment.comparators["isaric_4c"]
     assert comparator.admissions == (landmarks.landmarks["landmark_number"] == 1).sum()
+
+
+def test_the_release_in_use_is_compared_only_on_patients_new_to_it(fitted, admissions):
+    other = changed(fitted.release, notes=["Another."])
+    trainings = {"carm_n": [fitted.training]}
+    in_use = replace(admissions, active={"carm_n": other}, active_trainings=trainings)
+    found = study.validate(in_use, fitted.release, [], None, Scope(), quiet).assessment
+    assert found.overall.admissions == 10_000
+    assert found.comparators["active_release"].admissions == fitted.test.flow.admissions
+
+
+@pytest.mark.parametrize(("lacking", "is_yardstick"), [(4000, True), (6000, False)])
+def test_a_release_in_use_that_scores_few_is_no_yardstick(
+    fitted, admissions, lacking, is_yardstick
+):
+    history = edited(admissions, range(lacking), index_heart_rate=np.nan)
+    history = replace(history, active={"carm_n": fitted.release})
+    simpler = changed(fitted.release, terms={"age": 0.04, "news2": 0.3})
+    checks = study.validate(history, simpler, [], None, Scope(), quiet).checks
+    assert any(check.name.endswith("release in use") for check in checks) == is_yardstick
