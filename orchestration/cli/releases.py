@@ -33,7 +33,7 @@ def list_releases() -> None:
         [
             *(row[name] for name in ("release_id", "origin", "population")),
             shown(row["added_at"], site.settings.zone),
-            "in use" if row["is_active"] else "in shadow" if row["is_shadow"] else "",
+            "in use" if row["is_active"] else "in shadow" if row.get("is_shadow") else "",
         ]
         for row in _held(site)
     ]
@@ -76,7 +76,8 @@ def show(name: str) -> None:
     ]
     if evidence:
         click.echo("\n" + table(evidence, ["evidence here", "met the limits", "report"]))
-    _show_band_changes(site, release)
+    if row_named(_held(site), name).get("is_shadow"):
+        _show_band_changes(site, release)
 
 
 @command.command("export")

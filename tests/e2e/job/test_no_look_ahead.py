@@ -43,7 +43,9 @@ def score_key(row):
 )
 def test_deleting_later_facts_changes_no_input(seed, population, new_warehouse, tmp_path):
     tables = records(seed, patients=20)
-    site = SiteUnderTest.create(tmp_path, new_warehouse(), "UTC", population)
+    # So many twins with the same results would look like a feed that is stuck.
+    checks = {"standard_errors": 1000}
+    site = SiteUnderTest.create(tmp_path, new_warehouse(), "UTC", population, checks=checks)
     site.promote(*invented_releases.all_releases())
     site.deliver(**tables)
     site.run_steps(AS_OF)
