@@ -22,6 +22,8 @@ from scoring.parameters.trees import MAX_SPLITS, TreeParameters
 # One recipe for every site. Deaths are few, so the trees are small and their thresholds random.
 SETTINGS = {
     "objective": "binary",
+    # The number of trees is chosen for ranking, since calibration follows.
+    "metric": "auc",
     "num_leaves": MAX_SPLITS + 1,
     "learning_rate": 0.03,
     "extra_trees": True,
@@ -35,7 +37,7 @@ SETTINGS = {
     "force_col_wise": True,
     "verbosity": -1,
 }
-_MOST_TREES, _PATIENCE, _FOLDS = 1000, 100, 5
+_MOST_TREES, _PATIENCE, _FOLDS = 1000, 200, 5
 # More survivors' rows than this cost time and teach little, so a weighted sample stands for them.
 _MOST_SURVIVING_ROWS = 60_000
 # Nothing can be learnt from fewer gaps than this, so each is read as the typical value.
@@ -82,7 +84,10 @@ class Boosting:
         share = min(1, _MOST_SURVIVING_ROWS / max((self.died == 0).sum(), 1))
         draws = np.random.default_rng(options.seed).random(len(self.died))
         self.weights = np.where(self.died, 1, (draws < share) / share)
-        self.seed = options.seed
+        # Without a horizon, a long stay repeats its one outcome at every landmark.
+        days = 1 + self.cohort.rows["landmark_number"].to_numpy()
+        emphasis = np.ones(len(days)) if self.horizon else days**-0.5
+        self.emphasis, self.seed = emphasis / emphasis.mean(), options.seed
         # By training rows. The first repeat of a cross-validation has the folds of the tuning.
         self._of_folds: dict[bytes, lightgbm.Booster] = {}
 
@@ -118,7 +123,8 @@ class Boosting:
         return lightgbm.train(self.settings, self._dataset(rows), self.tuning.trees)
 
     def _dataset(self, rows: Ints) -> lightgbm.Dataset:
-        return lightgbm.Dataset(self.x[rows], self.died[rows], weight=self.weights[rows])
+        weights = (self.weights * self.emphasis)[rows]
+        return lightgbm.Dataset(self.x[rows], self.died[rows], weight=weights)
 
     def _tune(self, offered: Ints) -> None:
         parts = list(folds_by_patient(self.cohort.patients[offered], _FOLDS, 1, self.seed))
