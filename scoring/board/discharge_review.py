@@ -112,6 +112,9 @@ def _cautions(board: pd.DataFrame, thresholds: BoardSettings) -> pd.Series:
             ),
             "rising NEWS2": board["news2_trend"] == "rising",
             "raised 48-hour risk": band == "raised",
+            "a day-4 risk made without some of its inputs": (
+                board["day_4_assumptions"].astype("str").str.contains(" not ", na=False)
+            ),
             "no 48-hour risk": band.isin(["unscored", "rank_only"]),
             "rising 48-hour score": board["dynamic_48h_trend"] == "rising",
         }

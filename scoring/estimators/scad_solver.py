@@ -18,6 +18,8 @@ _SMALL_COEFFICIENT = 0.01
 _MIN_STEP = 2.0**-20
 _MIN_STRIDE = 1 / 16
 _MAX_SWEEPS = 50
+# The Gram matrix costs most of a step, so it is kept until the rows' weights move by this share.
+_STALE_WEIGHTS = 0.03
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,14 @@ class ScadSettings:
             raise ValueError("The tolerance and the patience must be positive.")
 
 
+@dataclass(frozen=True)
+class _Information:
+    members: Ints
+    weights: Floats
+    matrix: Floats
+    curvature: Floats
+
+
 class Solver:
     """The current solution, with the likelihood and score there. Derivatives are per row."""
 
@@ -59,6 +69,7 @@ class Solver:
     ) -> None:
         self.values, self.sets, self.groups, self.settings = values, sets, groups, settings
         self.rows = values.shape[1]
+        self._known: _Information | None = None
         self._move_to(np.zeros(groups.basis.shape[1]), sets.likelihood(np.zeros(self.rows)))
 
     def penalties(self) -> list[float]:
@@ -67,14 +78,14 @@ class Solver:
 
     def solve(self, penalty: float, iterations: int) -> bool:
         """Move to the solution at this penalty, and say whether it was reached."""
-        stride, last = 1.0, np.zeros_like(self.point)
+        stride, last, drift = 1.0, np.zeros_like(self.point), _STALE_WEIGHTS
         for _ in range(iterations):
             # Any other group is zero and would stay so. This is checked anew at every step.
             active = (self.groups.norms(self.point) > 0) | (self.groups.norms(self.score) > penalty)
             if not active.any():
                 return True
             members = self.groups.members(active)
-            information, curvature = self._information(members)
+            information, curvature = self._information(members, drift)
             target = self.point.copy()
             target[members] = cycle(
                 self.point[members],
@@ -91,12 +102,17 @@ class Solver:
             step = target - self.point
             scale = np.maximum(np.abs(self.groups.basis @ self.point), _SMALL_COEFFICIENT)
             if np.all(np.abs(self.groups.basis @ step) <= self.settings.tolerance * scale):
+                # The fixed point depends on the curvatures, so they must be the present ones.
+                if self._drift() > self.settings.tolerance / 10:
+                    drift = 0
+                    continue
                 if np.any((target == 0) != (self.point == 0)):
                     self._move_to(target, self._likelihood(target))
                 return True
             # The curvatures move with the coefficients, so full steps can swing to and fro.
             swung = step @ last < -0.5 * (last @ last)
             stride, last = min(max(stride * (0.5 if swung else 1.2), _MIN_STRIDE), 1.0), step
+            drift = _STALE_WEIGHTS if stride == 1 else 0
             bend = float(step[members] @ information @ step[members])
             if not self._advance(step, stride, bend):
                 break
@@ -107,7 +123,7 @@ class Solver:
         members = self.groups.members(self.groups.norms(self.point) > 0)
         size = self.point.copy()
         if self.settings.rescale and len(members):
-            size[members] *= self._information(members)[1]
+            size[members] *= self._information(members, 0)[1]
         free = self.groups.members(self.groups.norms(size) > self.settings.gamma * penalty)
         return np.flatnonzero(self.groups.basis[:, free].any(axis=1))
 
@@ -135,18 +151,26 @@ class Solver:
         self.point, self.at = point, at
         self._expected = self.sets.expected_deaths(at)
         self.score = self.values @ (self.sets.died - self._expected) @ self.groups.basis / self.rows
-        self._known: tuple[Ints, Floats, Floats] | None = None
+        self._weights = self.sets.row_information(at, self._expected)
 
-    def _information(self, members: Ints) -> tuple[Floats, Floats]:
+    def _drift(self) -> float:
+        """Return the share by which the weights have moved since the information was computed."""
+        if self._known is None:
+            return np.inf
+        return float(np.abs(self._weights - self._known.weights).sum() / self._weights.sum())
+
+    def _information(self, members: Ints, drift: float) -> tuple[Floats, Floats]:
         """Return the information about these coefficients, and crrp's curvature vⱼ of each."""
-        if self._known is None or not np.array_equal(self._known[0], members):
+        known = self._known
+        if known is None or not np.array_equal(known.members, members) or self._drift() > drift:
             columns = np.flatnonzero(self.groups.basis[:, members].any(axis=1))
             basis = self.groups.basis[np.ix_(columns, members)]
-            weights = self.sets.row_information(self.at, self._expected)
+            weights = self._weights
             gram = basis.T @ weighted_gram(self.values, weights, columns) @ basis / self.rows
             # The likelihood ignores a shift common to all rows. Allowing for that cuts the
             # number of steps several-fold, and moves no fixed point.
             mean = (self.values @ weights)[columns] @ basis / self.rows
             information = gram - np.outer(mean, mean) / max(weights.mean(), 1e-300)
-            self._known = members, information, np.maximum(np.diag(gram), 1e-300)
-        return self._known[1:]
+            curvature = np.maximum(np.diag(gram), 1e-300)
+            known = self._known = _Information(members, weights, information, curvature)
+        return known.matrix, known.curvature

@@ -55,7 +55,7 @@ def resample(
     """Resample as the model's paper did."""
     rows = len(cohort)
     if plan := cohort.specification.fitting.cross_validation:
-        repeats = design.repeats or (1 if design.quick else _tapered(10, 2, rows, 10_000))
+        repeats = design.repeats or (1 if design.quick else _tapered(10, 1, rows, 10_000))
         return _cross_validate(
             cohort, develop, plan, repeats if plan.is_repeated else 1, design.seed, say
         )

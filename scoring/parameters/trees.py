@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import AfterValidator, Discriminator, Tag, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from scoring.design import Floats
 from scoring.documents import FrozenDict, Number, Positive, Section, quoted
@@ -39,7 +39,7 @@ class TreeParameters(Parameters):
     name: ClassVar = "trees"
     formula = (
         "Risk = 1 / (1 + exp(−lp)), where lp is the intercept plus the slope times the sum of the "
-        "leaves that the patient reaches, one in each tree."
+        "leaves that the patient reaches, one in each tree, and of any straight lines."
     )
 
     kind: Literal["trees"]
@@ -49,16 +49,21 @@ class TreeParameters(Parameters):
     # Each input that the trees read, with a typical patient's value.
     typical: Annotated[Mapping[str, Number], AfterValidator(FrozenDict)]
     trees: tuple[Tree, ...]
+    # By input: what each unit above its typical value adds, beside the trees. A gap adds nothing.
+    lines: Annotated[Mapping[str, Number], AfterValidator(FrozenDict)] = Field(
+        default_factory=FrozenDict
+    )
 
     @model_validator(mode="after")
     def _trees_are_sound(self) -> Self:
+        inputs = list(self.lines)
         for number, tree in enumerate(self.trees):
-            splits = list(splits_of(tree))
-            if len(splits) > MAX_SPLITS:
+            inputs += (own := [split.input for split in splits_of(tree)])
+            if len(own) > MAX_SPLITS:
                 raise ValueError(f"has more than {MAX_SPLITS} splits in tree {number}")
-            for split in splits:
-                if split.input not in self.typical:
-                    raise ValueError(f"has no typical value of {quoted(split.input)}")
+        for name in inputs:
+            if name not in self.typical:
+                raise ValueError(f"has no typical value of {quoted(name)}")
         return self
 
     @classmethod
@@ -78,7 +83,7 @@ class TreeParameters(Parameters):
         return set(variables_of(terms))
 
     def predictor(self, terms: Terms, values: Mapping[str, Floats]) -> Floats:
-        total = np.zeros_like(next(iter(values.values())))
+        total = sum(self._on_lines(values).values(), np.zeros_like(next(iter(values.values()))))
         for tree in self.trees:
             splits = list(splits_of(tree))
             total += _leaves(tree, splits)[_ways(splits, values)]
@@ -88,6 +93,7 @@ class TreeParameters(Parameters):
         """Exact Shapley values against one patient (Sundararajan and Najmi, ICML 2020)."""
         typical = {name: np.array([value]) for name, value in self.typical.items()}
         parts = {name: np.zeros_like(values[name]) for name in (each.name for each in terms)}
+        parts |= {name: self.slope * part for name, part in self._on_lines(values).items()}
         start = 0.0
         for tree in self.trees:
             splits = list(splits_of(tree))
@@ -105,6 +111,12 @@ class TreeParameters(Parameters):
                 parts[name] += shares[ways]
         first = next(iter(parts.values()))
         return {INTERCEPT: np.full_like(first, self.intercept + start), **parts}
+
+    def _on_lines(self, values: Mapping[str, Floats]) -> dict[str, Floats]:
+        return {
+            name: np.nan_to_num(values[name] - self.typical[name]) * self.lines[name]
+            for name in sorted(self.lines)
+        }
 
     def figures(self) -> dict[str, float | str]:
         sizes = {"trees": f"{len(self.trees):,}", "inputs": f"{len(self.typical):,}"}

@@ -1,6 +1,7 @@
 """Gradient-boosted trees by LightGBM (Ke et al., NeurIPS 2017), calibrated out of fold."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from scoring.design import values_of
 from scoring.documents import LARGEST_NUMBER
 from scoring.estimators.design import Floats, Ints
 from scoring.estimators.errors import FitError, NothingSelectedError
-from scoring.estimators.logistic import fit_logistic
+from scoring.estimators.logistic import fit_intercept, fit_logistic
 from scoring.fitting.candidates import Candidates
 from scoring.fitting.options import FitOptions
 from scoring.fitting.procedure import FittedModel, Procedure, Say
@@ -42,6 +43,8 @@ _MOST_TREES, _PATIENCE, _FOLDS = 1000, 200, 5
 _MOST_SURVIVING_ROWS = 60_000
 # Nothing can be learnt from fewer gaps than this, so each is read as the typical value.
 _FEWEST_GAPS = 40
+# The trees start from part of a straight line in these, which few deaths would teach them slowly.
+_ON_LINES, _SHARE_OF_LINES = ("age", "news2_at_least"), 0.5
 
 
 def procedure(
@@ -92,6 +95,7 @@ class Boosting:
         self._of_folds: dict[bytes, lightgbm.Booster] = {}
 
     def develop(self, rows: Ints) -> FittedModel:
+        self._start_from_lines(rows)
         self._tune(rows)
         self.say(f"growing {self.tuning.trees:,} trees")
         return self.develop_again(rows)
@@ -102,6 +106,7 @@ class Boosting:
         grown = booster.dump_model(self.tuning.trees)["tree_info"]
         trees = [self._exported(each["tree_structure"]) for each in grown]
         is_used = booster.feature_importance(iteration=self.tuning.trees) > 0
+        is_used |= np.isin(self.names, list(self.lines))
         if not is_used.any():
             raise NothingSelectedError("No tree found a split. Use a longer period.")
         parameters = TreeParameters.model_validate(
@@ -112,6 +117,7 @@ class Boosting:
                 "slope": self.tuning.slope,
                 "typical": {self.names[j]: float(self.typical[j]) for j in np.flatnonzero(is_used)},
                 "trees": trees,
+                "lines": self.lines,
             }
         )
         predictor = parameters.predictor({}, dict(zip(self.names, self.x.T, strict=True)))
@@ -122,9 +128,25 @@ class Boosting:
         rows = rows[self.weights[rows] > 0]
         return lightgbm.train(self.settings, self._dataset(rows), self.tuning.trees)
 
+    def _start_from_lines(self, rows: Ints) -> None:
+        columns = [j for j, name in enumerate(self.names) if name in _ON_LINES]
+        x, slopes = (
+            np.nan_to_num(self.x[:, columns] - self.typical[columns]),
+            np.zeros(len(columns)),
+        )
+        with suppress(FitError):
+            if columns:
+                slopes = _SHARE_OF_LINES * fit_logistic(x[rows], self.died[rows]).coefficients.clip(
+                    0
+                )
+        self.lines = {self.names[j]: float(b) for j, b in zip(columns, slopes, strict=True) if b}
+        self.on_lines = x @ slopes
+        self.level = fit_intercept(self.on_lines[rows], self.died[rows]).intercept
+
     def _dataset(self, rows: Ints) -> lightgbm.Dataset:
         weights = (self.weights * self.emphasis)[rows]
-        return lightgbm.Dataset(self.x[rows], self.died[rows], weight=weights)
+        start = self.level + self.on_lines[rows]
+        return lightgbm.Dataset(self.x[rows], self.died[rows], weight=weights, init_score=start)
 
     def _tune(self, offered: Ints) -> None:
         parts = list(folds_by_patient(self.cohort.patients[offered], _FOLDS, 1, self.seed))
@@ -152,6 +174,7 @@ class Boosting:
             predictor[test] = booster.predict(
                 self.x[rows[test]], raw_score=True, num_iteration=trees
             )
+        predictor += self.on_lines[rows]
         fit = fit_logistic(
             predictor[:, None], self.died[rows], weights=self.weights[rows], names=["the trees"]
         )

@@ -39,6 +39,17 @@ def test_a_worked_example():
     assert drivers[2] == "lowest respiratory rate 28 /min; age 86 years"
 
 
+def test_a_line_goes_on_rising_beyond_the_trees():
+    document = trees().model_dump()
+    document["parameters"]["lines"] = {"age": 0.01}
+    rows = frame(landmark(age=80), landmark(age=100), landmark(age=None))
+    plain, lined = (score("dynamic_stay", rows, each) for each in (trees(), Release(**document)))
+    gain = lined.scores["linear_predictor"] - plain.scores["linear_predictor"]
+    assert list(gain) == pytest.approx([0.4, 0.8, 0])
+    totals = lined.inputs.groupby("row")["contribution"].sum()
+    assert list(totals) == pytest.approx(list(lined.scores["linear_predictor"]))
+
+
 def test_contributions_are_the_mean_over_every_order_of_the_inputs():
     random = np.random.default_rng(0)
     names = ["age", "frailty", "wcc_latest", "crp_latest"]
@@ -125,6 +136,7 @@ def chain(splits):
         ({"trees": [split("age", float("nan"), 0, 1)]}, "NaN"),
         ({"trees": [], "typical": {"agee": 1}}, "did you mean 'age'"),
         ({"trees": [], "typical": {"age_not_recorded": 1}}, "an input's own value"),
+        ({"lines": {"crp_latest": 1}}, "no typical value of 'crp_latest'"),
         ({"slope": -1}, "slope"),
         ({"horizon_hours": 48}, "another outcome"),
     ],

@@ -110,6 +110,13 @@ def test_the_review_ranks_the_stable_and_gives_a_reason_for_everyone_else():
     assert by_admission(board, "review_cautions")["second"] == "raised NEWS2"
 
 
+def test_a_day_4_risk_that_lacked_a_test_is_ranked_with_a_caution():
+    notes = {"lacking": "CRP not measured on two different days by day 4", "whole": "age masked"}
+    board = board_of({name: {"day_4": {"assumptions": note}} for name, note in notes.items()})
+    expected = {"lacking": "a day-4 risk made without some of its inputs", "whole": None}
+    assert by_admission(board, "review_cautions") == expected
+
+
 def test_the_review_says_which_treatments_a_faulty_feed_hid():
     exposures = [
         (name, "medications", True, "it stopped", ago(60), ago(hours))

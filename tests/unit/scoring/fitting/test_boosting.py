@@ -45,7 +45,8 @@ def test_the_released_trees_give_lightgbms_own_predictions(history, model):
     result = score(model, history.landmarks, release)
     inputs = history.landmarks[method.names].to_numpy(float)
     assert np.isnan(inputs).any()
-    library = method.grow(rows).predict(inputs, raw_score=True)
+    # LightGBM leaves out the scores that it was started from.
+    library = method.grow(rows).predict(inputs, raw_score=True) + method.on_lines
     expected = expit(parameters.intercept + parameters.slope * library)
     assert result.scores["risk"].to_numpy() == pytest.approx(expected, rel=1e-12)
     totals = result.inputs.groupby("row")["contribution"].sum().to_numpy()
