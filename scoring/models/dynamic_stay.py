@@ -4,12 +4,15 @@ from dataclasses import replace
 
 from scoring.landmark_variables import ANY_OBSERVATION, FOR_TREES
 from scoring.specification import AtLandmarks, CrossValidation, Fitting, RiskModel, Variant
-from scoring.terms import linear
+from scoring.terms import Caveat, linear
 
 # Where the 48-hour model gives no score, as with an unknown FiO2, this one gives a note.
 _VARIABLES = [
     replace(each, caveats=each.caveats + each.unusable_when, unusable_when=()) for each in FOR_TREES
 ]
+_NEW_ARRIVAL = Caveat(
+    "is_new_arrival", "in hospital for under six hours, so results may be awaited"
+)
 
 MODEL = RiskModel(
     name="dynamic_stay",
@@ -25,7 +28,7 @@ MODEL = RiskModel(
     ),
     candidates=tuple(map(linear, _VARIABLES)),
     parameters="trees",
-    least_data=ANY_OBSERVATION,
+    least_data=replace(ANY_OBSERVATION, caveats=(_NEW_ARRIVAL,)),
     covid_column="has_covid",
     fitting=Fitting(
         variants={"full": Variant("boosting")},

@@ -126,6 +126,7 @@ models:
         description: "On current rows, the items that would score 3 and were charted after the set or, without a set, in the last 12 h."
       - {name: dynamic_stay_ineligible_reason, data_type: varchar, description: Why dynamic_stay does not apply to a current row.}
       - {name: hours_in_hospital, data_type: double precision, description: Hours since presentation.}
+      - {name: is_new_arrival, data_type: integer, description: "1 in the first six hours, before any landmark."}
       - {name: elective, data_type: integer, description: 1 if the admission is elective; null if unknown.}
       - {name: surgical, data_type: integer, description: 1 if the specialty is surgical; null if unknown.}
       - {name: respiratory_rate_latest, data_type: double precision, description: Latest respiratory rate in 12 h (/min).}

@@ -63,6 +63,7 @@ select
     alerts.news2_later_alert,
     points.dynamic_stay_ineligible_reason,
     {{ seconds_between('admissions.admitted_at', 'points.prediction_time') }} / 3600 as hours_in_hospital,
+    {{ flag("points.prediction_time < admissions.admitted_at + interval '6' hour") }} as is_new_arrival,
     case admissions.admission_type when 'elective' then 1 when 'emergency' then 0 end as elective,
     case when admissions.specialty = 'surgical' then 1 when admissions.specialty is not null then 0 end as surgical,
     {% for item in news2_signs() %}

@@ -23,6 +23,7 @@ from scoring.fitting.options import FitOptions, Scope
 from scoring.fitting.study import procedure_for
 from scoring.registry import RISK_MODELS
 from scoring.release import Release
+from tests.browser import PHONE, chromium, new_page
 from tests.unit.scoring import invented_releases
 from tests.unit.scoring.fitting.histories import quiet
 
@@ -103,6 +104,22 @@ def test_fit_all_shows_progress_and_leaves_candidates_reports_and_figures(embedd
         )
         assert f">{auroc:.3f}</td>" in (embedded.folder / row["report_file"]).read_text()
         assert row["report_file"] in embedded.cli("releases", "show", row["release_id"]).out
+
+
+# A4, less Chromium's default margins.
+@pytest.mark.parametrize(("medium", "width"), [("screen", PHONE["width"]), ("print", 718)])
+def test_no_table_of_a_report_is_cut_off(embedded, medium, width):
+    right_edge = (
+        "Math.max(...[...document.querySelectorAll('td')]"
+        ".map(each => each.getBoundingClientRect().right))"
+    )
+    reports = list((embedded.folder / "reports").glob("*-fit-*"))
+    assert reports
+    with chromium() as browser, new_page(browser, PHONE | {"width": width}) as page:
+        page.emulate_media(media=medium)
+        for report in reports:
+            page.goto(report.as_uri())
+            assert page.evaluate(right_edge) <= width, report.name
 
 
 @pytest.mark.parametrize("model", RISK_MODELS)

@@ -80,7 +80,7 @@ def test_the_patients_figures_equal_the_sqls(page, week):
         assert (cells["patient"], cells["ward"]) == (row["display_id"], row["ward_name"])
         assert cells.get("news2_shown_text") == row["news2_shown_text"]
         assert cells.get("doubts") == row["doubts"]
-        for column in ("dynamic_48h_risk", "admission_risk", "day_4_risk"):
+        for column in ("dynamic_48h_risk", "dynamic_stay_risk", "admission_risk", "day_4_risk"):
             expected = "<0.1%" if (row[column] or 1) < 0.001 else as_percent(row[column])
             assert cells.get(column) == (None if row["end_of_life_care"] else expected)
     assert "▲ up from 0.3%" in page.inner_text("[data-admission=A1001]")

@@ -71,6 +71,7 @@ def landmark(example="B", **changes):
         "prediction_time": NOON,
         "ineligible_reason": None,
         "dynamic_stay_ineligible_reason": None,
+        "is_new_arrival": 0,
         "vital_sign_count": 20,
         "observation_count": 30,
         "has_covid": 1,

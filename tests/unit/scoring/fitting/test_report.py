@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -9,7 +10,7 @@ from scoring.fitting import study
 from scoring.fitting.options import FitOptions, Scope
 from scoring.release import Release
 from scoring.report.page import render
-from tests.unit.scoring.fitting.histories import admission_history, edited, quiet
+from tests.unit.scoring.fitting.histories import admission_history, dynamic_history, edited, quiet
 
 ODD_NAME = '<script>alert(1)</script> & "St Ann\'s" `x`'
 
@@ -116,3 +117,28 @@ def test_a_fit_that_failed_has_a_report_of_why(admissions):
     page = Page(study.fit(admission_history(admissions), "carm_nb", FitOptions(), quiet))
     assert page.headings[:3] == ["No model could be fitted.", "Methods", "Participants"]
     assert "Use a longer period" in page.html or "Map them" in page.html
+
+
+def test_a_stay_whose_covid_is_found_later_is_in_one_subgroup():
+    history = dynamic_history(1500)
+    rows = history.landmarks
+    found_later = rows.assign(has_covid=rows["has_covid"] * (rows["landmark_number"] > 0))
+    options = FitOptions(quick=True, variant="no-labs")
+    findings = study.fit(replace(history, landmarks=found_later), "dynamic_48h", options, quiet)
+    measured = {
+        name: each.admissions for name, each in findings.assessment.subgroups["COVID-19"].items()
+    }
+    assert measured.items() <= findings.test.groups["COVID-19"].items()
+    assert sum(measured.values()) == findings.test.flow.admissions
+
+
+def test_a_subgroup_whose_risks_are_too_low_is_marked_and_refused(findings, history):
+    stays = history.admissions
+    worse = edited(
+        history, (stays["ethnicity"] == "asian") & (stays.index % 6 == 0), outcome="died"
+    )
+    validation = study.validate(worse, findings.release, [], None, Scope(), quiet)
+    page = Page(validation)
+    assert page.named("Asian ⚠ risks too low")
+    assert len(page.named("White")) == 2
+    assert any("subgroup: Ethnicity, Asian" in text for text in validation.refusals)
