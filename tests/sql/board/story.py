@@ -13,7 +13,7 @@ from orchestration.core.times import now
 from orchestration.steps.access import writing
 from orchestration.steps.publish import record_failure
 from orchestration.warehouse import connect
-from scoring.fitting.gate import TEST_SIZE, Check
+from scoring.fitting.limits import TEST_SIZE, Check
 from scoring.fitting.options import Scope
 from tests.e2e.job.wards import NORMAL, observation
 from tests.unit.scoring.invented_releases import CRP_MODEL, carm_n, carm_nb, invented

@@ -177,7 +177,7 @@ def test_a_release_in_use_ranks_no_one_until_it_is_validated(week):
     assert "has not passed validation" in row["review_reason"]
 
 
-def test_only_the_latest_validation_on_these_patients_counts(week_to_change):
+def test_a_validation_counts_for_its_population_and_until_a_refusal(week_to_change):
     site = week_to_change
 
     def is_validated():
@@ -185,17 +185,15 @@ def test_only_the_latest_validation_on_these_patients_counts(week_to_change):
             return story.DAY_4.release_id in validated_releases(site.site, warehouse)
 
     assert is_validated()
-    # A test of one hospital can find a fault, but cannot clear one.
-    story.record_validation(site, passed=False, hospital="General")
-    assert not is_validated()
-    story.record_validation(site, passed=True, hospital="General")
-    assert not is_validated()
-    story.record_validation(site, passed=True)
-    assert is_validated()
     site.edit_settings('population = "all_adults"', 'population = "covid"')
     assert not is_validated()
     site.edit_settings('population = "covid"', 'population = "all_adults"')
-    story.record_validation(site, passed=False)
+    assert is_validated()
+    story.record_validation(site, passed=False, hospital="General")
+    assert not is_validated()
+    # A pass that has no more deaths than the refusal clears nothing, however wide it is.
+    story.record_validation(site, passed=True, hospital="General")
+    story.record_validation(site, passed=True)
     assert not is_validated()
 
 
