@@ -4,14 +4,12 @@ import numpy as np
 import pandas as pd
 
 from scoring.apply import Scores
+from scoring.changes import SMALLEST_EFFECT
 from scoring.design import Floats
 from scoring.notes import joined, texts
 from scoring.registry import MODELS
 from scoring.release import Release
 from scoring.terms import Interaction, Variable, variables_of
-
-# A smaller rise in the linear predictor, about 5% of the odds or hazard, is not worth naming.
-SMALLEST_RISE = 0.05
 
 
 def main_drivers(
@@ -39,7 +37,7 @@ def main_drivers(
     rows = np.arange(length)
     for _ in range(limit):
         largest = effects.argmax(axis=0)
-        chosen = np.where(effects[largest, rows] >= SMALLEST_RISE, largest, -1)
+        chosen = np.where(effects[largest, rows] >= SMALLEST_EFFECT, largest, -1)
         drivers = joined(drivers, _describe(variables, values, chosen))
         effects[largest, rows] = 0
     return drivers

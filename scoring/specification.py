@@ -106,7 +106,7 @@ class Model:
     def board_columns(self) -> tuple[str, ...]:
         """The columns of `ward_board`, without the prefix `<name>_`."""
         usual = ("status", "reason", "time", *self.results, "drivers", "assumptions")
-        return (*self.extra_board_columns, *usual)
+        return (*self.extra_board_columns, *usual, *["changes"] * self.at_landmarks)
 
     @property
     def at_landmarks(self) -> bool:

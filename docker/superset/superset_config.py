@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+from cachelib import SimpleCache
 from duckdb_engine import ConnectionWrapper
 from sqlalchemy.engine import URL
 from sqlalchemy.exc import SAWarning
@@ -17,6 +18,12 @@ SQLALCHEMY_DATABASE_URI = os.environ.get("SUPERSET_METADATA_URL") or (
     f"sqlite:///{os.environ['SUPERSET_HOME']}/superset.db?check_same_thread=false"
 )
 SESSION_COOKIE_NAME = "wardcast_session"
+# With the session in the cookie, a copy of it would still work after signing out.
+SESSION_SERVER_SIDE = True
+SESSION_TYPE = "cachelib"
+SESSION_CACHELIB = SimpleCache(threshold=100_000)
+# Otherwise a chart that was loading could write the session back.
+SESSION_REFRESH_EACH_REQUEST = False
 LOG_LEVEL = logging.WARNING
 # Superset's importer raises these for every dataset.
 warnings.filterwarnings("ignore", category=SAWarning)

@@ -11,9 +11,11 @@ from typing import Any
 from zipfile import ZipFile
 
 import flask_migrate
-from flask import Flask, g, redirect, request
+from flask import Flask, g, redirect, request, session
+from flask_login import user_logged_in
 from superset import appbuilder, db, security_manager
 from superset.app import create_app
+from wardcast_downloads import tidy_downloads
 
 ACCOUNT = "wardcast"
 _EDITING = {("can_write", "Chart"), ("can_write", "Dashboard")}
@@ -34,9 +36,16 @@ def application() -> Flask:
         _admit_viewer()
         db.session.commit()
     app.before_request(lambda: redirect("/dashboard/list/") if request.path == "/" else None)
+    tidy_downloads(app)
+    user_logged_in.connect(_renew_session, app)
     for handler in logging.getLogger().handlers + app.logger.handlers:
         handler.setFormatter(_WithoutValues())
     return app
+
+
+def _renew_session(app: Flask, **_: Any) -> None:
+    """Signing in again must not revive an earlier cookie."""
+    app.session_interface.regenerate(session)
 
 
 def _import_dashboards() -> None:

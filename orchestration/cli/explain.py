@@ -1,5 +1,6 @@
 """`wardcast explain`"""
 
+from datetime import datetime
 from textwrap import indent
 
 import click
@@ -7,59 +8,142 @@ import click
 from orchestration.cli.output import current_site
 from orchestration.core.errors import WardcastError
 from orchestration.core.site import Site
-from orchestration.core.text import plain, table
-from orchestration.core.times import shown
+from orchestration.core.text import plain
+from orchestration.core.times import read_time, shown
 from orchestration.ledger.reading import reading
+from orchestration.pages.explanation import describe_score, describe_timeline
 from orchestration.warehouse.base import Row
 from orchestration.warehouse.reader import Reader
 from scoring.registry import MODELS
 from scoring.specification import ADMISSIONS, Model
-from scoring.terms import INTERCEPT
+
+_TIMELINE_ROWS = 14
 
 
 @click.command("explain")
 @click.argument("admission_id")
-def command(admission_id: str) -> None:
-    """Show each model's latest score, term by term, or why there is none."""
-    with reading(current_site()) as reader:
-        heading, reasons = _situation(current_site(), reader, admission_id)
-        scores = reader.rows(
-            "select * from {reporting}.scores where admission_id = :id"
-            " order by prediction_time, kind = 'current'",
-            id=admission_id,
-        )
-        ended_at = reasons.get("ended_at")
+@click.option("--at", metavar="TIME", help="Show the last scores made for this time or before.")
+@click.option("--release", metavar="RELEASE", help="Score with this release. Nothing is stored.")
+def command(admission_id: str, at: str | None, release: str | None) -> None:
+    """Show each model's score term by term, or why there is none, and what has changed."""
+    site = current_site()
+    zone = site.settings.zone
+    until = read_time(at, zone, "The time") if at else None
+    with reading(site) as reader:
+        heading, situation = _situation(site, reader, admission_id)
+        if until:
+            _refuse_outside_stay(site, reader, admission_id, until)
+            heading += f" As it stood at {shown(until, zone)}, by today's records."
+        elif doubts := situation.get("doubts"):
+            heading += f"\nIn doubt: {plain(doubts)}."
+        heading += "".join(map(_takedown, reader.rows("select * from {reporting}.takedowns")))
+        if not release:
+            click.echo("\n\n".join([heading, *_stored(site, reader, situation, until)]))
+            return
+    from orchestration.admin.rescoring import rescore
+
+    name, scores = rescore(site, admission_id, release)
+    score, before = _last_two(scores, until)
+    text = describe_score(score, before, zone) if score else _no_score(situation, name, until)
+    click.echo(f"{heading}\n\n{name}: {MODELS[name].question}\n{indent(text, '  ')}")
+
+
+def _takedown(row: Row) -> str:
+    what, why = row["model"] or "some input", row["kind"].replace("_", " ")
+    return f"\nTaken off the board: {what} ({why})."
+
+
+def _stored(site: Site, reader: Reader, situation: Row, until: datetime | None) -> list[str]:
+    """Return a section for each model, and then the timeline."""
+
+    def of_stay(view: str, order: str) -> list[Row]:
+        query = f"select * from {{reporting}}.{view} where admission_id = :id order by {order}"
+        rows = reader.rows(query, id=situation["admission_id"])
         # A current score from before a late discharge arrived stays in history, but is not news.
-        latest = {
-            score["model"]: score
-            for score in scores
-            if not (
-                ended_at and score["kind"] == "current" and score["prediction_time"] >= ended_at
-            )
-        }
-        click.echo(heading)
-        if doubts := reasons.get("doubts"):
-            click.echo(f"In doubt: {plain(doubts)}.")
-        for name, model in MODELS.items():
-            prefix = f"{name}_"
-            columns = {
-                key.removeprefix(prefix): reasons[key] for key in reasons if key.startswith(prefix)
-            }
-            click.echo(f"\n{name}: {model.question}")
-            click.echo(indent(_result(current_site(), reader, columns, latest.get(name)), "  "))
+        ended_at = situation.get("ended_at") or datetime.max
+        return [
+            row
+            for row in rows
+            if row["prediction_time"] < ended_at or row.get("kind", "current") != "current"
+        ]
+
+    scores, sections = of_stay("scores", "prediction_time, kind = 'current'"), []
+    for name, model in MODELS.items():
+        score, before = _last_two([row for row in scores if row["model"] == name], until)
+        for each in filter(None, [score, before]):
+            query = "select * from {reporting}.score_inputs where revision_id = :id"
+            is_shown = each["status"] != "withheld"
+            each["terms"] = reader.rows(query, id=each["revision_id"]) if is_shown else []
+        text = _result(site, situation, name, score, before, until)
+        sections.append(f"{name}: {model.question}\n{indent(text, '  ')}")
+    if reader.has_view("patient_timeline"):
+        rows = of_stay("patient_timeline", "prediction_time")
+        if rows := [row for row in rows if row["prediction_time"] <= (until or datetime.max)]:
+            timeline = describe_timeline(rows[-_TIMELINE_ROWS:], site.settings.zone)
+            sections.append(f"Timeline\n{indent(timeline, '  ')}")
+    return sections
 
 
-def _result(site: Site, reader: Reader, board: Row, score: Row | None) -> str:
-    """Explain what the board shows for one model. `board` has its columns, without their prefix."""
+def _last_two(scores: list[Row], until: datetime | None) -> tuple[Row | None, Row | None]:
+    """Return the last score up to a time, and the last earlier one that has a result."""
+    known = [row for row in scores if not until or (row["prediction_time"] or until) <= until]
+    if not known:
+        return None, None
+    earlier = [
+        row
+        for row in known[:-1]
+        if row["status"] in ("scored", "rank_only")
+        and row["prediction_time"] < known[-1]["prediction_time"]
+    ]
+    return known[-1], earlier[-1] if earlier else None
+
+
+def _result(
+    site: Site,
+    situation: Row,
+    name: str,
+    score: Row | None,
+    before: Row | None,
+    until: datetime | None,
+) -> str:
+    """Explain one model's score. With no time given, that is what the board shows."""
+    zone, prefix = site.settings.zone, f"{name}_"
+    board = {
+        key.removeprefix(prefix): situation[key] for key in situation if key.startswith(prefix)
+    }
+    if until:
+        return describe_score(score, before, zone) if score else _no_score(situation, name, until)
     # The board may show a later round of vital signs than the one that was scored.
-    charted = board.get("shown_at") and shown(board["shown_at"], site.settings.zone)
+    charted = board.get("shown_at") and shown(board["shown_at"], zone)
     if board.get("shown") not in (None, board.get("points")):
         drivers = board["round_drivers"] or "no item scores"
         return f"{board['shown_text']}, charted by {charted}\n{drivers}"
     if score is None or board.get("status") in ("withheld", "not_eligible"):
-        return f"{board.get('status') or 'not_eligible'}: {plain(board.get('reason'))}"
+        return _no_score(situation, name, None)
     heading = f"vital signs charted at {charted}\n" if charted else ""
-    return heading + _score(site, reader, score)
+    return heading + describe_score(score, before, zone)
+
+
+def _no_score(situation: Row, name: str, until: datetime | None) -> str:
+    if until:
+        return "no score had been made by then"
+    status = situation.get(f"{name}_status") or "not_eligible"
+    return f"{status}: {plain(situation.get(f'{name}_reason'))}"
+
+
+def _refuse_outside_stay(site: Site, reader: Reader, admission_id: str, time: datetime) -> None:
+    """Scores from the edge of the stay would pass for those of a mistyped time."""
+    (stay,) = reader.rows(
+        "select admitted_at, coalesce(ended_at, as_of) as last"
+        " from {reporting}.admissions cross join {reporting}.data_status where admission_id = :id",
+        id=admission_id,
+    )
+    first, last, zone = stay["admitted_at"] or stay["last"], stay["last"], site.settings.zone
+    if not first <= time <= last:
+        raise WardcastError(
+            f"{shown(time, zone)} is outside this stay, which is known from {shown(first, zone)} "
+            f"to {shown(last, zone)}."
+        )
 
 
 def _why_not_scored(model: Model, admission: Row) -> str:
@@ -102,39 +186,3 @@ def _situation(site: Site, reader: Reader, admission_id: str) -> tuple[str, Row]
         "The last published run has no such admission: it is unknown, cancelled or later than the "
         "as-of time. Ids are exact text; reporting.ward_board lists the inpatients'."
     )
-
-
-def _score(site: Site, reader: Reader, score: Row) -> str:
-    if score["risk"] is not None:
-        result = f"risk {score['risk']:.2%} (linear predictor {score['linear_predictor']:.3f})"
-    elif score["points"] is not None:
-        result = f"{score['points']} points ({score['band']})"
-    elif score["linear_predictor"] is not None:
-        result = f"linear predictor {score['linear_predictor']:.3f}"
-    else:
-        result = "no score"
-    time = shown(score["prediction_time"], site.settings.zone)
-    lines = [f"{result} at {time} ({score['kind']}, revision {score['revision']})"]
-    for label, key in [
-        (score["status"], "reason"),
-        ("release", "release_id"),
-        ("note", "assumptions"),
-    ]:
-        if score[key]:
-            lines.append(f"{label}: {plain(score[key])}")
-    terms = reader.rows(
-        "select term, value, contribution from {reporting}.score_inputs"
-        " where revision_id = :id order by contribution desc, term",
-        id=score["revision_id"],
-    )
-    if terms:
-        lines.append(
-            table((_term(score["model"], term) for term in terms), ["term", "value", "adds"])
-        )
-    return "\n".join(lines)
-
-
-def _term(model: str, term: Row) -> tuple[str, str, str]:
-    variable = MODELS[model].inputs[term["term"]]
-    value = "" if term["term"] == INTERCEPT else variable.format(term["value"])
-    return variable.label, value, f"{round(term['contribution'], 4):+g}"

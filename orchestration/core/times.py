@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+from orchestration.core.errors import ConfigurationError
+
 
 def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
@@ -12,6 +14,17 @@ def to_utc(time: datetime, zone: ZoneInfo) -> datetime:
     """Convert a time, local unless it has an offset. An ambiguous one is the later, as in SQL."""
     readings = [time] if time.tzinfo else [time.replace(tzinfo=zone, fold=fold) for fold in (0, 1)]
     return max(reading.astimezone(UTC) for reading in readings).replace(tzinfo=None)
+
+
+def read_time(text: str, zone: ZoneInfo, what: str, keyword: str | None = None) -> datetime:
+    """Read a time that a person typed. `keyword` is a word that the caller takes in its place."""
+    try:
+        return to_utc(datetime.fromisoformat(text), zone)
+    except (ValueError, OverflowError):
+        use = f"`{keyword}`, or a time" if keyword else "a time"
+        raise ConfigurationError(
+            f'{what} "{text}" cannot be read. Use {use} such as "2024-07-01 07:00".'
+        ) from None
 
 
 def to_local(time: datetime, zone: ZoneInfo) -> datetime:

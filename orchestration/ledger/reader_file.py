@@ -180,6 +180,7 @@ _OWNERS = {
             "{marts}.admission_features",
             "{marts}.lab_trajectories",
             "{marts}.census",
+            "{marts}.planned_admissions",
         ],
         "'patient:' || mart.patient_id",
     ),

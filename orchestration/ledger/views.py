@@ -21,7 +21,7 @@ _FOLDER = Path(__file__).parent
 # Each view's file name starts with a number, because later views read earlier ones.
 VIEW_FILES = sorted((_FOLDER / "views").glob("*.sql"))
 _SCORE_TYPES = {"time": "timestamp", "risk": "double precision", "points": "integer"}
-_DESCRIBED_AS = {"shadow_performance": "model_performance"}
+_DESCRIBED_AS = {"shadow_performance": "model_performance", "hospital_forecast": "bed_forecast"}
 _JINJA = jinja2.Environment(
     loader=jinja2.FileSystemLoader(_FOLDER),
     undefined=jinja2.StrictUndefined,

@@ -12,12 +12,8 @@ from orchestration.ledger.rows import discard_unpublished
 from orchestration.steps.forecasting import forecast
 from orchestration.steps.monitoring import monitor
 from orchestration.steps.monitoring.verdicts import record_no_verdicts
-from orchestration.steps.quality.history import read_findings
 from orchestration.steps.state import Checked, Say, step
 from orchestration.warehouse import Warehouse
-from scoring.feeds.findings import Finding
-
-_CENSUS_FEEDS = ("admissions", "discharges", "ward_stays")
 
 
 def analyse(site: Site, run_id: int, say: Say) -> None:
@@ -49,27 +45,5 @@ def _record_analyses(site: Site, warehouse: Warehouse, run_id: int, as_of: datet
             )
             record_failure(warehouse, run_id, reason)
 
-    def forecast_unless_misled(
-        site: Site, warehouse: Warehouse, run_id: int, as_of: datetime
-    ) -> None:
-        if reason := _census_fault(read_findings(warehouse, run_id)):
-            forecast.record_no_forecast(warehouse, run_id, reason, "withheld")
-        else:
-            forecast.record_forecast(site, warehouse, run_id, as_of)
-
-    attempt(
-        "The bed forecast", forecast.TABLES, forecast_unless_misled, forecast.record_no_forecast
-    )
+    attempt("The bed forecast", forecast.TABLES, forecast.record_forecast, forecast.record_failure)
     attempt("Monitoring", monitor.TABLES, monitor.record_monitoring, record_no_verdicts)
-
-
-def _census_fault(findings: list[Finding]) -> str | None:
-    """Without movements the census is wrong, and a forecast from it would only look sound."""
-    for finding in findings:
-        is_open = finding.ended is None and finding.acceptance_id is None
-        if is_open and finding.place == "" and finding.feed in _CENSUS_FEEDS:
-            return (
-                f"The {finding.feed} feed looks faulty (finding {finding.name}), so the count of "
-                "patients may be wrong. See `wardcast quality list`."
-            )
-    return None

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import Site
-from orchestration.core.times import now, shown, to_utc
+from orchestration.core.times import now, read_time, shown
 from orchestration.ingest.history import withdrawn_files
 from orchestration.ingest.site_tables import read_codes, read_words, store_site_tables
 from orchestration.ingest.tables import REPLACEMENT_PREFIX, mapping_of
@@ -43,23 +42,13 @@ class Plan:
     inputs: str
 
 
-def read_as_of(text: str, zone: ZoneInfo) -> datetime:
-    try:
-        return to_utc(datetime.fromisoformat(text), zone)
-    except (ValueError, OverflowError):
-        raise ConfigurationError(
-            f'The as-of time "{text}" cannot be read. Use `latest`, or a time such as '
-            '"2024-07-01 07:00".'
-        ) from None
-
-
 def run_timing(site: Site, warehouse: Warehouse, as_of: str | None) -> Timing:
     settings = site.settings
     published, zone = runs.last_publication(warehouse), settings.zone
     clock = None if settings.input.shifted_dates else now()
     if as_of is None or as_of == LATEST:
         return Timing(published, clock, None, None if as_of else clock)
-    time = read_as_of(as_of, zone)
+    time = read_time(as_of, zone, "The as-of time", LATEST)
     if clock and time > clock:
         raise ConfigurationError(
             f"The as-of time {shown(time, zone)} is in the future. Choose an earlier one, or "

@@ -1,6 +1,6 @@
 """The ward board: every inpatient, with a result or a reason from each model."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -33,10 +33,12 @@ class BoardInputs:
     inpatients: pd.DataFrame
     # The `inpatient_readings` mart.
     readings: pd.DataFrame
-    # This run's scores of the inpatients, with their drivers and their recent landmarks.
+    # This run's scores of the inpatients, with their drivers and changes.
     scores: pd.DataFrame
-    # Earlier runs' current 48-hour scores.
+    # Their 48-hour scores within `trend.LOOK_BACK`.
     earlier_risks: pd.DataFrame
+    # By admission, on the board before this one. None if this is the first.
+    earlier_priorities: Mapping[str, str] | None
     exposures: pd.DataFrame
     absent_feeds: Collection[str]
     # Whether the 48-hour release in use gives risks, and does not only rank.
@@ -55,6 +57,10 @@ def assemble_board(inputs: BoardInputs) -> pd.DataFrame:
     board = review(
         with_priority(board), inputs.validated_releases, _faulty_feeds(inputs), inputs.thresholds
     )
+    if (earlier := inputs.earlier_priorities) is not None:
+        board["priority_before"] = [
+            earlier.get(each, "not_admitted") for each in board["admission_id"]
+        ]
     return in_order(board).drop(columns=_WORKING_COLUMNS)
 
 
@@ -75,10 +81,9 @@ def _scores_shown(inpatients: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFram
 
 
 def _risk_trend(inputs: BoardInputs) -> pd.DataFrame:
-    risks = inputs.scores[inputs.scores["model"] == RISK.name]
-    is_now = risks["kind"] == RISK.board_kind
-    earlier = pd.concat([inputs.earlier_risks, risks.loc[~is_now, trend.COLUMNS]])
-    return trend.risk_trend(risks[is_now], earlier, inputs.as_of)
+    scores = inputs.scores
+    now = scores[(scores["model"] == RISK.name) & (scores["kind"] == RISK.board_kind)]
+    return trend.risk_trend(now, inputs.earlier_risks, inputs.as_of)
 
 
 def _ages(board: pd.DataFrame, inputs: BoardInputs) -> dict[str, pd.Series]:

@@ -1,4 +1,4 @@
-"""Stable inpatients, ranked from the lowest day-4 risk, with cautions from their present state."""
+"""Who is stable enough to think of discharge, with cautions, and their ranking by day-4 risk."""
 
 from collections.abc import Collection, Mapping
 
@@ -63,14 +63,24 @@ def review(
             for feed, text in _UNCHECKED_WITHOUT.items()
         }
     )
-    return _ranked(
-        board.assign(
-            review_cautions=joined(_cautions(board, thresholds), board["blood_cautions"]),
-            review_not_checked=joined(board["unchecked_bloods"], not_checked),
-        ),
-        not_due.fillna(unstable),
-        unranked,
+    not_checked = joined(board["unchecked_bloods"], not_checked)
+    cautions = joined(_cautions(board, thresholds), board["blood_cautions"])
+    is_partial = board["day_4_assumptions"].astype("str").str.contains(" not ", na=False)
+    about_the_risk = all_that_hold({"a day-4 risk made without some of its inputs": is_partial})
+    unjudged = {
+        "on end-of-life care": board["end_of_life_care"] == 1,
+        "under 18, so not known to be stable": board["priority"] == "not_covered",
+    }
+    barriers = first_that_holds(unjudged, None).fillna(unstable)
+    board = board.assign(
+        review_cautions=joined(cautions, about_the_risk),
+        review_not_checked=not_checked,
+        is_stable=barriers.isna(),
+        discharge_barriers=barriers,
+        discharge_cautions=cautions.where(barriers.isna()),
+        discharge_not_checked=not_checked.where(barriers.isna()),
     )
+    return _ranked(board, not_due.fillna(unstable), unranked)
 
 
 def review_again(board: pd.DataFrame) -> pd.DataFrame:
@@ -78,6 +88,13 @@ def review_again(board: pd.DataFrame) -> pd.DataFrame:
     status, reason = board["review_status"], board["review_reason"]
     left_out = reason.where(status == "left_out").fillna(_in_doubt(board))
     unranked = board["day_4_reason"].fillna(reason.where(status == "unranked"))
+    barriers = board["discharge_barriers"].astype("str").fillna(_in_doubt(board))
+    board = board.assign(
+        is_stable=board["is_stable"].eq(True) & barriers.isna(),
+        discharge_barriers=barriers,
+        discharge_cautions=board["discharge_cautions"].where(barriers.isna()),
+        discharge_not_checked=board["discharge_not_checked"].where(barriers.isna()),
+    )
     return _ranked(board, left_out, unranked)
 
 
@@ -112,9 +129,6 @@ def _cautions(board: pd.DataFrame, thresholds: BoardSettings) -> pd.Series:
             ),
             "rising NEWS2": board["news2_trend"] == "rising",
             "raised 48-hour risk": band == "raised",
-            "a day-4 risk made without some of its inputs": (
-                board["day_4_assumptions"].astype("str").str.contains(" not ", na=False)
-            ),
             "no 48-hour risk": band.isin(["unscored", "rank_only"]),
             "rising 48-hour score": board["dynamic_48h_trend"] == "rising",
         }

@@ -22,7 +22,7 @@ def risk_trend(now: pd.DataFrame, earlier: pd.DataFrame, as_of: datetime) -> pd.
     Both frames have `COLUMNS`. The result is indexed by admission.
     """
     now = now.set_index("admission_id")
-    before = _nearest(earlier, as_of - _DAY).reindex(now.index)
+    before = a_day_before(earlier[earlier["linear_predictor"].notna()], as_of).reindex(now.index)
     comparable = before["release_id"].astype("str") == now["release_id"].astype("str")
     predictor = now["linear_predictor"].astype(float)
     change = (predictor - before["linear_predictor"]).where(comparable)
@@ -40,9 +40,9 @@ def risk_trend(now: pd.DataFrame, earlier: pd.DataFrame, as_of: datetime) -> pd.
     )
 
 
-def _nearest(scores: pd.DataFrame, time: datetime) -> pd.DataFrame:
-    """Return each admission's result nearest to `time`, if it has one within 12 hours."""
-    scores = scores.assign(distance=(scores["prediction_time"] - time).abs())
-    near = scores[(scores["distance"] <= _DAY / 2) & scores["linear_predictor"].notna()]
+def a_day_before(scores: pd.DataFrame, as_of: datetime) -> pd.DataFrame:
+    """Return each admission's score nearest to 24 hours ago, if it has one within 12 hours."""
+    scores = scores.assign(distance=(scores["prediction_time"] - (as_of - _DAY)).abs())
+    near = scores[scores["distance"] <= _DAY / 2]
     nearest = near.sort_values(["distance", "prediction_time"]).drop_duplicates("admission_id")
     return nearest.set_index("admission_id")

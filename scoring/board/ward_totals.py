@@ -56,5 +56,17 @@ def ward_totals(board: pd.DataFrame, wards: pd.DataFrame) -> pd.DataFrame:
         flags = pd.DataFrame({name: holds(board) for name, holds in _COUNTS.items()})
         totals = flags.fillna(False).groupby(board["ward"], dropna=False).sum()
         wards = wards.merge(totals.reset_index().astype({"ward": "str"}), "outer", "ward")
+    wards = wards.assign(hospital=_hospitals(board, wards))
     counts = wards.reindex(columns=list(_COUNTS)).fillna(0).astype("int32")
     return wards[["ward", "hospital", "beds"]].astype({"beds": "Int32"}).join(counts)
+
+
+def _hospitals(board: pd.DataFrame, wards: pd.DataFrame) -> pd.Series:
+    """Return each ward's listed hospital, or else that of all its patients, or the only one."""
+    hospitals, named = wards["hospital"].astype("str"), set(wards["hospital"].dropna())
+    if len(board):
+        by_ward = board.groupby("ward")["hospital"]
+        hospitals = hospitals.fillna(wards["ward"].map(by_ward.first()[by_ward.nunique() == 1]))
+        # The list of wards may spell a hospital's name otherwise than the admissions do.
+        named = named or set(board["hospital"].dropna())
+    return hospitals.fillna(min(named)) if len(named | set(hospitals.dropna())) == 1 else hospitals

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.optimize import brentq
+from scipy.special import expit, logit, xlogy
 
 from scoring.estimators.design import Floats
 from scoring.estimators.ridge import fit_ridge
@@ -23,6 +24,10 @@ def rounded(values: Floats) -> Any:
     return (np.round(values, 6) + 0.0).tolist()
 
 
+def log_likelihood(happened: Floats, chance: Floats) -> float:
+    return float((xlogy(happened, chance) + xlogy(1 - happened, 1 - chance)).sum())
+
+
 def ward_turnover(inpatients: pd.DataFrame, wards: pd.Index) -> pd.Series:
     """Return each ward's log odds of discharge within a day, less the hospital's."""
     left = inpatients["discharged_24"]
@@ -32,8 +37,15 @@ def ward_turnover(inpatients: pd.DataFrame, wards: pd.Index) -> pd.Series:
     return pd.Series(rounded(logit(share.to_numpy(float)) - logit(usual)), wards)
 
 
-def terms(inpatients: pd.DataFrame, weekdays: np.ndarray, turnover: pd.Series) -> pd.DataFrame:
-    """Return the design matrix. Its steps are cumulative, so a sparse range follows the last."""
+def designs(
+    inpatients: pd.DataFrame, weekdays: np.ndarray, turnover: pd.Series
+) -> list[pd.DataFrame]:
+    """Return a design matrix for each day ahead. They differ only in the weekday."""
+    return [_terms(inpatients, each_day, turnover) for each_day in weekdays.T]
+
+
+def _terms(inpatients: pd.DataFrame, weekdays: np.ndarray, turnover: pd.Series) -> pd.DataFrame:
+    """The steps are cumulative, so a sparse range follows the last."""
     rows, weekday = inpatients, weekdays[inpatients["origin"]]
     flags = {
         **{f"days_in_{n}": rows["days_in"] >= n for n in (0.5, 1, 2, 3, 4, 5, 7, 10, 14, 21)},
@@ -52,9 +64,9 @@ def terms(inpatients: pd.DataFrame, weekdays: np.ndarray, turnover: pd.Series) -
     return pd.DataFrame(columns.T, rows.index, list(flags), copy=False)
 
 
-def fit_departures(inpatients: pd.DataFrame, design: pd.DataFrame) -> Iterator[Departures]:
+def fit_departures(inpatients: pd.DataFrame, designs: list[pd.DataFrame]) -> Iterator[Departures]:
     still_in = pd.Series(True, inpatients.index)
-    for hours in HORIZONS:
+    for hours, design in zip(HORIZONS, designs, strict=True):
         died, discharged = inpatients[f"died_{hours}"], inpatients[f"discharged_{hours}"]
         alive = still_in & ~died
         discharge = _fit(design[alive], discharged[alive], _DISCHARGE_PRECISION)
@@ -77,16 +89,22 @@ def fit_departures(inpatients: pd.DataFrame, design: pd.DataFrame) -> Iterator[D
 
 
 def chances(
-    days: tuple[Departures, ...], inpatients: pd.DataFrame, design: pd.DataFrame
+    days: tuple[Departures, ...],
+    inpatients: pd.DataFrame,
+    designs: list[pd.DataFrame],
+    uses_risks: bool,
 ) -> Iterator[tuple[Floats, Floats]]:
     """Yield, for each horizon, every patient's cumulative chances of discharge and of death."""
     discharged = died = np.zeros(len(inpatients))
-    for day in days:
+    # The same hazard on both days makes up a patient's 48-hour risk.
+    daily_risk = 1 - np.sqrt(1 - inpatients["risk"].to_numpy(float))
+    for day, design in zip(days, designs, strict=True):
         log_odds = _log_odds(day.discharge, design)
         if day.planned_discharge:
             revised = _log_odds(day.planned_discharge, _plan_terms(inpatients, log_odds))
             log_odds = np.where(inpatients["has_plans"], revised, log_odds)
         still_in, dies = 1 - discharged - died, expit(_log_odds(day.death, design))
+        dies = np.where(uses_risks & ~np.isnan(daily_risk), daily_risk, dies)
         discharged = discharged + still_in * (1 - dies) * expit(log_odds)
         died = died + still_in * dies
         yield discharged, died
@@ -100,7 +118,16 @@ def _plan_terms(inpatients: pd.DataFrame, log_odds: Floats) -> pd.DataFrame:
 
 def _fit(design: pd.DataFrame, happened: pd.Series, precision: float) -> Logistic:
     model = fit_ridge(design, happened, precision)
-    intercept, *coefficients = rounded(np.append(model.intercept, model.coefficients))
+    predictor, events = design.to_numpy() @ model.coefficients, happened.to_numpy(float)
+    # Van Houwelingen and le Cessie's shrinkage, without which a short history's chances are too
+    # extreme. Its χ² compares the model with one chance for everyone.
+    usual = np.full(len(events), (events.sum() + 0.5) / (len(events) + 1))
+    chi_squared = 2 * (
+        log_likelihood(events, expit(model.intercept + predictor)) - log_likelihood(events, usual)
+    )
+    shrinkage = 1 - design.shape[1] / max(chi_squared, 2 * design.shape[1])
+    level = brentq(lambda each: (expit(each + shrinkage * predictor) - usual).sum(), -50, 50)
+    intercept, *coefficients = rounded(np.append(level, shrinkage * model.coefficients))
     return Logistic(intercept=intercept, terms=tuple(zip(design, coefficients, strict=True)))
 
 

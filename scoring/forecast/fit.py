@@ -1,17 +1,22 @@
 """Fitting a bed forecast to the days before a time."""
 
+from dataclasses import replace
 from datetime import time
 
 import numpy as np
 import pandas as pd
+from scipy.special import xlogy
 from threadpoolctl import threadpool_limits
 
 from scoring.estimators.errors import TooFewRowsError
-from scoring.forecast.census import DAY, NO_WARD, Census, days_of, local_times
-from scoring.forecast.departures import fit_departures, rounded, terms, ward_turnover
-from scoring.forecast.flows import fit_flows, weekday_factors
+from scoring.forecast.bookings import fit_bookings
+from scoring.forecast.calendar import DAY, Calendar, local_times
+from scoring.forecast.census import Census
+from scoring.forecast.departures import designs, fit_departures, rounded, ward_turnover
+from scoring.forecast.flows import arrival_levels, fit_flows, weekday_factors
+from scoring.forecast.places import KEY, Places
 from scoring.forecast.predict import predict
-from scoring.forecast.release import HORIZONS, Dispersion, ForecastRelease
+from scoring.forecast.release import FORMAT_VERSION, HORIZONS, ForecastRelease
 from scoring.release import TrainingWindow
 
 TRAINING_DAYS = 140
@@ -30,10 +35,7 @@ def fit(
 ) -> ForecastRelease:
     """Fit to what was known at the last of `origins`, or raise `TooFewRowsError`."""
     local = local_times(origins[-1:], census.timezone)[0]
-    time_of_day = time(local.hour, local.minute)
     times = _training_times(census, origins)
-    days = days_of(times, census.timezone, time_of_day)
-    weekdays = days.day_of_week.to_numpy()
     inpatients = census.with_outcomes(census.inpatients(times), times)
     arrivals = [census.with_outcomes(census.arrivals(times, hours), times) for hours in HORIZONS]
     seen = (
@@ -46,27 +48,34 @@ def fit(
     turnover = ward_turnover(inpatients, wards)
     ward_days = inpatients.groupby("ward")["origin"].nunique().reindex(wards, fill_value=0)
     daily_arrivals = np.bincount(arrivals[0]["origin"], minlength=len(times))
-    independent = Dispersion(hospital=1.0, wards=(1.0,) * len(wards))
+    daily_discharges = np.bincount(inpatients["origin"], inpatients["discharged_24"], len(times))
+    calendar = Calendar(census.timezone, time(local.hour, local.minute), census.holidays)
+    are_sundays = _holidays_are_sundays(calendar, times, daily_arrivals, daily_discharges)
+    calendar = calendar if are_sundays else replace(calendar, holidays=frozenset())
+    days, weekdays = calendar.days(times), calendar.weekdays(times)
+    today = weekdays[:, 0]
+    factors = np.array(weekday_factors(daily_arrivals, today))
+    usual = arrival_levels(census, times, calendar, factors, days[0].date()) * factors[today]
     draft = ForecastRelease.model_validate(
         {
-            "format_version": 1,
+            "format_version": FORMAT_VERSION,
             "origin": "demo" if is_synthetic else "fitted",
             "training_window": TrainingWindow(start=days[0].date(), end=days[-1].date()),
-            "time_of_day": time_of_day,
+            "time_of_day": calendar.time_of_day,
+            "holidays_are_sundays": are_sundays,
             "wards": wards.tolist(),
             "ward_days": ward_days.tolist(),
             "ward_turnover": turnover.tolist(),
-            "arrivals_by_weekday": weekday_factors(daily_arrivals, weekdays),
-            "departures": list(fit_departures(inpatients, terms(inpatients, weekdays, turnover))),
+            "arrivals_by_weekday": factors.tolist(),
+            "departures": list(fit_departures(inpatients, designs(inpatients, weekdays, turnover))),
             "flows": [
-                fit_flows(inpatients, new, hours, weekdays, wards)
+                fit_flows(inpatients, new, hours, today, wards)
                 for hours, new in zip(HORIZONS, arrivals, strict=True)
             ],
-            "dispersion": (independent, independent),
+            "bookings": fit_bookings(census, times, arrivals[0], usual, today, wards),
         }
     )
-    dispersion = _dispersion(draft, census, times[_WARM_UP_DAYS:])
-    return ForecastRelease.model_validate(dict(draft) | {"dispersion": dispersion})
+    return draft.model_copy(update={"dispersion": _dispersion(draft, census, times)})
 
 
 def occupied_after(
@@ -78,11 +87,27 @@ def occupied_after(
         is_due = (forecast["horizon_hours"] == hours).to_numpy()
         rows = forecast[is_due]
         counts = census.occupancy(times + pd.Timedelta(days=shift_days, hours=hours))
-        origin = rows["origin"].to_numpy()
-        on_ward = counts.to_numpy()[origin, counts.columns.get_indexer(rows["ward"])]
-        in_all = counts.to_numpy().sum(axis=1)[origin]
-        actual[is_due] = np.where(rows["is_whole_hospital"], in_all, on_ward)
+        places = Places(counts.columns, census.hospitals)
+        names, wanted = (pd.MultiIndex.from_frame(each[KEY[1:]]) for each in (places.names, rows))
+        totals = counts.to_numpy() @ places.totals
+        actual[is_due] = totals[rows["origin"].to_numpy(), names.get_indexer(wanted)]
     return actual
+
+
+def _holidays_are_sundays(calendar: Calendar, times: pd.DatetimeIndex, *daily: np.ndarray) -> bool:
+    """True unless the site's past holidays were more like the weekdays that they fell on."""
+    like, own = (
+        each.weekdays(times)[:, 0] for each in (calendar, replace(calendar, holidays=frozenset()))
+    )
+    is_holiday, evidence = like != own, 0.0
+    for counts in daily:
+        ordinary = own[~is_holiday]
+        means = (np.bincount(ordinary, counts[~is_holiday], 7) + 0.5) / (
+            np.bincount(ordinary, minlength=7).clip(min=1)
+        )
+        # The log of the ratio of two Poisson likelihoods.
+        evidence += (xlogy(counts, means[like] / means[own]) - means[like] + means[own]).sum()
+    return bool(evidence >= 0)
 
 
 def _training_times(census: Census, origins: pd.DatetimeIndex) -> pd.DatetimeIndex:
@@ -102,21 +127,14 @@ def _training_times(census: Census, origins: pd.DatetimeIndex) -> pd.DatetimeInd
     return times
 
 
-def _dispersion(
-    release: ForecastRelease, census: Census, times: pd.DatetimeIndex
-) -> list[Dispersion]:
-    rows = predict(release, census, times)
+def _dispersion(release: ForecastRelease, census: Census, times: pd.DatetimeIndex) -> tuple:
+    times = times[_WARM_UP_DAYS:]
+    rows = predict(release, census, times).beds
     optimism = (len(times) + _PARAMETERS) / (len(times) - _PARAMETERS)
     rows["error"] = (
         optimism * (rows["expected_occupied"] - occupied_after(census, times, rows)) ** 2
     )
-    found = []
-    for _, horizon in rows.groupby("horizon_hours"):
-        means = horizon.groupby(["is_whole_hospital", "ward"])[["error", "variance"]].mean()
-        ratio = (means["error"] / means["variance"].where(means["variance"] > 0)).fillna(1)
-        shrunk = (len(times) * ratio + _PRIOR_DAYS) / (len(times) + _PRIOR_DAYS)
-        *wards, hospital = rounded(
-            shrunk[[*((False, ward) for ward in release.wards), (True, NO_WARD)]].to_numpy()
-        )
-        found.append(Dispersion(hospital=hospital, wards=tuple(wards)))
-    return found
+    means = rows.groupby(KEY)[["error", "variance"]].mean()
+    ratio = (means["error"] / means["variance"].where(means["variance"] > 0)).fillna(1)
+    shrunk = (len(times) * ratio + _PRIOR_DAYS) / (len(times) + _PRIOR_DAYS)
+    return tuple((*key, rounded(each)) for key, each in shrunk.items())

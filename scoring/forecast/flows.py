@@ -1,10 +1,13 @@
 """Arrivals and transfers, from the site's recent history."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 
 from scoring.estimators.design import Floats, Ints
-from scoring.forecast.census import DAY, Census
+from scoring.forecast.calendar import DAY, Calendar
+from scoring.forecast.census import Census
 from scoring.forecast.departures import rounded
 from scoring.forecast.release import Flows
 
@@ -25,14 +28,14 @@ def weekday_factors(daily_arrivals: Ints, weekdays: Ints) -> list[float]:
 
 
 def arrival_levels(
-    census: Census, times: pd.DatetimeIndex, weekdays: Ints, factors: Floats, since: pd.Timestamp
+    census: Census, times: pd.DatetimeIndex, calendar: Calendar, factors: Floats, first_day: date
 ) -> Floats:
-    """Estimate the mean daily arrivals at each time, from the days between `since` and then."""
-    ages = np.arange(LEVEL_DAYS + 1)
+    """Estimate the mean daily arrivals at each time, from the days after `first_day`."""
+    ages, since = np.arange(LEVEL_DAYS + 1), pd.Timestamp(first_day) + DAY
     edges = times.to_numpy()[:, None] - ages * DAY.to_numpy()
     counts = -np.diff(census.admitted_by(edges))
     weights = 0.5 ** (ages[1:] / _LEVEL_HALF_LIFE_DAYS) * (edges[:, 1:] >= since.to_numpy())
-    usual = (weights * factors[(weekdays[:, None] - ages[1:]) % 7]).sum(axis=1)
+    usual = (weights * factors[calendar.weekdays(times, -ages[1:])]).sum(axis=1)
     return np.divide(
         (weights * counts).sum(axis=1), usual, out=np.zeros(len(times)), where=usual > 0
     )
@@ -52,8 +55,8 @@ def fit_flows(
     def weekly_shares(rows: pd.DataFrame, column: str) -> tuple:
         weekday = weekdays[rows["origin"]]
         counts = np.array([by_ward(rows[weekday == day], column) for day in range(7)])
-        counts += _PRIOR_WEEKDAY_ARRIVALS * _shares(counts.sum(axis=0))
-        return rounded(_shares(counts))
+        counts += _PRIOR_WEEKDAY_ARRIVALS * as_shares(counts.sum(axis=0))
+        return rounded(as_shares(counts))
 
     def share_of_arrivals(outcome: str) -> tuple:
         some, every = by_ward(arrivals[arrivals[f"{outcome}_{hours}"]]), by_ward(arrivals)
@@ -86,6 +89,6 @@ def transfer_matrix(flows: Flows, size: int) -> Floats:
     return matrix + np.diag(1 - matrix.sum(axis=1))
 
 
-def _shares(counts: Floats) -> Floats:
+def as_shares(counts: Floats) -> Floats:
     totals = counts.sum(axis=-1, keepdims=True)
     return np.divide(counts, totals, out=np.zeros_like(counts), where=totals > 0)

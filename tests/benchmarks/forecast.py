@@ -1,4 +1,4 @@
-"""Backtest the bed forecast for the whole hospital, refitting weekly as the job does.
+"""Backtest the bed forecast and the chances of discharge, refitting weekly as the job does.
 
     python -m tests.benchmarks.forecast synthetic ADMISSIONS SEED [SEED ...]
     python -m tests.benchmarks.forecast physionet2012    (needs WARDCAST_PUBLIC_DATA)
@@ -20,9 +20,11 @@ import pandas as pd
 from orchestration.steps.forecasting.marts import read_census
 from orchestration.synthetic import Hospital, write_codes, write_extract
 from orchestration.warehouse import connect
-from scoring.forecast.backtest import replay, summarise
-from scoring.forecast.fit import TRAINING_DAYS, fit
+from scoring.evaluation.calibration import calibration_slope
+from scoring.forecast.backtest import replay, summarise, summarise_discharges
+from scoring.forecast.fit import TRAINING_DAYS
 from scoring.forecast.predict import chance_over, predict
+from scoring.forecast.selection import fit_and_test
 from tests.sites import SiteUnderTest
 from tests.unit.scoring.forecast.hospitals import plans_shown
 
@@ -34,8 +36,7 @@ def census_of(site, as_of, days):
     with connect(site.site) as warehouse:
         started = process_time()
         census, origins = read_census(site.site, warehouse, run.run_id, run.as_of, TRAINING_DAYS)
-        release = fit(census, origins)
-        replay(census, origins)
+        release = fit_and_test(census, origins, None, is_synthetic=True).release
         refitted = process_time()
         predict(release, *read_census(site.site, warehouse, run.run_id, run.as_of, 0))
         print(f"CPU: refit {refitted - started:.1f} s, forecast {process_time() - refitted:.2f} s")
@@ -46,20 +47,26 @@ def backtest(census, origins):
     return replay(census, origins, days=len(origins), refit_days=7)
 
 
-def show(name, replayed):
-    rows = summarise(replayed).drop(columns=["ward", "first_day", "last_day"])
-    rows = rows.groupby(["is_whole_hospital", "horizon_hours"]).mean()
+def show(name, *backtests):
+    replayed = pd.concat([each.beds for each in backtests], ignore_index=True)
+    rows = summarise(replayed).drop(columns=["place", "method", "first_day", "last_day"])
+    rows = rows.groupby(["level", "horizon_hours"]).mean()
     rows.columns = ["days", "error", "today", "last_week", "bias", "coverage"]
     rows["gain"] = 1 - rows["error"] / rows[["today", "last_week"]].min(axis=1)
     # Capacity is put at a tenth over the usual census, since not every hospital states one.
-    beds = (
-        1.1 * replayed.groupby(["is_whole_hospital", "ward"])["actual"].transform("mean")
-    ).round()
+    beds = (1.1 * replayed.groupby(["level", "place"])["actual"].transform("mean")).round()
     over = replayed.assign(
         said_over=chance_over(replayed, beds), was_over=replayed["actual"] > beds
     )
     shares = over.groupby(rows.index.names)[["actual", "said_over", "was_over"]].mean()
-    print(f"{name}\n{rows.join(shares).round(3).to_string()}\n", flush=True)
+    print(f"{name}\n{rows.join(shares).round(3).to_string()}")
+    patients = pd.concat([each.patients for each in backtests], ignore_index=True)
+    discharges = summarise_discharges(patients).dropna(subset="auroc")
+    discharges["slope"] = [
+        calibration_slope(patients[f"discharged_{n}"], patients[f"discharge_chance_{n}h"]).value
+        for n in discharges["horizon_hours"]
+    ]
+    print(f"{discharges.round(3).to_string()}\n", flush=True)
 
 
 def synthetic(admissions, *seeds):
@@ -76,7 +83,7 @@ def synthetic(admissions, *seeds):
             frames.append(backtest(each, origins))
             show(f"Seed {seed}, {name}", frames[-1])
     for name, frames in results.items():
-        show(f"All seeds, {name}", pd.concat(frames, ignore_index=True))
+        show(f"All seeds, {name}", *frames)
 
 
 def physionet2012():

@@ -81,6 +81,15 @@ models:
       - {name: second_open_stays, data_type: bigint, description: Inpatients' older open stays that are set aside.}
       - {name: longest_inpatient_since, data_type: *time, description: The earliest admission of an inpatient (UTC).}
 
+  - name: planned_admissions
+    description: One row per admission whose newest version is planned. The bed forecast reads it.
+    config: *contract
+    columns:
+      - *admission_id
+      - *patient_id
+      - {name: hospital, data_type: varchar, description: The hospital; null if none is given.}
+      - {name: planned_at, data_type: *time, description: "When the patient is due (UTC); 09:00 if only the date is given."}
+
   - name: rejected_rows
     description: One row per input row that is set aside.
     config: *contract

@@ -57,6 +57,6 @@ select
     coalesce(died_text = 'undated' or {{ read_time('period_text') }} is not null, false) as is_death_vague,
     {{ age_in_years('age_text') }} as age,
     {{ is_age_range('age_text') }} as is_age_range,
-    coalesce(status in ('withdrawn', 'not_done'), false) as is_cancelled
+    coalesce(status in ('withdrawn', 'not_done', 'planned'), false) as is_cancelled
 from ending
 {{ computed_once() }}

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
+from orchestration.core.calendars import public_holidays
 from orchestration.core.settings.checks import CheckSettings
 from orchestration.core.settings.formats import SITE_FORMAT
 from orchestration.core.settings.sections import (
@@ -30,6 +31,7 @@ class Settings(Section):
     timezone: str
     population: Population
     demo: bool = False
+    holidays: str | None = None
     input: InputSettings
     warehouse: WarehouseSettings = WarehouseSettings()
     schedule: ScheduleSettings = ScheduleSettings()
@@ -47,6 +49,13 @@ class Settings(Section):
         if lists.keys() - known:
             raise ValueError(f"the lists are {', '.join(sorted(known))}")
         return lists
+
+    @field_validator("holidays")
+    @classmethod
+    def _known_calendar(cls, place: str | None) -> str | None:
+        if place is not None:
+            public_holidays(place, ())
+        return place
 
     @field_validator("timezone")
     @classmethod

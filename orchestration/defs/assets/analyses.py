@@ -41,9 +41,9 @@ def assets(site: Site, names: Namespace) -> dg.AssetsDefinition:
         specs=[
             dg.AssetSpec(
                 names.key(*FORECAST),
-                deps=[scores, names.key("marts", "census")],
+                deps=[scores, *(names.key("marts", m) for m in ("census", "planned_admissions"))],
                 group_name=group,
-                description="Each ward's occupancy in the next days. Scores publish without it.",
+                description="Beds, and the chances of discharge. Scores publish without it.",
             ),
             dg.AssetSpec(
                 names.key(*MONITORING),

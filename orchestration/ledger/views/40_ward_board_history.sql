@@ -1,4 +1,5 @@
 {% set only_shown = only_shown is defined %}
+{% set is_newly_high = "coalesce(board.priority = 'high' and board.priority_before != 'high', false)" %}
 {% macro same_patient(rows) -%}
 {{ rows }}.run_id = board.run_id and {{ rows }}.admission_id = board.admission_id and {{ rows }}.is_restated = board.is_restated
 {%- endmacro %}
@@ -38,7 +39,13 @@ select
     md5(coalesce(board.ward, '')) as ward_key,
     md5(board.admission_id) as admission_key,
     cast(board.run_id as bigint) * 1000000 + board.sort_order as board_key,
-    date_part('epoch', runs.as_of - board.news2_shown_at) / 3600 as news2_age_hours
+    date_part('epoch', runs.as_of - board.news2_shown_at) / 3600 as news2_age_hours,
+    chances.discharge_chance_24h, chances.discharge_chance_48h,
+    board.is_stable, board.discharge_barriers, board.discharge_cautions, board.discharge_not_checked,
+    {{ local("board.news2_shown_at") }} as news2_shown_at_local,
+    board.priority_before,
+    {{ is_newly_high }} as is_newly_high,
+    board.is_getting_sicker or {{ is_newly_high }} as is_newly_worse
 from {{ with_restated("board_patients", only_shown) }} as board
 {# PostgreSQL passes a patient's filters into a lateral join, and DuckDB into a grouped one. #}
 left join {{ "lateral" if engine == "postgres" }} (
@@ -54,6 +61,11 @@ left join {{ "lateral" if engine == "postgres" }} (
     {{ "where " ~ same_patient("scores") if engine == "postgres" }}
     group by scores.run_id, scores.admission_id, scores.is_restated
 ) as pivoted on {{ "true" if engine == "postgres" else same_patient("pivoted") }}
+left join (
+    select * from {ledger}.discharge_chances
+    where run_id not in {{ runs_with_a_withdrawn_load() }}{{ " and run_id = " ~ shown_run() if only_shown }}
+) as chances
+    on board.run_id = chances.run_id and board.admission_id = chances.admission_id and board.set_aside_reason is null
 {{ join_published("board") }}
 inner join {ledger}.run_settings as settings on board.run_id = settings.run_id
 where {{ is_in_force("board") }}

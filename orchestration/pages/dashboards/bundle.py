@@ -7,8 +7,9 @@ from typing import Any
 from zipfile import ZipFile
 
 from orchestration.core.site import Site
-from orchestration.pages.dashboards.charts import chart_settings, dataset
+from orchestration.pages.dashboards.charts import chart_settings
 from orchestration.pages.dashboards.database import Database
+from orchestration.pages.dashboards.datasets import dataset
 from orchestration.pages.dashboards.definitions import Dashboard, read_dashboards
 from orchestration.pages.dashboards.layout import identifier, page
 from orchestration.warehouse.base import with_schemas

@@ -12,7 +12,7 @@ from orchestration.warehouse.base import quoted
 from scoring.registry import MODELS, RISK_MODELS
 
 FOLDER = SUPERSET_FOLDER / "dashboards"
-Kind = Literal["text", "count", "percent", "decimal", "precise", "time", "month"]
+Kind = Literal["text", "link", "count", "percent", "decimal", "precise", "time", "month", "flag"]
 
 
 class Column(NamedTuple):
@@ -40,16 +40,18 @@ class Query(_Strict):
 
 
 class Panel(Query):
-    """One chart or note. A line chart's first column is its time, and each other is a line."""
+    """One chart or note. In a plot, the first column is the axis and each other is a series."""
 
-    kind: Literal["table", "banner", "tiles", "line", "note"] = "table"
+    kind: Literal["table", "banner", "tiles", "caption", "line", "bars", "note"] = "table"
     tab: str | None = None
+    # A plot keeps its share of the width even on a phone, so only notes should be narrower.
     width: int = 12
     height: int
     text: str = ""
-    search: bool = False
-    # Columns cut to this many pixels, which show in full under the pointer.
-    clipped: dict[str, int] = {}
+    # For a line, the hidden flag of the rows that it shows when no filter has chosen others.
+    by_default: str | None = None
+    # The least width of some columns, in pixels.
+    widths: dict[str, int] = {}
     # For each column, the tone of cells that begin with each text.
     tones: dict[str, dict[str, str]] = {}
 
@@ -60,7 +62,8 @@ class Filter(_Strict):
     column: str
     # A required filter holds one value, at first the one that the choices' order puts first.
     required: bool = False
-    within: str | None = None
+    # The filters whose choice narrows this one's.
+    within: list[str] = []
 
 
 class Dashboard(_Strict):
@@ -71,10 +74,15 @@ class Dashboard(_Strict):
     choices: Query | None = None
 
 
+def filter_id(column: str) -> str:
+    return f"NATIVE_FILTER-{column.replace(' ', '-')}"
+
+
 def read_dashboards() -> list[Dashboard]:
     jinja = Environment(loader=FileSystemLoader(FOLDER), undefined=StrictUndefined)
     jinja.globals |= {"wording": wording, "models": MODELS, "risk_models": RISK_MODELS}
     jinja.filters["quoted"] = quoted
+    jinja.globals["filter_id"] = filter_id
     jinja.globals |= vars(jinja.get_template("macros.sql.jinja").module)
 
     def rendered(value: Any) -> Any:

@@ -7,12 +7,12 @@ from typing import Any
 
 from jinja2 import Template
 
-from orchestration.pages.dashboards.definitions import FOLDER, Dashboard, Filter, Panel
+from orchestration.pages.dashboards.definitions import FOLDER, Dashboard, Filter, Panel, filter_id
 
 _NAMESPACE = uuid.UUID("6f1d0c5e-3b7a-4c59-9d0e-7a2f8b41c6d3")
 _GRID_COLUMNS = 12
 _GRID_PIXELS = 8
-_LINE_COLOURS = ("#1d4f91", "#9aa5b1", "#9aa5b1")
+_LINE_COLOURS = ("#1d4f91", "#9aa5b1", "#9aa5b1", "#3f97d9", "#a3261c")
 # A page left open must come to show the next run, or that it is late.
 _REFRESH_SECONDS = 300
 
@@ -39,7 +39,7 @@ def page(dashboard: Dashboard) -> dict[str, Any]:
             "label_colors": {
                 column.label: colour
                 for panel in dashboard.panels
-                if panel.kind == "line"
+                if panel.kind in ("line", "bars")
                 for column, colour in zip(panel.columns[1:], _LINE_COLOURS, strict=False)
             },
             "map_label_colors": {},
@@ -93,14 +93,11 @@ def _chart_id(dashboard: Dashboard, panel: Panel) -> int:
 
 
 def _filter(dashboard: Dashboard, chosen: Filter) -> dict[str, Any]:
-    def name(column: str) -> str:
-        return f"NATIVE_FILTER-{column.replace(' ', '-')}"
-
     assert dashboard.choices, "a dashboard with filters needs choices"
     choices = identifier("dataset", dashboard.slug, dashboard.choices.title)
     unaffected = [panel for panel in dashboard.panels if chosen.column not in panel.labels]
     return {
-        "id": name(chosen.column),
+        "id": filter_id(chosen.column),
         "name": chosen.column,
         "type": "NATIVE_FILTER",
         "filterType": "filter_select",
@@ -116,7 +113,7 @@ def _filter(dashboard: Dashboard, chosen: Filter) -> dict[str, Any]:
         # Holds the charts back until the first choice has been made.
         "requiredFirst": chosen.required,
         "sortMetric": "order" if dashboard.choices.order else None,
-        "cascadeParentIds": [name(chosen.within)] if chosen.within else [],
+        "cascadeParentIds": list(map(filter_id, chosen.within)),
         "defaultDataMask": {"extraFormData": {}, "filterState": {}, "ownState": {}},
         "scope": {
             "rootPath": ["ROOT_ID"],

@@ -4,15 +4,16 @@ import base64
 import hashlib
 import tempfile
 from collections import Counter, defaultdict
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from orchestration.core import times
 from orchestration.core.site import Site
+from orchestration.core.times import now
 from orchestration.ledger.check_failures import failures_by_cause
 from orchestration.ledger.reading import reading
-from orchestration.pages.reports import trend_lines, wording
+from orchestration.pages.reports import occupancy_chart, trend_lines, wording
 from orchestration.warehouse.base import Row
 from orchestration.warehouse.reader import Reader
 from scoring.bedside.words import in_ward_words
@@ -21,9 +22,10 @@ from scoring.registry import MODELS, RISK_MODELS
 from scoring.report.templates import html_templates
 
 REPORT_FILE = Path("reports", "morning.html")
+_TIMELINE_SPAN = timedelta(days=3)
 
 _TEMPLATES = html_templates("orchestration.pages.reports", "templates")
-_TEMPLATES.globals.update(wording=wording, trend_lines=trend_lines, times=times)
+_TEMPLATES.globals.update(wording=wording, trend_lines=trend_lines, occupancy_chart=occupancy_chart)
 _TEMPLATES.globals.update(models=MODELS, risk_models=RISK_MODELS)
 _TEMPLATES.filters.update(
     percent=wording.percent, model_name=wording.model_name, ward_words=in_ward_words
@@ -63,24 +65,41 @@ def _contents(site: Site, reader: Reader) -> dict[str, Any]:
         "status": status,
         "zone": ZoneInfo(status["timezone"] or settings.timezone),
         "is_synthetic": status["is_synthetic"] or settings.demo,
-        "written_at": times.now(),
+        "written_at": now(),
         "takedowns": _takedowns(reader),
     }
     if status["run_id"] is None:
         return contents
     (publication,) = reader.rows("select * from {reporting}.publications where is_shown")
     board = reader.rows("select * from {reporting}.ward_board order by sort_order")
-    wards = reader.rows(
+    totals = reader.rows(
         "select * from {reporting}.ward_summary where run_id = :run", run=status["run_id"]
     )
+    by_key = {ward["ward_key"]: ward for ward in totals}
+    pressure = reader.rows("select * from {reporting}.ward_pressure order by pressure_order")
     releases = _releases_shown(reader, board)
     return contents | {
         "publication": publication,
         "board": board,
         "priorities": Counter(row["priority"] for row in board),
         "lines": trend_lines.trend_lines(reader, publication, board),
-        "wards": sorted(
-            wards, key=lambda ward: (ward["ward"] is None, ward["ward_name"].casefold())
+        "timelines": _grouped(_timelines(reader, publication), "admission_id"),
+        "wards": [by_key[ward["ward_key"]] | ward for ward in pressure],
+        "by_ward": _grouped(board, "ward_key"),
+        "hospitals": reader.rows(
+            "select * from {reporting}.hospital_pressure order by hospital is null, hospital_name"
+        ),
+        "outlooks": _grouped(
+            reader.rows("select * from {reporting}.occupancy_outlook order by counted_at"),
+            "hospital_name",
+        ),
+        "discharges": _grouped(
+            reader.rows("select * from {reporting}.likely_discharges order by place_in_ward"),
+            "ward_key",
+        ),
+        "discharge_backtests": reader.rows(
+            "select * from {reporting}.discharge_backtest where is_shown and is_everyone"
+            " order by horizon_hours"
         ),
         "review": sorted(
             (row for row in board if row["review_rank"]), key=lambda row: row["review_rank"]
@@ -106,6 +125,24 @@ def _contents(site: Site, reader: Reader) -> dict[str, Any]:
             )
         ),
     }
+
+
+def _grouped(rows: list[Row], column: str) -> dict[str, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[column]].append(row)
+    return groups
+
+
+def _timelines(reader: Reader, publication: Row) -> list[Row]:
+    return reader.rows(
+        "select * from {reporting}.patient_timeline where prediction_time >= :since"
+        " and admission_id in"
+        " (select admission_id from {ledger}.board_patients where run_id = :run)"
+        " order by prediction_time",
+        since=publication["as_of"] - _TIMELINE_SPAN,
+        run=publication["run_id"],
+    )
 
 
 def _takedowns(reader: Reader) -> dict[tuple[Any, ...], list[Row]]:

@@ -1,14 +1,23 @@
 """Reading the recent census, at a cost that does not grow with history."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 
 import pandas as pd
 
+from orchestration.core.calendars import country_of, public_holidays
 from orchestration.core.site import Site
+from orchestration.ledger.releases import active_release
+from orchestration.ledger.suspensions import suspensions
+from orchestration.steps.forecasting.places import read_wards
 from orchestration.warehouse import Warehouse
-from scoring.forecast.census import DAY, STATE_LASTS, Census, daily_origins
+from scoring.board.priority import RISK
+from scoring.forecast.backtest import BACKTEST_DAYS
+from scoring.forecast.calendar import DAY, daily_origins
+from scoring.forecast.census import STATE_LASTS, Census
 from scoring.forecast.flows import LEVEL_DAYS
+from scoring.forecast.places import UNNAMED
+from scoring.forecast.release import HORIZONS
 
 # How long the last sound NEWS2 and oxygen may be carried forward over withheld ones.
 _CARRY_FORWARD = 7 * DAY
@@ -21,13 +30,79 @@ def read_census(
     timezone = site.settings.timezone
     runs = _runs_since(warehouse, as_of - (days + 1) * DAY) | {as_of: run_id}
     origins = daily_origins(as_of, days, timezone, list(runs))
+    since = as_of - max(days + 1, LEVEL_DAYS) * DAY
     spells = warehouse.read(
-        "select * from {marts}.census where ended_at is null or ended_at > :since",
-        since=as_of - max(days + 1, LEVEL_DAYS) * DAY,
+        "select * from {marts}.census where ended_at is null or ended_at > :since", since=since
     )
-    states = _states(warehouse, run_id, (origins[0] - STATE_LASTS).to_pydatetime())
-    plans = _plans(warehouse, {runs[time]: time for time in origins if time in runs})
-    return Census(spells.to_pandas(), states, plans, timezone), origins
+    used = {runs[time]: time for time in origins if time in runs}
+    wards = read_wards(warehouse, run_id)
+    risks_since = as_of - min(days, BACKTEST_DAYS + 4) * DAY
+    census = Census(
+        spells=spells.to_pandas(),
+        states=_states(warehouse, run_id, (origins[0] - STATE_LASTS).to_pydatetime()),
+        risks=_risks(warehouse, run_id, risks_in_use(site, warehouse), risks_since, as_of),
+        # The input keeps only each stay's last dates, which would give away what happened.
+        plans=_as_recorded(
+            warehouse, "board_patients", ["admission_id", "expected_discharge_at"], used
+        ),
+        bookings=_as_recorded(
+            warehouse, "bookings", ["hospital", "horizon_hours", "planned_arrivals"], used
+        ),
+        hospitals=dict(zip(wards["place"], wards["hospital"], strict=True)),
+        timezone=timezone,
+        holidays=_holidays(site, range(since.year - 1, as_of.year + 2)),
+    )
+    return census, origins
+
+
+def read_bookings(warehouse: Warehouse, as_of: datetime) -> pd.DataFrame:
+    """Count the admissions that are planned within each horizon, by hospital."""
+    due = warehouse.read(
+        "select coalesce(hospital, :unnamed) as hospital, planned_at"
+        " from {marts}.planned_admissions where planned_at > :now and planned_at <= :last",
+        unnamed=UNNAMED,
+        now=as_of,
+        last=as_of + pd.Timedelta(hours=HORIZONS[-1]),
+    ).to_pandas()
+    due = due.merge(pd.DataFrame({"horizon_hours": HORIZONS}), "cross")
+    due = due[due["planned_at"] <= as_of + pd.to_timedelta(due["horizon_hours"], "h")]
+    return due.groupby(["hospital", "horizon_hours"]).size().reset_index(name="planned_arrivals")
+
+
+def risks_in_use(site: Site, warehouse: Warehouse) -> str | None:
+    """Return the release whose 48-hour risks the wards see, if there is one."""
+    release = active_release(site, warehouse, RISK.name)
+    if any(row["model"] == RISK.name for row in suspensions(warehouse)):
+        return None
+    return release.release_id if release and release.horizon_hours == HORIZONS[-1] else None
+
+
+def _holidays(site: Site, years: range) -> frozenset[date]:
+    settings = site.settings
+    if settings.input.shifted_dates:
+        return frozenset()
+    try:
+        return public_holidays(settings.holidays or country_of(settings.timezone), years)
+    except ValueError:  # The settings have been checked, but a zone's country may have no calendar.
+        return frozenset()
+
+
+def _risks(
+    warehouse: Warehouse, run_id: int, release_id: str | None, since: datetime, as_of: datetime
+) -> pd.DataFrame:
+    """Return the risks on this run's board, and those published since. A withheld one is null."""
+    query = (
+        "select admission_id, prediction_time, risk from {ledger}.board_scores"
+        " where run_id = :run and release_id = :release and prediction_time is not null"
+    )
+    if since < as_of:
+        query += (
+            " union all select admission_id, prediction_time, max(risk) from {reporting}.scores"
+            " where release_id = :release and prediction_time >= :since and prediction_time < :now"
+            " group by admission_id, prediction_time"
+        )
+    times = {"since": since, "now": as_of} if since < as_of else {}
+    return warehouse.read(query, run=run_id, release=release_id or "", **times).to_pandas()
 
 
 def _states(warehouse: Warehouse, run_id: int, since: datetime) -> pd.DataFrame:
@@ -84,14 +159,13 @@ def _runs_since(warehouse: Warehouse, since: datetime) -> dict[datetime, int]:
     return {row["as_of"]: row["run_id"] for row in rows}
 
 
-def _plans(warehouse: Warehouse, times: Mapping[int, datetime]) -> pd.DataFrame:
-    """Return the expected discharges that these runs' boards showed.
-
-    The input keeps only each stay's last expected date, which would leak its real end.
-    """
-    plans = warehouse.read(
-        "select run_id, admission_id, expected_discharge_at from {ledger}.board_patients"
-        f" where run_id in ({', '.join(map(str, times))}) and expected_discharge_at is not null"
+def _as_recorded(
+    warehouse: Warehouse, table: str, columns: list[str], times: Mapping[int, datetime]
+) -> pd.DataFrame:
+    """Return these runs' rows that have a value in the last column, each with its run's `as_of`."""
+    rows = warehouse.read(
+        f"select run_id, {', '.join(columns)} from {{ledger}}.{table}"
+        f" where run_id in ({', '.join(map(str, times))}) and {columns[-1]} is not null"
     ).to_pandas()
-    as_of = pd.Series(times, dtype="datetime64[us]")[plans.pop("run_id")]
-    return plans.assign(as_of=as_of.to_numpy())
+    as_of = pd.Series(times, dtype="datetime64[us]")[rows.pop("run_id")]
+    return rows.assign(as_of=as_of.to_numpy())

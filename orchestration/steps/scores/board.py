@@ -9,12 +9,11 @@ from orchestration.core.site import Site
 from orchestration.ledger.promotion import evidence_on, is_whole, standing_refusals
 from orchestration.ledger.releases import active_release, held
 from orchestration.ledger.rows import append_rows, discard_unpublished
+from orchestration.steps.scores.changes import read_changes, read_recent_scores
 from orchestration.steps.scores.dimensions import record_dimensions
-from orchestration.steps.scores.discredited import FAULTY_REVISIONS
 from orchestration.steps.scores.inpatient_scores import read_for_board
 from orchestration.steps.scores.takedowns import restate_board
 from orchestration.warehouse import Warehouse
-from scoring.board import trend
 from scoring.board.assembly import FEATURES, BoardInputs, assemble_board
 from scoring.board.columns import unpivot
 from scoring.board.discharge_review import RANKED_BY
@@ -51,6 +50,8 @@ def _inputs(
     absent: Mapping[str, Fault],
 ) -> BoardInputs:
     scores, exposures = read_for_board(warehouse)
+    recent = read_recent_scores(warehouse, as_of)
+    changes = read_changes(warehouse, recent, as_of)
     release = active_release(site, warehouse, RISK.name)
     return BoardInputs(
         as_of=as_of,
@@ -58,8 +59,9 @@ def _inputs(
         thresholds=site.settings.board,
         inpatients=inpatients,
         readings=warehouse.read("select * from {marts}.inpatient_readings").to_pandas(),
-        scores=scores,
-        earlier_risks=_earlier_risks(warehouse, as_of),
+        scores=scores.merge(changes, "left", ["admission_id", "model"]),
+        earlier_risks=recent[recent["model"] == RISK.name],
+        earlier_priorities=_earlier_priorities(warehouse, as_of),
         exposures=exposures,
         absent_feeds=[feed for feed, fault in absent.items() if not fault.until],
         expects_risk=bool(release and release.gives_risks),
@@ -67,17 +69,15 @@ def _inputs(
     )
 
 
-def _earlier_risks(warehouse: Warehouse, as_of: datetime) -> pd.DataFrame:
-    return warehouse.read(
-        f"select {', '.join(trend.COLUMNS)} from {{reporting}}.scores"
-        " where model = :model and kind = 'current' and prediction_time > :since"
-        " and admission_id in (select admission_id from {marts}.inpatients)"
-        f" and revision_id not in ({FAULTY_REVISIONS})"
-        # Current scores are never revised, so those that a rebuild outdates are left out.
-        " and run_id >= (select max(run_id) from {ledger}.run_starts where rebuilds_everyone)",
-        model=RISK.name,
-        since=as_of - trend.LOOK_BACK,
-    ).to_pandas()
+def _earlier_priorities(warehouse: Warehouse, as_of: datetime) -> dict[str, str] | None:
+    """Return the priorities on the last board of an earlier time, if there is one."""
+    run_id = warehouse.value(
+        "select max(run_id) from {ledger}.run_ends where status = 'published' and as_of < :now",
+        now=as_of,
+    )
+    query = "select admission_id, priority from {ledger}.board_patients where run_id = :run"
+    rows = warehouse.execute(query, run=run_id or 0)
+    return {row["admission_id"]: row["priority"] for row in rows} if run_id else None
 
 
 def validated_releases(site: Site, warehouse: Warehouse) -> set[str]:

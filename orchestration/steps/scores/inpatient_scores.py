@@ -1,7 +1,5 @@
 """What the board needs from each batch, kept in staging because any worker may score the batch."""
 
-from datetime import datetime
-
 import pandas as pd
 import pyarrow as pa
 
@@ -10,24 +8,21 @@ from orchestration.steps.scores.batches import Batch
 from orchestration.warehouse import Warehouse
 from scoring.apply import Scores
 from scoring.board.bands import banded
-from scoring.board.trend import LOOK_BACK
 from scoring.drivers import main_drivers
 
 TABLES = _SCORES, _EXPOSURES = "{staging}.inpatient_scores", "{staging}.inpatient_exposures"
 _TIMES = ("since", "until")
 
 
-def keep_for_board(
-    batch: Batch, applied: list[Applied], exposures: pd.DataFrame, as_of: datetime
-) -> None:
+def keep_for_board(batch: Batch, applied: list[Applied], exposures: pd.DataFrame) -> None:
     inpatients = batch.read(["admission_id"], "{marts}.inpatients")["admission_id"]
     if inpatients.empty or not applied:
         return
     kept = []
     for each in applied:
         scores = each.result.scores
-        is_old = (scores["kind"] == "landmark") & (scores["prediction_time"] < as_of - LOOK_BACK)
-        result = _filtered(each.result, scores["admission_id"].isin(inpatients) & ~is_old)
+        is_shown = scores["admission_id"].isin(inpatients) & (scores["kind"] != "landmark")
+        result = _filtered(each.result, is_shown)
         scores = result.scores.assign(drivers=main_drivers(each.model, result, each.release))
         if each.release:
             scores["band"] = banded(scores["risk"], each.release.parameters.bands())

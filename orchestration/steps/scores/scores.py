@@ -112,7 +112,7 @@ def score_batch(
     used = [each.release for listed in releases.values() for each in listed if each.release]
     mark_faulty_scores(batch, run_id, as_of, shown, revisions, used + in_shadow, exposures)
     _record_outcomes(batch, run_id)
-    inpatient_scores.keep_for_board(batch, applied, exposures, as_of)
+    inpatient_scores.keep_for_board(batch, applied, exposures)
 
 
 def finish_scoring(

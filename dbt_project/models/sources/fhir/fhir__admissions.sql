@@ -62,6 +62,7 @@ encounters as (
             'encounters._load_id', 'patients._load_id', first_death_load, last_load_of('fhir', 'location')
         ]) }} as _load_id,
         case
+            when lower(encounters.status) = 'planned' and standing.encounter_class = 'admission' then null
             when not standing.took_place then 'did_not_take_place'
             when standing.admission_id is null then 'not_an_admission'
             when standing.admission_id != encounters.id then 'part_of_an_admission'

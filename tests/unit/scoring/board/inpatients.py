@@ -16,7 +16,7 @@ NORMAL_ROUND = {
     **{"respiratory_rate": 16, "spo2": 98, "systolic_bp": 125, "heart_rate": 70},
     **{"temperature": 37, "consciousness": 0, "oxygen": 0},
 }
-_TEXTS = ["reason", "release_id", "band", "drivers", "assumptions"]
+_TEXTS = ["reason", "release_id", "band", "drivers", "assumptions", "changes"]
 
 
 def ago(hours):
@@ -39,7 +39,13 @@ def no_result(status, reason="a reason"):
 
 def _inpatient(name, changes):
     return {
-        **{"admission_id": name, "ward": "Ash", "level_of_care": "ward", "age": 60},
+        **{
+            "admission_id": name,
+            "ward": "Ash",
+            "hospital": None,
+            "level_of_care": "ward",
+            "age": 60,
+        },
         **{"admitted_at": ago(6 * 24), "vitals_at": ago(1), "news2_at": ago(1)},
         **dict.fromkeys(["end_of_life_care", "icu", *ORGAN_SUPPORT], 0),
         **dict.fromkeys(["set_aside_reason", "stay_doubts", "quiet_since", "news2_later_alert"]),
@@ -92,6 +98,7 @@ def board_of(patients, exposures=(), **overrides):
         "readings": pd.DataFrame([row for each in patients.items() for row in _readings(*each)]),
         "scores": scores.astype(dict.fromkeys(_TEXTS, "str") | {"points": float, "risk": float}),
         "earlier_risks": pd.DataFrame(earlier, columns=trend.COLUMNS),
+        "earlier_priorities": None,
         "exposures": pd.DataFrame(exposures, columns=EXPOSURE_COLUMNS),
         "absent_feeds": [],
         "expects_risk": True,

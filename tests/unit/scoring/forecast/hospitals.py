@@ -1,12 +1,20 @@
 """Censuses made without a warehouse."""
 
+from datetime import datetime
+from math import log
+
 import numpy as np
 import pandas as pd
 
 from orchestration.synthetic import administration
 from orchestration.synthetic.simulation import simulate_hospital
 from orchestration.synthetic.versions import shown_between
+from scoring.forecast.calendar import DAY, daily_origins
 from scoring.forecast.census import Census
+from scoring.forecast.fit import TRAINING_DAYS
+
+NOW = datetime(2025, 6, 2, 7)
+ORIGINS = daily_origins(NOW, TRAINING_DAYS, "UTC")
 
 
 def _as_times(minutes):
@@ -27,7 +35,7 @@ def plans_shown(hospital, times):
     return plans[["admission_id", "as_of", "expected_discharge_at"]].reset_index(drop=True)
 
 
-def census_of(spells, states=(), plans=(), timezone="UTC"):
+def census_of(spells, states=(), plans=(), risks=(), bookings=(), hospitals=None, holidays=()):
     """From rows, or frames, that leave out what a test does not care about."""
 
     def frame(rows, times, others):
@@ -42,10 +50,14 @@ def census_of(spells, states=(), plans=(), timezone="UTC"):
         ["ward", "level_of_care", "outcome", "age", "admission_type", "specialty"],
     )
     return Census(
-        spells.fillna({"from_at": spells["admitted_at"], "until_at": spells["ended_at"]}),
-        frame(states, ["prediction_time"], ["news2", "on_oxygen"]),
-        frame(plans, ["as_of", "expected_discharge_at"], []),
-        timezone,
+        spells=spells.fillna({"from_at": spells["admitted_at"], "until_at": spells["ended_at"]}),
+        states=frame(states, ["prediction_time"], ["news2", "on_oxygen"]),
+        risks=frame(risks, ["prediction_time"], ["risk"]),
+        plans=frame(plans, ["as_of", "expected_discharge_at"], []),
+        bookings=frame(bookings, ["as_of"], ["hospital", "horizon_hours", "planned_arrivals"]),
+        hospitals=hospitals or {},
+        timezone="UTC",
+        holidays=frozenset(holidays),
     )
 
 
@@ -73,3 +85,48 @@ def as_known_at(stays, time):
     return known.assign(
         ended_at=known["ended_at"].where(has_ended), outcome=known["outcome"].where(has_ended)
     )
+
+
+def hospital(rows, hours):
+    return rows[(rows["level"] == "site") & (rows["horizon_hours"] == hours)].squeeze()
+
+
+def by_hand():
+    """Each day a patient dies with chance 0.1, or else goes home with chance 0.5."""
+    day = {
+        "death": {"intercept": log(1 / 9), "terms": [("age_80", 0.0)]},
+        "discharge": {"intercept": 0.0, "terms": [("age_80", 0.0)]},
+        "planned_discharge": None,
+    }
+    flows = {
+        "first_wards": [(1.0, 0.0)] * 7,
+        "later_wards": [(0.5, 0.5)] * 7,
+        "arrivals_discharged": (0.2, 0.0),
+        "arrivals_died": (0.0, 0.0),
+        "transfers": [(0, 1, 0.2)],
+    }
+    return {
+        "format_version": 2,
+        "holidays_are_sundays": True,
+        "origin": "fitted",
+        "training_window": {"start": "2025-01-01", "end": "2025-05-01"},
+        "time_of_day": "07:00",
+        "wards": ("A", "B"),
+        "ward_days": (99, 99),
+        "ward_turnover": (0.0, 0.0),
+        "arrivals_by_weekday": (1.0,) * 7,
+        "departures": (day, day),
+        "flows": (flows, flows),
+        "bookings": {"per_arrival": (0.4,) * 7, "first_wards": (0.0, 1.0), "weight": None},
+        "dispersion": [(24, "site", "", 2.0)],
+    }
+
+
+def twenty_in_and_five_a_day(**more):
+    inpatients = [{"admitted_at": NOW - 100 * DAY, "ward": "A"}] * 20
+    five_a_day = [
+        {"admitted_at": NOW - (day + 0.5) * DAY, "ended_at": NOW - (day + 0.4) * DAY, "ward": "A"}
+        for day in range(70)
+    ] * 5
+    stays = [{"admission_id": str(n), **stay} for n, stay in enumerate(inpatients + five_a_day)]
+    return census_of(stays, **more)

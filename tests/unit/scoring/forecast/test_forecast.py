@@ -1,5 +1,5 @@
 from datetime import datetime
-from math import exp, log, sqrt
+from math import exp, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -9,15 +9,24 @@ from pandas.testing import assert_frame_equal
 from pydantic import ValidationError
 
 from scoring.estimators.errors import TooFewRowsError
-from scoring.forecast.backtest import replay, summarise
-from scoring.forecast.census import DAY, daily_origins, days_of
-from scoring.forecast.fit import TRAINING_DAYS, fit
-from scoring.forecast.predict import chance_over, predict
+from scoring.forecast import backtest
+from scoring.forecast import predict as predicting
+from scoring.forecast.backtest import summarise
+from scoring.forecast.calendar import DAY, Calendar, daily_origins
+from scoring.forecast.fit import fit
+from scoring.forecast.predict import chance_over
 from scoring.forecast.release import ForecastRelease
-from tests.unit.scoring.forecast.hospitals import as_known_at, census_of, memoryless_stays
+from tests.unit.scoring.forecast.hospitals import (
+    NOW,
+    ORIGINS,
+    as_known_at,
+    by_hand,
+    census_of,
+    hospital,
+    memoryless_stays,
+    twenty_in_and_five_a_day,
+)
 
-NOW = datetime(2025, 6, 2, 7)
-ORIGINS = daily_origins(NOW, TRAINING_DAYS, "UTC")
 STAYS = memoryless_stays(NOW, days=200, per_day=20, mean_days=5, seed=1)
 
 
@@ -31,59 +40,32 @@ def release(census):
     return fit(census, ORIGINS)
 
 
-def hospital(rows, hours):
-    return rows[rows["is_whole_hospital"] & (rows["horizon_hours"] == hours)].squeeze()
+def predict(*arguments):
+    return predicting.predict(*arguments).beds
 
 
-def by_hand():
-    """Each day a patient dies with chance 0.1, or else goes home with chance 0.5."""
-    day = {
-        "death": {"intercept": log(1 / 9), "terms": [("age_80", 0.0)]},
-        "discharge": {"intercept": 0.0, "terms": [("age_80", 0.0)]},
-        "planned_discharge": None,
-    }
-    flows = {
-        "first_wards": [(1.0, 0.0)] * 7,
-        "later_wards": [(0.5, 0.5)] * 7,
-        "arrivals_discharged": (0.2, 0.0),
-        "arrivals_died": (0.0, 0.0),
-        "transfers": [(0, 1, 0.2)],
-    }
-    return {
-        "format_version": 1,
-        "origin": "fitted",
-        "training_window": {"start": "2025-01-01", "end": "2025-05-01"},
-        "time_of_day": "07:00",
-        "wards": ("A", "B"),
-        "ward_days": (99, 99),
-        "ward_turnover": (0.0, 0.0),
-        "arrivals_by_weekday": (1.0,) * 7,
-        "departures": (day, day),
-        "flows": (flows, flows),
-        "dispersion": [{"hospital": 2.0, "wards": (1.0, 1.0)}] * 2,
-    }
+def replay(*arguments, **options):
+    return backtest.replay(*arguments, **options).beds
 
 
 def test_a_forecast_worked_by_hand():
-    inpatients = [{"admitted_at": NOW - 100 * DAY, "ward": "A"}] * 20
-    five_a_day = [
-        {"admitted_at": NOW - (day + 0.5) * DAY, "ended_at": NOW - (day + 0.4) * DAY, "ward": "A"}
-        for day in range(70)
-    ] * 5
-    census = census_of(
-        {"admission_id": str(n), **stay} for n, stay in enumerate(inpatients + five_a_day)
-    )
-    rows = predict(ForecastRelease.model_validate(by_hand()), census, ORIGINS[-1:])
+    release = ForecastRelease.model_validate(by_hand())
+    forecast = predicting.predict(release, twenty_in_and_five_a_day(), ORIGINS[-1:])
+    rows, patient = forecast.beds, forecast.patients.iloc[0]
+    assert patient["discharge_chance_24h"] == pytest.approx(0.45)
+    assert patient["discharge_chance_48h"] == pytest.approx(0.45 + 0.45 * 0.45)
 
     # Of 20, 2 die, 9 go home and 9 stay. Of 5 arrivals, 1 goes home.
     variance = 2 * (20 * 0.45 * 0.55 + 4)
-    assert hospital(rows, 24).iloc[3:].to_dict() == pytest.approx(
+    assert hospital(rows, 24).iloc[4:].to_dict() == pytest.approx(
         {
             "occupied_now": 20,
             "expected_arrivals": 5,
             "expected_discharges": 10,
             "expected_deaths": 2,
             "expected_occupied": 13,
+            "extra_planned": 0,
+            "method": "model",
             "variance": variance,
             "horizon_hours": 24,
             "expected_net_transfers": 0,
@@ -92,7 +74,7 @@ def test_a_forecast_worked_by_hand():
         }
     )
     assert hospital(rows, 48)["expected_occupied"] == pytest.approx(20 * 0.45**2 + 8)
-    wards = rows[~rows["is_whole_hospital"] & (rows["horizon_hours"] == 24)]
+    wards = rows[(rows["level"] == "ward") & (rows["horizon_hours"] == 24)]
     assert wards["expected_occupied"].tolist() == pytest.approx([7.2 + 2, 1.8 + 2])
     assert wards["expected_net_transfers"].tolist() == pytest.approx([-3.8, 3.8])
     assert wards["variance"].tolist() == pytest.approx([7.2 * 0.64 + 2, 1.8 * 0.91 + 2])
@@ -114,9 +96,10 @@ def test_a_fit_recovers_what_queueing_theory_gives(census, release, days):
 
 
 def test_wards_add_up_to_the_hospital(census, release):
-    rows = predict(release, census, ORIGINS[-1:]).filter(regex="^(is_|expected|horizon)")
-    totals = rows.groupby(["is_whole_hospital", "horizon_hours"]).sum()
-    assert_frame_equal(totals.loc[False], totals.loc[True], atol=1e-3)
+    rows = predict(release, census, ORIGINS[-1:]).filter(regex="^(level|expected|horizon)")
+    totals = rows.groupby(["level", "horizon_hours"]).sum()
+    for level in ("ward", "hospital"):
+        assert_frame_equal(totals.loc[level], totals.loc["site"], atol=1e-3)
 
 
 def test_the_backtest_equals_forecasts_made_with_the_future_deleted(census):
@@ -138,7 +121,7 @@ def test_the_backtest_equals_forecasts_made_with_the_future_deleted(census):
     assert then.departures[0].planned_discharge
     for origin, time in enumerate(ORIGINS[-7:-2]):
         live = predict(then, known_at(time), pd.DatetimeIndex([time])).drop(columns="origin")
-        tested = replayed[replayed["origin"] == origin].reset_index(drop=True)
+        tested = replayed[replayed["origin"] == len(ORIGINS) - 7 + origin].reset_index(drop=True)
         assert_frame_equal(tested[live.columns], live)
 
 
@@ -167,7 +150,7 @@ def test_intervals_hold_the_truth_four_days_in_five():
     origins = daily_origins(NOW, 560, "UTC")
     census = census_of(as_known_at(memoryless_stays(NOW, 600, 10, 5, seed=2), NOW))
     summary = summarise(replay(census, origins, days=420, refit_days=60))
-    whole = summary[summary["is_whole_hospital"]]
+    whole = summary[summary["level"] == "site"]
     assert whole["interval_coverage"].between(0.75, 0.85).all()
     assert (whole["mean_absolute_error"] < whole["error_same_as_today"]).all()
 
@@ -229,5 +212,5 @@ def test_origins_keep_the_local_time_and_prefer_a_run_near_it():
     assert list(origins.strftime("%d %H:%M")) == [
         *("27 23:55", "29 00:10", "29 23:55", "30 22:55", "31 22:55")
     ]
-    days = days_of(origins, "Europe/London", datetime(2025, 1, 1, 23, 55).time())
+    days = Calendar("Europe/London", datetime(2025, 1, 1, 23, 55).time()).days(origins)
     assert list(days.day) == [27, 28, 29, 30, 31]

@@ -1,0 +1,2 @@
+{% set of_hospitals = true %}
+{% include "views/60_bed_forecast.sql" %}
