@@ -10,6 +10,10 @@ has_postgres() {
     return 1
 }
 
+has_firefox() {
+    command -v firefox-esr >/dev/null || PATH="$PATH:.firefox/bin" command -v firefox >/dev/null
+}
+
 # py-rattler is conda's installer as a Python package, so this needs neither root nor conda.
 from_conda_forge() {
     .venv/bin/uv pip install --quiet --python .venv/bin/python py-rattler
@@ -44,6 +48,7 @@ has_postgres || missing="postgresql"
 for program in chromium faketime strace; do
     command -v $program >/dev/null || missing="$missing $program"
 done
+has_firefox || missing="$missing firefox-esr"
 command -v setfacl >/dev/null || missing="$missing acl"
 command -v systemd-analyze >/dev/null || missing="$missing systemd"
 Rscript -e 'library(lme4)' >/dev/null 2>&1 || missing="$missing r-cran-lme4"
@@ -60,4 +65,5 @@ if command -v apt-get >/dev/null && $as_root true 2>/dev/null; then
 fi
 
 command -v chromium >/dev/null || .venv/bin/playwright install chromium
+has_firefox || from_conda_forge firefox .firefox
 has_postgres || from_conda_forge postgresql .postgres

@@ -66,7 +66,8 @@ def _hospitals(board: pd.DataFrame, wards: pd.DataFrame) -> pd.Series:
     hospitals, named = wards["hospital"].astype("str"), set(wards["hospital"].dropna())
     if len(board):
         by_ward = board.groupby("ward")["hospital"]
-        hospitals = hospitals.fillna(wards["ward"].map(by_ward.first()[by_ward.nunique() == 1]))
+        of_patients = by_ward.first()[by_ward.nunique() == 1]
+        hospitals = hospitals.fillna(wards["ward"].map(of_patients).astype("str"))
         # The list of wards may spell a hospital's name otherwise than the admissions do.
         named = named or set(board["hospital"].dropna())
     return hospitals.fillna(min(named)) if len(named | set(hospitals.dropna())) == 1 else hospitals

@@ -45,7 +45,7 @@ def read_changes(warehouse: Warehouse, recent: pd.DataFrame, as_of: datetime) ->
     rows = []
     for model, scores in recent[recent["model"].isin(MODELS)].groupby("model"):
         now = scores[(scores["kind"] == "current") & (scores["prediction_time"] == as_of)]
-        pairs = now.join(a_day_before(scores, as_of), "admission_id", "inner", rsuffix="_before")
+        pairs = now.merge(a_day_before(scores, as_of), on="admission_id", suffixes=("", "_before"))
         pairs = pairs[pairs["release_id"].fillna("") == pairs["release_id_before"].fillna("")]
         terms = _changed_terms(warehouse, pairs) if len(pairs) else {}
         for pair in pairs.itertuples():

@@ -66,7 +66,7 @@ def test_explain_gives_the_terms_of_the_papers_first_example(site):
 
 
 def test_explain_says_why_there_is_no_score(site):
-    assert site.cli("explain", "child").out.count("not_eligible: under 18") == 6
+    assert site.cli("explain", "child").out.count("not_eligible: under 18") == 7
     assert "left before the end of day 4" in site.cli("explain", "home").out
     assert "ends_before_start" in site.cli("explain", "backwards").err
     unknown = site.cli("explain", "123' or '1'='1")

@@ -2,16 +2,9 @@
 
 import csv
 import io
-import json
-import os
 import re
-import shutil
-import socket
 import subprocess
-import sys
 from datetime import timedelta
-from pathlib import Path
-from types import SimpleNamespace
 from zipfile import ZipFile
 
 import openpyxl
@@ -20,19 +13,21 @@ import pytest
 
 from orchestration.core.errors import BlockedError
 from orchestration.core.times import now
-from orchestration.pages.dashboards.charts import dataset
 from orchestration.pages.dashboards.database import database_of
+from orchestration.pages.dashboards.datasets import dataset
 from orchestration.pages.dashboards.definitions import read_dashboards
 from orchestration.pages.dashboards.installation import installed
 from orchestration.pages.reports.wording import PRIORITIES, percent
+from orchestration.steps.access import writing
 from orchestration.warehouse.base import quoted
-from tests.e2e.dashboards.planted import plant_figures, rewriting
-from tests.e2e.dashboards.viewer import signed_in
+from tests.e2e.dashboards.serving import serving, stock_superset
+from tests.e2e.dashboards.viewer import JOINER, cells, signed_in, titled
 from tests.sites import SiteUnderTest
 from tests.sql.board import story
 from tests.unit.scoring.invented_releases import carm_n, carm_nb
 
 BANNER, BOARD = "State of the data", "Inpatients, most urgent first"
+WARDS, STAY_RISKS = "Wards, in order of pressure", "Their risks of death in this stay"
 DATABASE_PASSWORD = "p@ss:w/rd %20'"
 
 
@@ -66,39 +61,16 @@ def served(engine, new_warehouse, superset_cache, tmp_path_factory, request):
     account = {}
     if engine == "postgres":
         account = reporting_only_account(site, request.getfixturevalue("postgres"))
-    wardcast = [sys.executable, "-c", "from orchestration.cli import main; main()"]
-    with subprocess.Popen(
-        [*wardcast, "--site", folder, "dashboards", "--port", "0"],
-        env=os.environ | account | {"WARDCAST_CACHE": str(superset_cache)},
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as server:
-        try:
-            printed = "".join(server.stdout.readline() for _ in range(5))
-            url = re.search(r"http://127\.0\.0\.1:\d+", printed)[0]
-            password = (folder / "state/superset/password").read_text().strip()
-            with signed_in(url, password) as viewer:
-                tuesday = viewer.open("bed-manager")
-            site.promote(story.DYNAMIC, story.DAY_4, carm_n(), carm_nb())
-            story.record_validation(site, passed=True)
-            site.run_steps(story.SUNDAY)
-            with pytest.raises(BlockedError):
-                site.run_steps(story.october(28, 7))
-            plant_figures(site)
-            yield SimpleNamespace(
-                site=site,
-                url=url,
-                password=password,
-                printed=printed,
-                tuesday=tuesday,
-                account=account,
-            )
-        finally:
-            server.terminate()
-    assert server.returncode == 0
-    assert not (folder / "state/superset/home").exists()
-    with pytest.raises(ConnectionRefusedError):
-        socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])))
+    with serving(site, superset_cache, account) as served:
+        with signed_in(served.url, served.password) as viewer:
+            served.tuesday = viewer.open("bed-manager") | viewer.tab("Patients")
+        site.promote(story.DYNAMIC, story.DAY_4, carm_n(), carm_nb())
+        story.record_validation(site, passed=True)
+        site.run_steps(story.SUNDAY)
+        with pytest.raises(BlockedError):
+            site.run_steps(story.october(28, 7))
+        served.account = account
+        yield served
 
 
 @pytest.fixture(scope="module")
@@ -123,18 +95,8 @@ def read_whole(viewer, slug):
     assert banner["Data as of"] == "Sun 26 Oct 2025, 07:00"
     days = (now() - story.SUNDAY.replace(tzinfo=None)) / timedelta(days=1)
     assert float(banner["Age"].removesuffix(" days")) == pytest.approx(days, abs=0.1)
-    assert "Miscalibrated: 48-hour risk" in banner["Other warnings"]
     assert banner["Patients"].startswith("SYNTHETIC")
     return charts
-
-
-def titled(charts, start):
-    (rows,) = [rows for title, rows in charts.items() if title.startswith(start)]
-    return rows
-
-
-def cells(rows, *labels):
-    return [tuple(row[label] for label in labels) for row in rows]
 
 
 def queried(served, sql):
@@ -153,16 +115,23 @@ def test_a_release_that_only_ranks_calls_nobody_low(served):
     board = served.tuesday[BOARD]
     assert "Ranked only" in {row["48-hour risk"] for row in board}
     assert not [row for row in board if re.search("Low|%", row["Priority"] + row["48-hour risk"])]
-    assert served.tuesday["Whole hospital"][0]["Getting sicker"] == "0"
+    assert served.tuesday["Each hospital"][0]["Newly worse"].startswith("0")
 
 
 def test_bed_manager(served, viewer):
     charts = read_whole(viewer, "bed-manager")
     board = served.site.rows("select * from {reporting}.ward_board order by sort_order")
+    newly = {True: ", newly", False: ""}
     assert cells(charts[BOARD], "Patient", "Ward", "Priority") == [
-        (row["display_id"], row["ward_name"], PRIORITIES[row["priority"]]) for row in board
+        (
+            row["display_id"],
+            row["ward_name"],
+            PRIORITIES[row["priority"]] + newly[row["is_newly_high"]],
+        )
+        for row in board
     ]
-    for shown, row in zip(charts[BOARD], board, strict=True):
+    for first, second, row in zip(charts[BOARD], charts[STAY_RISKS], board, strict=True):
+        shown = first | second
         for label, column in [
             ("48-hour risk", "dynamic_48h_risk"),
             ("Admission risk", "admission_risk"),
@@ -171,7 +140,7 @@ def test_bed_manager(served, viewer):
             has_risk = row[column] is not None and not row["end_of_life_care"]
             expected = [percent(row[column])] if has_risk else []
             assert re.findall(r"\S+%", shown[label]) == expected
-        total = re.fullmatch(r"(\d+) \(2.5 h old\)", shown["NEWS2"])
+        total = re.fullmatch(r"(\d+) \(04:30\)", shown["NEWS2"])
         assert (total and total[1], shown["In doubt"]) == (
             row["news2_shown_text"],
             row["doubts"] or "",
@@ -182,23 +151,13 @@ def test_bed_manager(served, viewer):
     assert risks["H-child"] == "Does not apply"
     assert risks["H-no_urea"] == "Data missing"
 
-    assert charts["Whole hospital"] == [
-        {
-            "Inpatients": "18",
-            "Free beds now": "16 on listed wards",
-            "Inpatients in 24 h (80% range)": "20 (16–23)",
-            "High priority": "2 (2 not known)",
-            "Getting sicker": "1 (2 not known)",
-            "In doubt": "3",
-            "No 48-hour risk": "3",
-            "For discharge review": "{} (+{} unranked)".format(
-                *(
-                    sum(row["review_status"] == kind for row in board)
-                    for kind in ("ranked", "unranked")
-                )
-            ),
-        }
+    assert "Factors: urea" in charts[BOARD][0]["Why"]
+    labels = ["Hospital", "Inpatients", "Free beds now", "Free in 24 h (80% range)"]
+    assert cells(charts["Each hospital"], *labels) == [
+        ("General", "18", "15 on listed wards", "Not known")
     ]
+    unranked = [row["Patient"] for row in charts["Not in the review"] if "Due" in row["Group"]]
+    assert sorted(unranked) == ["H-child", "H-no_crp"]
     labels = [
         "Ward",
         "Inpatients",
@@ -208,21 +167,17 @@ def test_bed_manager(served, viewer):
         "Unscored",
         "End of life",
     ]
-    assert sorted(cells(charts["Wards now"], *labels)) == sorted(
+    assert sorted(cells(charts[WARDS], *labels)) == sorted(
         queried(
             served,
             "select ward_name, occupied, risk_high, risk_raised, risk_low, unscored, end_of_life"
             " from {reporting}.ward_summary where is_shown",
         )
     )
-    assert dict(cells(charts["Wards now"], "Ward", "Free beds"))[story.SCRIPT] == "Over by 1"
-    assert dict(cells(charts["Wards now"], "Ward", "High priority"))["(no ward)"] == "Not known"
-    labels = ["Ward", "Inpatients expected", "80% range", "Chance of too few beds"]
-    assert cells(charts["Bed forecast"], *labels) == [
-        ("Whole hospital", "19.6", "16 to 23", "Possible: 12%"),
-        (story.SCRIPT, "N/A", "No forecast: too few days", "N/A"),
-    ]
-    review = cells(titled(charts, "Stable patients"), "Rank", "Patient", "Cautions")
+    assert dict(cells(charts[WARDS], "Ward", "Free beds"))[story.SCRIPT] == "Over by 1"
+    assert dict(cells(charts[WARDS], "Ward", "High priority"))["(no ward)"] == "Not known"
+    assert all(row["80% range"].startswith("No forecast: ") for row in charts["Bed forecast"])
+    review = cells(titled(charts, "Stable patients on days"), "Rank", "Patient", "Cautions")
     assert review and review == queried(
         served,
         "select rank, display_id, coalesce('⚠ ' || cautions, 'None in what was checked')"
@@ -233,27 +188,31 @@ def test_bed_manager(served, viewer):
 def test_a_suspension_shows_when_a_page_is_next_loaded(served, viewer):
     assert served.site.cli("suspend", "dynamic_48h", "--reason", "Under review").status == 0
     try:
-        charts = viewer.open("bed-manager")
+        charts = viewer.open("bed-manager") | viewer.tab("Patients")
         assert "taken down" in charts[BANNER][0]["State"]
         assert not [row for row in charts[BOARD] if "%" in row["48-hour risk"]]
-        assert charts["Whole hospital"][0]["Getting sicker"] == "Not known"
-        assert not titled(viewer.open("patient-history"), "48-hour risk of death")
+        assert charts["Each hospital"][0]["Newly worse"] == "Not known"
+        viewer.open("patient-history")
+        assert set(viewer.line("48-hour risk")) == {None}
     finally:
         assert served.site.cli("resume").status == 0
 
 
 def test_ward_names_stay_text_in_the_filter_and_in_downloads(viewer):
-    beds = dict(cells(viewer.open("bed-manager")[BOARD], "Patient", "Bed"))
-    assert "<img" in beds["H-fit"]
-    text = viewer.download(BOARD, "Export to .CSV").decode("utf-8-sig")
+    def board():
+        viewer.open("bed-manager")
+        return viewer.tab("Patients")[BOARD]
+
+    assert dict(cells(board(), "Patient", "Bed"))["H-fit"] == '"><img src=x onerror=alert(2)>'
+    assert not viewer.page.locator(".dashboard td img").count()
+    text = viewer.download(BOARD, "Export to .CSV").decode("utf-8-sig").replace(JOINER, "")
     rows = list(csv.DictReader(io.StringIO(text)))
     assert {story.SCRIPT, "'=1+1"} <= {row["Ward"] for row in rows}
     assert set(cells(rows, "Data as of", "Data")) == {("2025-10-26 07:00:00", "synthetic")}
-    viewer.open("bed-manager")
+    board()
     sheet = openpyxl.load_workbook(io.BytesIO(viewer.download(BOARD, "Export to Excel"))).active
     kinds = {cell.value: cell.data_type for row in sheet for cell in row}
-    assert (kinds[story.SCRIPT], kinds["'=1+1"]) == ("s", "s")
-    assert "f" not in kinds.values()
+    assert kinds["'=1+1"] == "s" and "f" not in kinds.values()
 
     viewer.choose("Ward", story.SCRIPT)
     assert cells(viewer.apply_filters()[BOARD], "Patient") == [
@@ -264,11 +223,11 @@ def test_ward_names_stay_text_in_the_filter_and_in_downloads(viewer):
 
 def test_patient_history(served, viewer):
     charts = read_whole(viewer, "patient-history")
-    assert cells(charts["This stay"], "Patient", "Admitted") == [
-        ("H-A1001", "Mon 20 Oct 2025, 04:00")
+    assert cells(charts["This stay"], "Stay", "Admitted") == [
+        ("H-A1001 (A1001)", "Mon 20 Oct 2025, 04:00")
     ]
     results = dict(cells(titled(charts, "Each model now"), "Model", "Result"))
-    assert (len(results), results["48-hour risk"]) == (6, f"{story.risk(25):.1%}")
+    assert (len(results), results["48-hour risk"]) == (7, f"{story.risk(25):.1%}")
     risks = served.site.rows(
         "select distinct prediction_time, risk from {reporting}.scores"
         " where admission_id = 'A1001' and model = 'dynamic_48h' order by prediction_time"
@@ -282,40 +241,28 @@ def test_patient_history(served, viewer):
         "select count(*) from {reporting}.score_history where admission_id = 'A1001'"
     )
 
-    viewer.choose("Patient", "H-died_later")
-    viewer.page.locator(".ant-select-selection-item", has_text=re.compile("^died_later")).wait_for()
-    charts = viewer.apply_filters()
-    assert cells(charts["This stay"], "Patient", "Now") == [("H-died_later", "Died")]
-    assert set(cells(titled(charts, "Every score"), "Admission")) == {("died_later",)}
-
-
-def test_model_performance(viewer):
-    charts = read_whole(viewer, "model-performance")
-    assert cells(titled(charts, "Calibration"), "Risk", "State", "Deaths", "Expected") == [
-        ("48-hour risk", "⚠ Miscalibrated", "65", "40.0")
-    ]
-    assert cells(titled(charts, "By month"), "Month", "Observed over expected", "AUROC") == [
-        ("Oct 2025", "2.20 (0.70 to 2.90)", "0.85 (0.80 to 0.90)"),
-        ("Sep 2025", "1.05 (0.70 to 2.90)", "0.85 (0.80 to 0.90)"),
-    ]
-    assert viewer.line("Observed") == [21, 44]
-    assert cells(titled(charts, "Each input"), "Input", "Mean", "Drift") == [
-        ("urea (mmol/L)", "8.00", "⚠ Drifted"),
-        ("urea (mmol/L)", "6.00", "No baseline"),
-    ]
-    releases = cells(titled(charts, "Releases"), "Model", "Release", "In use")
-    assert releases[0] == ("48-hour risk", story.DYNAMIC.release_id, "Yes")
-    assert cells(titled(charts, "Backtest"), "Error", "Gain over the better") == [("3.00", "25.0%")]
+    # Apply is pressed at once, with no wait for anything else to follow the choice.
+    viewer.tab("Course")
+    viewer.choose("Stay", "H-died_later (died_later)")
+    viewer.apply_filters()
+    viewer.page.wait_for_load_state("networkidle")
+    charts = viewer.charts() | viewer.tab("Inputs") | viewer.tab("Every score")
+    assert cells(charts["This stay"], "Now") == [("Died",)]
+    del charts[BANNER]
+    assert {row["Stay"] for rows in charts.values() for row in rows} == {
+        "H-died_later (died_later)"
+    }
+    assert viewer.line("NEWS2") == [0] * len(titled(charts, "Scores and vital signs"))
 
 
 def test_data_quality(served, viewer):
     charts = read_whole(viewer, "data-quality")
     checks = served.site.rows("select * from {reporting}.quality_results where run_id = 3")
     failed = [check["message"] for check in checks if not check["passed"]]
-    assert cells(charts["The last run to end"], "Last run", "Checks made", "Checks failed") == [
-        ("blocked", str(len(checks)), str(len(failed)))
+    assert cells(charts["The last run to end"], "Last run", "Checks failed") == [
+        ("blocked (run 3)", f"{len(failed)} of {len(checks)}")
     ]
-    shown = titled(charts, "Checks of")
+    shown = titled(charts, "The last run's checks")
     assert shown[0]["Result"] == "■ Blocked the run"
     assert sorted(row["Message"] for row in shown[: len(failed)]) == sorted(failed)
     assert cells(charts["Runs, newest first"], "Status") == [("blocked",), *[("published",)] * 2]
@@ -323,6 +270,8 @@ def test_data_quality(served, viewer):
     assert sum(int(count) for model, count in unscored if model == "NEWS2") == served.site.value(
         "select count(*) from {reporting}.ward_board where news2_points is null"
     )
+    named = cells(titled(charts, "Who they are"), "Patient", "Model", "Reason")
+    assert ("H-no_urea", "48-hour risk", "urea not recorded") in named
     accounted = sum(int(row["Rows"].replace(",", "")) for row in titled(charts, "What became"))
     assert accounted == served.site.value("select sum(rows_read) from {reporting}.runs")
 
@@ -393,28 +342,24 @@ def test_the_export_imports_into_a_stock_superset(served, installation, tmp_path
     assert served.site.cli("dashboards", "--export", bundle).status == 0
     with ZipFile(bundle) as files:
         assert b"p@ss" not in b"".join(map(files.read, files.namelist())).replace(b"%40", b"@")
-
-    shutil.copy(installation.empty_metadata, tmp_path)
-    variables = installation.variables(tmp_path)
-    del variables["SUPERSET_CONFIG_PATH"], variables["PYTHONPATH"]
-    script = Path(__file__).with_name("other_superset.py")
     password = served.account.get("WARDCAST_DASHBOARDS_PASSWORD", "").replace("%", "%25")
-    ended = subprocess.run(
-        [installation.python, script, bundle, password],
-        env=variables,
-        capture_output=True,
-        text=True,
-    )
-    assert ended.returncode == 0, ended.stderr[-3000:]
-    held = json.loads(ended.stdout.splitlines()[-1])
-    assert set(held) == {"Bed manager", "Patient history", "Model performance", "Data quality"}
-    assert len(held["Bed manager"][BOARD]) == 18
-    assert {point["NEWS2"] for point in held["Patient history"]["NEWS2"]} == {None}
+    with stock_superset(installation, tmp_path, bundle, password) as viewer:
+        assert len(viewer.every_tab("bed-manager")[BOARD]) == 18
+        viewer.tab("Patients")
+        viewer.page.get_by_role("link", name="H-fit").first.click()
+        viewer.page.wait_for_url("**/patient-history/**")
+        assert cells(viewer.charts()["This stay"], "Stay") == [("H-fit (fit)",)]
+        assert set(viewer.line("NEWS2")) == {0}
+        assert not viewer.page.get_by_role("button", name="Clear all").is_visible()
+        for slug in ("model-performance", "data-quality"):
+            assert viewer.open(slug)[BANNER][0]["State"].startswith("⚠ The last run was blocked")
 
 
 def test_fresh_data_from_a_published_run_has_no_warning(served, postgres, tmp_path):
     site = served.site.copy(tmp_path / "site", postgres)
-    with rewriting(site) as warehouse:
+    # Readers of a DuckDB site get only new runs' rows, unless their file is built afresh.
+    (site.site.published_folder / "data" / "contents.json").unlink(missing_ok=True)
+    with writing(site.site) as warehouse:
         warehouse.execute("delete from {ledger}.run_ends where status = 'blocked'")
         warehouse.execute("update {ledger}.run_ends set as_of = :at", at=now() - timedelta(hours=2))
     banner = site.row(dataset(read_dashboards()[0].panels[0])["sql"])

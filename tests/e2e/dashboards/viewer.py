@@ -6,6 +6,8 @@ from pathlib import Path
 
 from tests.browser import chromium, new_page
 
+# What keeps Superset from reading text as HTML.
+JOINER = "\u2060"
 _CHART = "[data-test=chart-grid-component]"
 _SETTLED = f"""() => {{
     const charts = [...document.querySelectorAll('{_CHART}')].filter(chart => chart.offsetParent);
@@ -16,7 +18,8 @@ _READ = f"""() => Object.fromEntries(
     [...document.querySelectorAll('{_CHART}')].filter(chart => chart.offsetParent).map(chart => {{
         const labels = [...chart.querySelectorAll('thead th')].map(cell => cell.textContent);
         const rows = [...chart.querySelectorAll('tbody tr')].map(row => Object.fromEntries(
-            [...row.cells].map((cell, place) => [labels[place], cell.textContent])));
+            [...row.cells].map((cell, place) =>
+                [labels[place], cell.textContent.replaceAll('{JOINER}', '')])));
         const failure = chart.querySelector('[role=alert]');
         return [chart.dataset.testChartName, failure ? failure.textContent : rows];
     }}))"""
@@ -65,6 +68,11 @@ class Viewer:
                 self.page.screenshot(path=Path(folder, f"{slug}-{place}.png"))
         return charts
 
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name).click(position={"x": 20, "y": 10})
+        self.page.get_by_role("tabpanel", name=name).locator(_CHART).first.wait_for()
+        return self.charts()
+
     def line(self, label):
         """What the server last sent for a line, which is drawn on a canvas and cannot be read."""
         for answer in reversed(self._answers):
@@ -75,6 +83,7 @@ class Viewer:
     def choose(self, column, value):
         field = self.page.get_by_role("combobox", name=column)
         field.click(force=True)
+        value = value.replace("<", f"<{JOINER}")
         field.fill(value)
         self.page.locator(".ant-select-item-option").get_by_text(value, exact=True).click()
 
@@ -89,6 +98,7 @@ class Viewer:
         self.page.get_by_role("menuitem", name="Download right").hover()
         with self.page.expect_download() as download:
             self.page.get_by_role("menuitem", name=option).click()
+        self.file_name = download.value.suggested_filename
         return Path(download.value.path()).read_bytes()
 
     def post(self, path, document):
@@ -99,9 +109,19 @@ class Viewer:
 
 
 @contextmanager
-def signed_in(url, password):
+def signed_in(url, password, is_own=True):
     with chromium() as browser, new_page(browser, {"width": 1366, "height": 1300}) as page:
         viewer = Viewer(page, url)
         viewer.sign_in(password)
         yield viewer
-    assert not viewer.outside_requests
+    # A stock Superset asks for a tracking pixel, which is refused all the same.
+    assert not (is_own and viewer.outside_requests)
+
+
+def titled(charts, start):
+    (rows,) = [rows for title, rows in charts.items() if title.startswith(start)]
+    return rows
+
+
+def cells(rows, *labels):
+    return [tuple(row[label] for label in labels) for row in rows]

@@ -9,7 +9,15 @@ QUERIES = {
         mart: "select * from {marts}." + mart
         for mart in (
             *("landmark_features", "landmark_outcomes", "admission_features", "lab_trajectories"),
-            *("census", "inpatients", "rejected_rows", "row_counts", "feed_profile", "run_profile"),
+            *(
+                "census",
+                "planned_admissions",
+                "inpatients",
+                "rejected_rows",
+                "row_counts",
+                "feed_profile",
+                "run_profile",
+            ),
         )
     },
     "scores": (

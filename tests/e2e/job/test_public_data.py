@@ -74,7 +74,7 @@ def test_mimic_is_scored_wherever_the_inputs_exist(mimic):
         " using (admission_id, kind, prediction_time)"
     )
     dynamic, news2 = (rows[rows["model"] == model] for model in ("dynamic_48h", "news2"))
-    assert len(dynamic) == len(news2) == len(rows) / 2
+    assert len(dynamic) == len(news2) == len(rows) / 3
     needed = ["age", "heart_rate_mean", "respiratory_rate_min", "sf_ratio_min"]
     has_inputs = dynamic[needed].notna().all(axis=1) & (dynamic["fio2_unknown"] == 0)
     assert has_inputs.sum() > 400
@@ -121,7 +121,8 @@ def test_tongji_runs_and_withholds_what_needs_vital_signs(public_data, new_wareh
     assert site.cli("run").status == 0
     outcomes = site.frame("select outcome from marts.admission_features")["outcome"]
     assert outcomes.value_counts().to_dict() == {"alive": 201, "died": 174}
-    assert site.value("select distinct status from scores where kind = 'landmark'") == "withheld"
+    query = "select distinct status from scores where kind = 'landmark' and model != 'dynamic_stay'"
+    assert site.value(query) == "withheld"
     assert site.row(
         """
         select count(*) as patients, count(*) filter (where outcome = 'died') as deaths

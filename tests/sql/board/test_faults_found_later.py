@@ -17,7 +17,10 @@ RELEASE = invented(
     "dynamic_48h", {"temperature_max": 0.01}, {"horizon_hours": 48, "baseline_hazard": 0.001}
 )
 SICK = {"respiratory_rate": 36, "heart_rate": 150, "systolic_bp": 65, "spo2": 80}
-CURRENT = "select * from scores where kind = 'current' and prediction_time = :time"
+CURRENT = (
+    "select * from scores"
+    " where kind = 'current' and prediction_time = :time and status != 'no_release'"
+)
 
 
 def _observations():

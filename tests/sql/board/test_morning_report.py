@@ -1,10 +1,9 @@
 """The morning report, as Chromium shows it."""
 
 import os
+import re
 import stat
-from contextlib import contextmanager
-from datetime import UTC, date, datetime, timedelta
-from itertools import product
+from datetime import UTC, datetime, timedelta
 from unittest import mock
 
 import pytest
@@ -13,16 +12,11 @@ from orchestration.core.times import now
 from orchestration.ledger.reading import reading
 from orchestration.pages.reports import morning
 from orchestration.pages.reports.morning import write_morning_report
+from orchestration.pages.reports.wording import counted
 from orchestration.steps.access import writing
-from tests.browser import DESKTOP, PHONE, chromium, new_page
-from tests.e2e.dashboards.planted import rewriting
-from tests.sql.board.story import DYNAMIC, FORMULA, SCRIPT, SUNDAY, start_run
-
-FIGURES = """nodes => nodes.map(node => ({
-    ...node.dataset,
-    ...Object.fromEntries([...node.querySelectorAll("[data-figure]")]
-        .map(figure => [figure.dataset.figure, figure.textContent])),
-}))"""
+from tests.browser import PHONE, chromium
+from tests.sql.board.reading import PATIENTS, figures, listed, opened
+from tests.sql.board.story import FORMULA, SCRIPT, SUNDAY, start_run
 
 
 @pytest.fixture(scope="module")
@@ -32,30 +26,10 @@ def browser(week, blocked_week):
         yield browser
 
 
-@contextmanager
-def opened(browser, path, viewport=DESKTOP, at=None, **options):
-    with new_page(browser, viewport, **options) as page:
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        if at:
-            page.clock.install(time=at)
-        page.goto(path.as_uri())
-        yield page
-    assert requests == [path.as_uri()]
-
-
 @pytest.fixture
 def page(browser, week):
     with opened(browser, write_morning_report(week.site)) as page:
         yield page
-
-
-def figures(page, selector):
-    return page.locator(selector).evaluate_all(FIGURES)
-
-
-def listed(page):
-    return [row["admission"] for row in figures(page, "#patients tbody tr:visible")]
 
 
 def as_percent(risk):
@@ -73,7 +47,7 @@ def edited_report(site, path, edit, written_at=None):
 
 
 def test_the_patients_figures_equal_the_sqls(page, week):
-    shown = figures(page, "#patients tbody tr")
+    shown = figures(page, PATIENTS)
     rows = week.rows("select * from ward_board order by sort_order")
     assert len(shown) == len(rows) == 18
     for cells, row in zip(shown, rows, strict=True):
@@ -83,18 +57,19 @@ def test_the_patients_figures_equal_the_sqls(page, week):
         for column in ("dynamic_48h_risk", "dynamic_stay_risk", "admission_risk", "day_4_risk"):
             expected = "<0.1%" if (row[column] or 1) < 0.001 else as_percent(row[column])
             assert cells.get(column) == (None if row["end_of_life_care"] else expected)
-    assert "▲ up from 0.3%" in page.inner_text("[data-admission=A1001]")
+    assert shown[0]["dynamic_48h_changes"] == "urea 5 to 25 mmol/L"
+    assert "▲ up from 0.3%" in page.inner_text("#patients [data-admission=A1001]")
 
 
 def test_the_totals_wards_and_review_equal_the_sqls(page, week):
-    (tiles,) = figures(page, "#glance")
+    (tiles,) = figures(page, "#patients .tiles:visible")
     totals = week.row(
         "select "
         + ", ".join(f"sum({name}) as {name}" for name in tiles)
         + " from ward_summary where is_shown"
     )
     assert tiles == {name: str(total) for name, total in totals.items()}
-    assert len(tiles) == 6
+    assert len(tiles) == 4
 
     wards = {row["ward_key"]: row for row in week.rows("select * from ward_summary where is_shown")}
     for cells in figures(page, "#wards tbody tr"):
@@ -110,51 +85,10 @@ def test_the_totals_wards_and_review_equal_the_sqls(page, week):
         (str(row["rank"]), row["display_id"], as_percent(row["day_4_risk"]), row["cautions"])
         for row in week.rows("select * from discharge_review order by rank")
     ]
-    assert page.inner_text("[data-figure=review_unranked]") == "2"
-
-
-def test_the_forecast_and_an_alarm_from_monitoring(browser, week_to_change):
-    # A week is too short for either, so their rows are written here.
-    site = week_to_change
-    month = {"run_id": 3, "period_start": date(2025, 11, 1)}
-    release = {"model": "dynamic_48h", "release_id": DYNAMIC.release_id}
-    with rewriting(site) as warehouse:
-        for table in ("forecast_rows", "calibration_rows"):
-            warehouse.execute("delete from {ledger}." + table)
-        for ward, hours in product([None, SCRIPT], [24, 48]):
-            warehouse.insert(
-                "{ledger}.forecast_rows",
-                **{"run_id": 3, "is_whole_hospital": not ward, "ward": ward, "status": "forecast"},
-                **{"horizon_hours": hours, "beds": 32, "occupied_now": 18, "occupied_low": 15},
-                **{"expected_arrivals": 5.8, "expected_discharges": 3.1, "expected_deaths": 0.9},
-                **{"expected_occupied": 19 + hours / 30, "occupied_high": hours},
-                expected_net_transfers=-1.2,
-                chance_over_capacity=hours / 100 if ward else 0.004,
-            )
-        warehouse.insert(
-            "{ledger}.calibration_rows",
-            **{"run_id": 3, "state": "miscalibrated", "message": "Risks are too low.", **release},
-        )
-        warehouse.insert("{ledger}.monitored_periods", **month)
-        warehouse.insert(
-            "{ledger}.performance_rows",
-            **{"subgroup_kind": "Everyone", "subgroup": "everyone", **month, **release},
-            **{"live_scores": 90, "scores_waiting": 10, "scores_judged": 80, "auroc": 0.812},
-            **{"admissions_judged": 30, "observed_deaths": 9, "observed_over_expected": 2.25},
-        )
-    with opened(browser, write_morning_report(site.site)) as page:
-        assert " ".join(page.inner_text("[data-horizon='24']").split()) == (
-            "In 24 hours, at 07:00 on Monday 20 (15 to 24) inpatients in 32 beds Now 18 ·"
-            " arrivals 6 · discharges 3 · deaths 1 Chance of too few beds: <1%"
-        )
-        assert page.locator("#forecast tbody :is(th, td)").all_inner_texts() == [
-            *(SCRIPT, "2 of 1", "20 (15 to 24)", "5.8", "-1.2", "3.1", "0.9", "24%"),
-            *("21 (15 to 48)", "5.8", "-1.2", "3.1", "0.9", "48%"),
-        ]
-        assert "Risks are too low." in page.inner_text("#glance [role=alert]")
-        assert page.locator("#monitoring tbody tr", has_text="November").inner_text().split(
-            "\t"
-        ) == [*("48-hour risk, November 2025", "80", "9", "2.25", "0.81")]
+    assert page.locator("#review .unranked li:visible").all_inner_texts() == [
+        "H-child, Ash, day 6: under 18",
+        "H-no_crp, Ash, day 6: CRP not measured on two different days by day 4",
+    ]
 
 
 def test_patients_without_a_risk_say_so_in_words(page):
@@ -170,7 +104,7 @@ def test_patients_without_a_risk_say_so_in_words(page):
 
 
 def test_a_trend_line_rises_with_the_risk_past_the_raised_level(page):
-    line = page.locator("#patients [data-admission=A1001] svg").first
+    line = page.locator("#patients [data-admission=A1001] .trend svg").first
     assert line.text_content() == "Last 7 days: from 0.3% to 13.8%"
     guide, first, last = line.evaluate(
         """svg => { const [guide, path] = svg.querySelectorAll("path");
@@ -199,11 +133,11 @@ def test_filters_and_names_that_look_like_code(page):
     page.locator("#wards").get_by_role("link", name=SCRIPT).click()
     assert listed(page) == ["news2_high", "risk_raised"]
     assert page.inner_text("#filtered") == f"2 of 18 patients: {SCRIPT}"
-    page.select_option("[name=ward]", label=FORMULA)
+    page.select_option("#ward", label=FORMULA)
     assert listed(page) == ["fit"]
-    assert '"><img src=x onerror=alert(2)>' in page.inner_text("#patients tbody")
+    assert '"><img src=x onerror=alert(2)>' in page.inner_text("#patients .cards")
     assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
-    page.select_option("[name=ward]", "")
+    page.select_option("#ward", "")
     page.select_option("[name=tag]", "stale")
     assert listed(page) == ["silent", "stale"]
     page.fill("[name=text]", " h-SIL")
@@ -228,13 +162,15 @@ def test_the_page_ages_after_it_was_written(browser, week, tmp_path):
     )
     with opened(browser, path, at=SUNDAY + timedelta(hours=35)) as page:
         assert page.inner_text("#as-of") == "Sun 26 Oct 2025, 07:00 GMT"
-        assert page.inner_text("#age") == "35 hours old"
+        assert page.inner_text("#age") == "· 35 hours old"
+        assert page.inner_text("#patients [data-admission=fit] time") == "Sun 04:30\n38 h ago"
         assert not page.locator("[role=alert]:visible").count()
         page.clock.fast_forward("02:00:00")
-        assert page.inner_text("#age") == "37 hours old"
+        assert page.inner_text("#age") == "· 37 hours old"
         assert page.is_visible("#late")
     with opened(browser, path, at=datetime(2020, 1, 1, tzinfo=UTC)) as page:
-        assert page.inner_text("#age") == "2 hours old when this page was written"
+        assert page.inner_text("#age") == "· use until Mon 19:00"
+        assert " ago" not in page.inner_text("main")
 
 
 def test_after_a_blocked_run_the_last_board_stands_under_a_warning(browser, blocked_week):
@@ -242,11 +178,14 @@ def test_after_a_blocked_run_the_last_board_stands_under_a_warning(browser, bloc
     # As in a mail program's preview.
     with opened(browser, path, java_script_enabled=False) as page:
         message = blocked_week.value("select last_run_message from data_status")
-        assert message in page.inner_text("#warning")
+        assert message in page.inner_text("#operators")
+        warning = page.inner_text("#warning")
+        assert "as it stood on Sun 26 Oct 2025, 07:00" in warning and message not in warning
         assert "Last run blocked" in page.inner_text("header")
         assert page.is_visible("#late")
-        assert page.inner_text("#age").endswith("days old when this page was written")
-        assert page.locator("#patients tbody tr:visible").count() == 18
+        assert page.inner_text("#patients [data-admission=fit] time") == "Sun 04:30"
+        assert not re.search(r"\d (min|h|hours|days) (old|ago)", page.inner_text("body"))
+        assert len(listed(page)) == 18
 
 
 def test_a_thousand_inpatients_are_shown_a_screenful_at_a_time(browser, week, tmp_path):
@@ -299,3 +238,18 @@ def test_the_file_is_its_owners_alone_and_replaces_only_a_page(week, tmp_path):
     assert week.cli("report", "--out", path).out == f"{path}\n"
     refused = week.cli("report", "--out", week.folder / "wardcast.toml")
     assert (refused.status, week.site.settings.timezone) == (2, "Europe/London")
+
+
+def test_one_point_is_singular(page):
+    texts = page.locator("#patients details p").all_text_contents()
+    assert not [text for text in texts if "1 points" in text]
+    assert counted(1, "point") == "1 point"
+    assert any("NEWS2: 3 points." in text for text in texts)
+
+
+def test_with_no_forecast_tomorrow_is_not_known(page):
+    (answers,) = figures(page, "#glance article:visible")
+    # 16 beds are free on the listed wards, and one patient has no ward.
+    assert (answers["hospital"], answers["free_beds"]) == ("General", "15")
+    assert (answers["expected_free_beds"], answers["may_go_home"]) == ("Not known", "Not known")
+    assert "No ward is over" not in page.inner_text("#glance")

@@ -275,9 +275,9 @@ def test_an_admission_that_was_set_aside_is_counted_as_one_who_cannot_be_shown(s
 
 def test_the_report_and_explain_give_the_newest_round_in_place_of_the_older_total(site):
     page = (site.folder / REPORT_FILE).read_text(encoding="utf-8")
-    row = re.search(r'<tr data-admission="shocked".*?</tr>', page, re.S)[0]
+    row = re.search(r'<tr id="[^"]+" data-admission="shocked".*?</details>', page, re.S)[0]
     text = " ".join(html.unescape(re.sub("<[^>]+>", "", row)).split())
-    assert "at least 15, no temperature 0 min old ▲ up from 0" in text
+    assert re.search(r"at least 15, no temperature \w{3} \d\d:\d\d ▲ up from 0", text)
     assert "In doubt: no temperature in the newest round" in text
     assert "NEWS2: respiratory rate 36 /min" in text
     assert "0 points" not in text

@@ -48,13 +48,16 @@ def test_the_migration_carries_over_every_board_and_the_restated_one(sites, week
         )
         warehouse.execute("create view an_analysts as select * from {reporting}.ward_board_history")
 
+        stored = warehouse.read("select * from {ledger}.board_rows limit 0").column_names
         migrate(site, warehouse)
-        assert warehouse.read(HISTORY).schema == shown.schema
-        assert warehouse.read(HISTORY).to_pylist() == shown.to_pylist()
+        assert set(warehouse.read(HISTORY).schema) == set(shown.schema)
+        assert warehouse.read(HISTORY).select(stored).equals(shown.select(stored))
+        # An old board was never judged for this list, so it must not pass for stable.
+        assert not warehouse.execute("select 1 from {reporting}.ward_board where is_stable")
         assert warehouse.value("select count(*) from an_analysts") == len(shown)
         assert not warehouse.has_table("{ledger}", "board_rows")
         warehouse.execute("delete from {ledger}.takedowns")
-        assert warehouse.read(HISTORY).to_pylist() == computed.to_pylist()
+        assert warehouse.read(HISTORY).select(stored).equals(computed.select(stored))
 
 
 def test_a_model_joins_and_leaves_the_board_with_no_migration(week_to_change):

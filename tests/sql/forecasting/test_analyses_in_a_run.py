@@ -143,7 +143,7 @@ def test_a_fault_is_shown_and_stops_no_scores(site):
     )
     assert (failed["status"], failed["expected_occupied"]) == ("failed", None)
     status, verdicts = site.after_fault
-    assert list(verdicts["state"]) == ["failed"] * 4
+    assert list(verdicts["state"]) == ["failed"] * 5
     assert "The bed forecast failed" in status
     assert "Monitoring failed" in status
     assert "Jane" not in status + failed["reason"]

@@ -22,6 +22,8 @@ HOSPITAL = Hospital(900, seed=5, end=TODAY, days=70, drift=Drift(TODAY - timedel
 NORTH, SOUTH, NEW_WARD = "Northfield General", "Southbank Infirmary", "Winter Ward"
 PLANNED = 12
 TERMS = {"heart_rate_mean": 0.02, "respiratory_rate_min": 0.08, "sf_ratio_min": -0.008}
+# The same terms with half the risk, which is held and never promoted.
+OTHER = invented("dynamic_48h", TERMS, {"horizon_hours": 48, "baseline_hazard": 0.004})
 RISK = invented("dynamic_48h", TERMS, {"horizon_hours": 48, "baseline_hazard": 0.008})
 
 
@@ -52,8 +54,19 @@ def _last_morning():
     }
 
 
+def _die_in_the_night(site):
+    """The patient with yesterday's lowest risk dies at 03:00, which no extract said."""
+    stay = site.rows(
+        "select admission_id, patient_id, hospital, admitted_at_local as admitted_at"
+        " from ward_board where priority = 'low' order by dynamic_48h_risk, admission_id"
+    )[0]
+    death = {"discharged_at": TODAY - timedelta(hours=4), "outcome": "died"}
+    site.write("admissions_sudden.csv", [stay | death])
+    return stay["admission_id"]
+
+
 def meeting(sites):
-    site = sites.new(timezone=HOSPITAL.timezone, demo=True)
+    site = sites.new(timezone=HOSPITAL.timezone, demo=True, holidays="GB-ENG")
     write_codes(site.site.codes_file)
     site.promote(RISK)
     write_extract(HOSPITAL, site.input, until=YESTERDAY, format="parquet")
@@ -62,6 +75,7 @@ def meeting(sites):
         site.run_steps(YESTERDAY)
     write_extract(HOSPITAL, site.input, since=YESTERDAY, until=TODAY, format="parquet")
     site.deliver(**_last_morning())
+    site.sudden_death = _die_in_the_night(site)
     site.run_steps(TODAY)
     return site
 

@@ -141,4 +141,4 @@ def test_a_subgroup_whose_risks_are_too_low_is_marked_and_refused(findings, hist
     page = Page(validation)
     assert page.named("Asian ⚠ risks too low")
     assert len(page.named("White")) == 2
-    assert any("subgroup: Ethnicity, Asian" in text for text in validation.refusals)
+    assert "Ethnicity, Asian" in next(text for text in validation.refusals if "subgroup" in text)
