@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.e2e.dashboards.viewer import signed_in
+from tests.e2e.dashboards.viewer import viewing
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def serving(site, superset_cache, variables=None):
 
 
 @contextmanager
-def stock_superset(installation, home, bundle, database_password):
+def stock_superset(browser, installation, home, bundle, database_password):
     """Another Superset, with none of wardcast's settings, as its administrator sees it."""
     shutil.copy(installation.empty_metadata, home)
     variables = installation.variables(home)
@@ -57,7 +57,7 @@ def stock_superset(installation, home, bundle, database_password):
         try:
             url = next((line.strip() for line in server.stdout if line.startswith("http:")), None)
             assert url, (home / "log").read_text()[-3000:]
-            with signed_in(url, "for a test", is_own=False) as viewer:
+            with viewing(browser, url, "for a test") as viewer:
                 yield viewer
         finally:
             server.terminate()

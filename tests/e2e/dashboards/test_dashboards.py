@@ -335,7 +335,9 @@ def test_a_second_server_for_the_site_is_refused(served):
     assert (outcome.status, "already being served" in outcome.err) == (1, True)
 
 
-def test_the_export_imports_into_a_stock_superset(served, installation, tmp_path, monkeypatch):
+def test_the_export_imports_into_a_stock_superset(
+    served, viewer, installation, tmp_path, monkeypatch
+):
     for name, value in served.account.items():
         monkeypatch.setenv(name, value)
     bundle = tmp_path / "dashboards.zip"
@@ -343,7 +345,8 @@ def test_the_export_imports_into_a_stock_superset(served, installation, tmp_path
     with ZipFile(bundle) as files:
         assert b"p@ss" not in b"".join(map(files.read, files.namelist())).replace(b"%40", b"@")
     password = served.account.get("WARDCAST_DASHBOARDS_PASSWORD", "").replace("%", "%25")
-    with stock_superset(installation, tmp_path, bundle, password) as viewer:
+    browser = viewer.page.context.browser
+    with stock_superset(browser, installation, tmp_path, bundle, password) as viewer:
         assert len(viewer.every_tab("bed-manager")[BOARD]) == 18
         viewer.tab("Patients")
         viewer.page.get_by_role("link", name="H-fit").first.click()

@@ -1,4 +1,4 @@
-"""The dashboards over two real runs with a forecast and a miscalibrated model, then a failed load."""
+"""The dashboards over real runs: a forecast, a miscalibrated model, and then a failed load."""
 
 import codecs
 import csv

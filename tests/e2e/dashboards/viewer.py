@@ -81,7 +81,7 @@ class Viewer:
         raise AssertionError(f"No line is called {label}")
 
     def choose(self, column, value):
-        field = self.page.get_by_role("combobox", name=column)
+        field = self.page.get_by_role("combobox", name=column.replace(" ", "-"))
         field.click(force=True)
         value = value.replace("<", f"<{JOINER}")
         field.fill(value)
@@ -109,13 +109,18 @@ class Viewer:
 
 
 @contextmanager
-def signed_in(url, password, is_own=True):
-    with chromium() as browser, new_page(browser, {"width": 1366, "height": 1300}) as page:
+def signed_in(url, password):
+    with chromium() as browser, viewing(browser, url, password) as viewer:
+        yield viewer
+    assert not viewer.outside_requests
+
+
+@contextmanager
+def viewing(browser, url, password):
+    with new_page(browser, {"width": 1366, "height": 1300}) as page:
         viewer = Viewer(page, url)
         viewer.sign_in(password)
         yield viewer
-    # A stock Superset asks for a tracking pixel, which is refused all the same.
-    assert not (is_own and viewer.outside_requests)
 
 
 def titled(charts, start):
