@@ -3,7 +3,7 @@
 Heber et al., Frontiers in Cellular and Infection Microbiology 2022;11:795026.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -61,6 +61,7 @@ def select_and_shrink(
     samples: int,
     clusters: ArrayLike | None = None,
     names: Sequence[str] | None = None,
+    say: Callable[[str], None] | None = None,
 ) -> ShrunkSelection:
     """Keep the columns that most bootstrap samples retain, refit, shrink and reset the intercept.
 
@@ -71,7 +72,7 @@ def select_and_shrink(
         FitError: The full model cannot be fitted, under 20 samples are usable, or no
             column is retained often enough.
     """
-    runs = bootstrap_eliminations(x, outcome, seed, samples, clusters, names)
+    runs = bootstrap_eliminations(x, outcome, seed, samples, clusters, names, say)
     slopes = runs.slopes[~np.isnan(runs.slopes)]
     usable, failed = len(slopes), int(runs.failed.sum())
     needed = min(_MIN_USABLE, samples / 2)
@@ -110,6 +111,7 @@ def bootstrap_eliminations(
     samples: int,
     clusters: ArrayLike | None = None,
     names: Sequence[str] | None = None,
+    say: Callable[[str], None] | None = None,
 ) -> Eliminations:
     """In each sample, drop the column with the largest likelihood-ratio p while it exceeds 0.1.
 
@@ -129,6 +131,8 @@ def bootstrap_eliminations(
         slopes[modelled] = calibration_slopes(points[modelled] @ problem.values, problem.died)
         failed |= modelled & np.isnan(slopes)
         parts.append((kept & ~failed[:, None], slopes, failed))
+        if say:
+            say(f"elimination {sum(len(part[1]) for part in parts):,} of {samples:,}")
     return Eliminations(*(np.concatenate(part) for part in zip(*parts, strict=True)))
 
 

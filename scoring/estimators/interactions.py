@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, log_ndtr
 
-from scoring.estimators.design import Floats, chunks, label, weighted_gram
-from scoring.estimators.errors import ConvergenceError, SeparationError
+from scoring.estimators.design import Floats, chunks, weighted_gram
+from scoring.estimators.errors import ColumnError, ConvergenceError, SeparationError
 from scoring.estimators.logistic import LogisticFit, LogisticProblem, fit_logistic
 
 # A pair is refitted if its score statistic, times this, would beat the best pair so far...
@@ -66,13 +66,20 @@ def search_interactions(
         FitError: The main effects cannot be fitted.
     """
     search = _Search(LogisticProblem(x, outcome, weights, names=names), variables)
-    products: Products = ()
+    models: list[Products] = [()]
     while added := search.add_best(alpha):
-        products += added
-    if names is not None:
-        names = [*names, *(" × ".join(label([j], names) for j in pair) for pair in products)]
-    fit = fit_logistic(with_products(x, products), outcome, weights=weights, names=names)
-    return InteractionSearch(products, fit)
+        models.append(models[-1] + added)
+    while True:
+        products = models.pop()
+        labels = names and [*names, *(" × ".join(names[j] for j in pair) for pair in products)]
+        try:
+            fit = fit_logistic(with_products(x, products), outcome, weights=weights, names=labels)
+        except (ColumnError, ConvergenceError):
+            # A pair that all but separates can pass in standard units, and fail in its own.
+            if not products:
+                raise
+        else:
+            return InteractionSearch(products, fit)
 
 
 class _Search:

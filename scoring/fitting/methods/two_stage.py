@@ -30,7 +30,9 @@ def procedure(
         + (f" ({in_folds:,} within each fold)" if in_folds != samples else "")
         + " and shrinkage"
     )
-    return Procedure(method, partial(model.develop, samples), partial(model.develop, in_folds))
+    return Procedure(
+        method, partial(model.develop, samples, say), partial(model.develop, in_folds, None)
+    )
 
 
 def _rank(name: str) -> int:
@@ -47,7 +49,7 @@ class _TwoStages:
         tests = dict.fromkeys(term.variable.test for term in self.terms)
         self.daily = {test: daily_values(ids, trajectories, test) for test in tests if test}
 
-    def develop(self, samples: int, rows: Ints) -> FittedModel:
+    def develop(self, samples: int, say: Say | None, rows: Ints) -> FittedModel:
         models = {
             test: fit_mixed_model(daily[rows][np.isfinite(daily[rows]).sum(axis=1) >= 2], test)
             for test, daily in self.daily.items()
@@ -66,6 +68,7 @@ class _TwoStages:
                 samples=samples,
                 clusters=self.cohort.patients[rows],
                 names=[self.names[j] for j in columns],
+                say=say,
             )
 
         offered, departure = list(range(len(self.names))), None
