@@ -31,7 +31,9 @@ def fit_bookings(
     days = weekdays[arrivals["origin"]]
     per_arrival = np.bincount(days, elective, 7) / np.bincount(days, minlength=7).clip(min=1)
     places = wards.get_indexer(arrivals["ward"])
-    first_wards = as_shares(np.bincount(places, elective + _OTHER_ARRIVAL, len(wards)) + 0.0)
+    first_wards = as_shares(
+        np.bincount(places, elective + _OTHER_ARRIVAL, len(wards)).astype(float)
+    )
     booked, two_days = (_booked(census, times, hours).to_numpy().sum(axis=1) for hours in HORIZONS)
     known, weight = (two_days > 0) & (usual > 0), None
     if known.sum() >= _FEWEST_DAYS:
