@@ -17,6 +17,7 @@ RUNS_AT_ONCE = 20
 _FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 _MORNING_TITLES = (b"<title>Morning report", b"<title>SYNTHETIC DATA: Morning report")
 _HEAD_BYTES = 1000
+_ALL_PAGES_DAYS = 7
 
 
 def prune(site: Site, instance: dg.DagsterInstance | None = None) -> None:
@@ -26,11 +27,24 @@ def prune(site: Site, instance: dg.DagsterInstance | None = None) -> None:
         pages = [*site.folder.glob("data_docs/run-*.html"), *_saved_morning_reports(site, before)]
         for page in _older(pages, before):
             page.unlink()
+        if len(site.settings.schedule.times) > 1:
+            _thin_data_docs(site)
     if before := _cutoff(retention.log_days):
         _prune_caches(site, before)
         # Another deployment's instance holds runs that are not wardcast's to delete.
         if instance and not instance.is_ephemeral and _is_own(site, instance):
             _prune_dagster(instance, before)
+
+
+def _thin_data_docs(site: Site) -> None:
+    """Keep only each day's last page, once it is old. The ledger keeps every run's results."""
+    pages = _older(site.folder.glob("data_docs/run-*.html"), time.time() - _ALL_PAGES_DAYS * 86400)
+    last_of_day = {
+        datetime.fromtimestamp(page.stat().st_mtime, site.settings.zone).date(): page
+        for page in sorted(pages, key=lambda page: page.stat().st_mtime)
+    }
+    for page in set(pages) - set(last_of_day.values()):
+        page.unlink()
 
 
 def _is_own(site: Site, instance: dg.DagsterInstance) -> bool:

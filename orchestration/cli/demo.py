@@ -48,6 +48,7 @@ def command(folder: Path, admissions: int, seed: int, days: int) -> None:
             "timezone": hospital.timezone,
             "population": "all_adults",
             "demo": True,
+            "holidays": "none",
             "input": {"path": "input"},
         },
     )

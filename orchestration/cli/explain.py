@@ -36,7 +36,8 @@ def command(admission_id: str, at: str | None, release: str | None) -> None:
             heading += f" As it stood at {shown(until, zone)}, by today's records."
         elif doubts := situation.get("doubts"):
             heading += f"\nIn doubt: {plain(doubts)}."
-        heading += "".join(map(_takedown, reader.rows("select * from {reporting}.takedowns")))
+        if reader.has_view("takedowns"):
+            heading += "".join(map(_takedown, reader.rows("select * from {reporting}.takedowns")))
         if not release:
             click.echo("\n\n".join([heading, *_stored(site, reader, situation, until)]))
             return

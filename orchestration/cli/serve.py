@@ -26,8 +26,11 @@ def command(port: int, host: str, only: str | None) -> None:
 
     site = current_site() if only == "webserver" else watched_site()
     if only != "webserver":
+        schedule = site.settings.schedule
+        how_often = f"every {step} minutes from" if (step := schedule.every_minutes) else "daily at"
+        times = ", ".join(f"{each:%H:%M}" for each in schedule.at)
         click.echo(
-            f"The job runs daily at {site.settings.schedule.at:%H:%M} {site.settings.timezone}, "
+            f"The job runs {how_often} {times} {site.settings.timezone}, "
             "and when an extract arrives."
         )
         click.echo(f"Alerts go to: {', '.join(destinations(site)) or 'nobody'}.")

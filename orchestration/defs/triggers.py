@@ -1,5 +1,6 @@
 """What starts the daily job: the clock, files that have arrived, or a hospital's own assets."""
 
+import datetime
 import hashlib
 import json
 import time
@@ -26,20 +27,30 @@ _RESTART_ONCE = {
 
 
 def daily_schedule(site: Site, names: Namespace) -> dg.ScheduleDefinition:
-    at = site.settings.schedule.at
-    cron: str | list[str] = f"{at.minute} {at.hour} * * *"
-    if at.hour in (23, 0):
-        # Dagster's shortcut for a daily schedule fails where the clocks change at midnight. Its
-        # general iterator is right, and is used for part of a month.
-        cron = [f"{at.minute} {at.hour} {days} * *" for days in ("1-15", "16-31")]
+    times = site.settings.schedule.times
     return dg.ScheduleDefinition(
         name=names.name("every_day"),
         job_name=names.job,
-        cron_schedule=cron,
+        cron_schedule=_cron(times),
+        # Frequent runs would pile up behind a slow one. A lone daily run waits for its turn.
+        should_execute=lambda tick: len(times) == 1 or not names.has_unfinished_run(tick.instance),
         execution_timezone=site.settings.timezone,
         default_status=dg.DefaultScheduleStatus.RUNNING,
         tags=_RESTART_ONCE,
     )
+
+
+def _cron(times: Sequence[datetime.time]) -> str | list[str]:
+    crons = []
+    for minute in sorted({each.minute for each in times}):
+        hours = [each.hour for each in times if each.minute == minute]
+        # A wildcard also runs in both of the hours that the clocks repeat.
+        listed = "*" if len(hours) == 24 else ",".join(map(str, hours))
+        # Dagster's shortcut for a daily schedule fails where the clocks change at midnight. Its
+        # general iterator is right, and is used for part of a month.
+        days = ("1-15", "16-31") if hours in ([23], [0]) else ("*",)
+        crons += [f"{minute} {listed} {each} * *" for each in days]
+    return crons[0] if len(crons) == 1 else crons
 
 
 def upstream_sensor(upstream: Sequence[dg.AssetKey], names: Namespace) -> dg.SensorDefinition:

@@ -125,7 +125,7 @@ def health_of(
 
 def last_deadline(settings: Settings, clock: datetime) -> tuple[datetime, datetime]:
     """Return the earliest publication time that meets the last deadline, and that deadline."""
-    zone, at = settings.zone, settings.schedule.at.replace(tzinfo=None)
+    zone, at = settings.zone, min(each.replace(tzinfo=None) for each in settings.schedule.at)
     day = to_local(clock, zone).date()
     while True:
         scheduled = datetime.combine(day, at)

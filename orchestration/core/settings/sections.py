@@ -2,6 +2,7 @@
 
 import codecs
 from datetime import time
+from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -28,6 +29,8 @@ Address = Annotated[str, Field(pattern=r"^[\w.+'-]+@[\w.-]+$")]
 FOREVER = "forever"
 # The schedule catches up from its last record, so a week of them is always kept.
 _FEWEST_DAYS, _MOST_DAYS = 7, 10_000
+# In minutes.
+_SHORTEST_GAP, _DAY = 15, 24 * 60
 
 
 class Section(BaseModel):
@@ -96,11 +99,39 @@ class WarehouseSettings(Section):
         return self
 
 
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
 class ScheduleSettings(Section):
-    at: time = time(6, 30)
+    at: Annotated[tuple[time, ...], BeforeValidator(_listed), Field(min_length=1)] = (time(6, 30),)
+    every_minutes: int | None = None
     settle_seconds: int = Field(default=120, ge=0)
     retries: int = Field(default=3, ge=0, le=10)
     retry_wait_seconds: float = Field(default=60, ge=0)
+
+    @property
+    def times(self) -> list[time]:
+        """Every local time of day at which the job runs, from midnight."""
+        return [time(*divmod(minute, 60)) for minute in self._minutes()]
+
+    def _minutes(self) -> list[int]:
+        minutes = {each.hour * 60 + each.minute for each in self.at}
+        if self.every_minutes:
+            minutes = set(range(min(minutes) % self.every_minutes, _DAY, self.every_minutes))
+        return sorted(minutes)
+
+    @model_validator(mode="after")
+    def _runs_are_apart(self) -> Self:
+        if (step := self.every_minutes) is not None:
+            if step < _SHORTEST_GAP or _DAY % step:
+                raise ValueError(f"every_minutes must be {_SHORTEST_GAP} or more, and divide a day")
+            if len(self.at) > 1:
+                raise ValueError("with every_minutes, give one time in `at` to count from")
+        minutes = self._minutes()
+        if any(b - a < _SHORTEST_GAP for a, b in pairwise([*minutes, minutes[0] + _DAY])):
+            raise ValueError(f"the times in `at` must be {_SHORTEST_GAP} minutes or more apart")
+        return self
 
 
 class AlertSettings(Section):

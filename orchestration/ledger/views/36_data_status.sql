@@ -5,9 +5,10 @@ with shown as (
         settings.is_synthetic,
         settings.has_shifted_dates,
         settings.unlisted_admissions,
-        -- A daily job has missed a day if its data is this old, or if yesterday's time has passed.
+        -- The job has missed a run if its data is this old, or if yesterday's time or the next has passed.
         case when not settings.has_shifted_dates then least(
             runs.as_of + interval '36' hour,
+            settings.next_run_at + interval '20' minute,
             timezone('UTC', timezone(settings.timezone, runs.finished_at_local + interval '1' day))
             + interval '20' minute
         ) end as late_at

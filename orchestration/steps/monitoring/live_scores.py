@@ -1,4 +1,4 @@
-"""Reading scores as they were first shown, for patients that their release was not fitted to."""
+"""Reading the scores that wards saw, for patients that their release was not fitted to."""
 
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -15,16 +15,26 @@ from orchestration.warehouse import Warehouse
 from scoring.release import Release
 
 # Current scores would count a patient once for every run, however many there are in a day.
-IS_MONITORED = (
-    "scores.is_live and scores.kind != 'current' and scores.release_id is not null"
-    " and scores.status != 'not_eligible'"
-)
+IS_MONITORED = """
+    scores.release_id is not null and scores.status != 'not_eligible' and case scores.kind
+        when 'current' then false
+        when 'landmark' then scores.is_live
+        else coalesce(scores.is_timely, scores.is_live)
+    end
+"""
 _FROM = f"""
     from {{ledger}}.score_revisions as scores
     inner join {{marts}}.admission_features as stays on scores.admission_id = stays.admission_id
     where {IS_MONITORED} and scores.release_id = :release and scores.run_id >= :first_run
         and (scores.shadow_of is not null) = :of_shadow
         and scores.prediction_time >= :since and scores.prediction_time < :until
+        -- A frequent run scores an admission before its results are in, so the last try counts.
+        and not exists (
+            select 1 from {{ledger}}.score_revisions as later
+            where later.admission_id = scores.admission_id and later.score_id = scores.score_id
+                and later.revision_id > scores.revision_id and later.run_id >= :first_run
+                and later.is_timely and later.kind not in ('landmark', 'current')
+        )
         and scores.revision_id not in ({FAULTY_REVISIONS})
         and not exists (
             select 1 from {{ledger}}.withdrawn_scores as withdrawn

@@ -2,7 +2,9 @@
 
 import pandas as pd
 
+from orchestration.core.schedule import next_run_at
 from orchestration.core.site import Site
+from orchestration.core.times import now
 from orchestration.ledger.rows import append_rows, discard_unpublished
 from orchestration.ledger.runs import last_publication
 from orchestration.warehouse import Warehouse
@@ -23,6 +25,7 @@ def record_dimensions(site: Site, warehouse: Warehouse, run_id: int, board: pd.D
         is_synthetic=settings.demo,
         has_shifted_dates=settings.input.shifted_dates,
         unlisted_admissions=warehouse.value("select unlisted_admissions from {marts}.run_profile"),
+        next_run_at=next_run_at(settings, now()),
         **settings.board.model_dump(),
     )
     wards = warehouse.read("select ward, hospital, beds from {marts}.ward_beds").to_pandas()

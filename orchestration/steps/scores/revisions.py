@@ -37,6 +37,7 @@ def changes(
     new = both[is_changed & ~(is_gone & (both["status_shown"] == "withdrawn"))]
     revision_id = pd.Series(first_revision_id + np.arange(len(new)), index=new.index)
     prediction_time = new["prediction_time"].fillna(new["prediction_time_shown"])
+    is_timely = ~is_gone[new.index] & ((as_of - prediction_time).abs() <= LIVE_WITHIN)
     revisions = new.assign(
         patient_id=new["patient_id"].fillna(new["patient_id_shown"]),
         prediction_time=prediction_time,
@@ -48,7 +49,8 @@ def changes(
         replaces_id=new["revision_id"],
         revision_id=revision_id,
         score_id=new["score_id"].fillna(revision_id),
-        is_live=new["revision"].isna() & ((as_of - prediction_time).abs() <= LIVE_WITHIN),
+        is_live=new["revision"].isna() & is_timely,
+        is_timely=is_timely,
     )
 
     id_of_row = np.zeros(len(computed), np.int64)

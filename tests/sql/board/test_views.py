@@ -3,6 +3,7 @@
 import csv
 import io
 from datetime import date, datetime, timedelta
+from unittest import mock
 
 import duckdb
 import psycopg
@@ -12,6 +13,7 @@ from orchestration.core.errors import ConfigurationError
 from orchestration.core.site import parse_settings
 from orchestration.core.times import now
 from orchestration.steps.access import writing
+from orchestration.steps.scores import dimensions
 from orchestration.steps.scores.board import validated_releases
 from orchestration.steps.scores.dimensions import record_dimensions
 from orchestration.warehouse import connect
@@ -326,3 +328,11 @@ def test_a_ward_named_as_a_formula_is_exported_as_text(week):
     rows = list(csv.reader(io.StringIO(text.out)))
     assert ["'=1+1", "3"] in rows
     assert [SCRIPT, "-1"] in rows
+
+
+def test_with_hourly_runs_the_data_is_late_once_the_next_is_missed(sites):
+    site = sites.copy(story.built_again)
+    site.edit_settings("# every_minutes = 60", "every_minutes = 60")
+    with mock.patch.object(dimensions, "now", return_value=datetime(2025, 10, 26, 7, 2)):
+        site.run_steps(first="check")
+    assert site.value("select late_at from data_status") == datetime(2025, 10, 26, 7, 50)
