@@ -6,6 +6,7 @@ Run by Superset's Python, with the file and the database's password. Prints its 
 import json
 import sys
 from pathlib import Path
+from threading import Lock
 
 from superset import db, security_manager
 from superset.app import create_app
@@ -27,6 +28,15 @@ with Path(bundle).open("rb") as file:
     answer = client.post("/api/v1/dashboard/import/", data=form)
 assert answer.status_code == 200, answer.text
 
-server = make_server("127.0.0.1", 0, app, threaded=True)
+turn = Lock()
+
+
+def one_at_a_time(*request):
+    """A stock Superset logs each request to SQLite, where a writer that waits too long fails."""
+    with turn:
+        return app(*request)
+
+
+server = make_server("127.0.0.1", 0, one_at_a_time, threaded=True)
 print(f"http://127.0.0.1:{server.port}", flush=True)
 server.serve_forever()

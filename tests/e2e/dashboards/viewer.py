@@ -4,6 +4,8 @@ import os
 from contextlib import contextmanager
 from pathlib import Path
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
+
 from tests.browser import chromium, new_page
 
 # What keeps Superset from reading text as HTML.
@@ -51,7 +53,11 @@ class Viewer:
 
     def charts(self):
         """The rows of each chart in view, by its title. A failed chart fails the test."""
-        self.page.wait_for_function(_SETTLED, polling=300)
+        try:
+            self.page.wait_for_function(_SETTLED, polling=300)
+        except BrowserTimeout:
+            refused = [(each.status, each.url) for each in self._answers if each.status >= 400]
+            raise AssertionError(f"{refused}\n{self.page.inner_text('body')}") from None
         charts = self.page.evaluate(_READ)
         failed = {title: text for title, text in charts.items() if isinstance(text, str)}
         assert not failed, failed

@@ -219,7 +219,11 @@ def test_a_feed_that_the_site_has_never_had_withholds_until_it_comes(new_warehou
     )
 
     def statuses():
-        rows = site.rows("select distinct admission_id, status from scores where kind = 'landmark'")
+        # A site has no release of dynamic_stay until it fits one.
+        rows = site.rows(
+            "select distinct admission_id, status from scores"
+            " where kind = 'landmark' and model != 'dynamic_stay'"
+        )
         return {(row["admission_id"], row["status"]) for row in rows}
 
     site.run_steps(day(2))

@@ -24,7 +24,8 @@ def deliver_stays_without_oxygen(site, names):
 
 
 def statuses(site, name):
-    query = "select status from scores where admission_id = :name and kind = 'landmark'"
+    query = """select status from scores
+        where admission_id = :name and kind = 'landmark' and model != 'dynamic_stay'"""
     return {row["status"] for row in site.rows(query, name=name)}
 
 
