@@ -20,6 +20,7 @@
     {%- for own_table, own_model in var('mapped_from')[table] %}
         {%- do source('mapped', own_table) if own_table else ref(own_model) %}
     {%- endfor %}
+    {%- if table in var('kept_tables') %}{{ keep_by_line(table) }}{% endif %}
     {% for part in var('mapping', {}).get(table, []) %}
         {% if table == 'observations' %}
             {{ mapped_observations(part, loop.index) }}
@@ -47,7 +48,7 @@
             when {{ mapped_mark(part, '_absent') }} is not null then 'absent_from_snapshot'
             when not ({{ mapped_filter(part) }}) then 'filtered_out'
         end as _unused
-    from {{ mapped_origin(part) }}
+    from {{ mapped_origin(part, part.version_column) }}
 {%- endmacro %}
 
 {#
@@ -115,8 +116,8 @@
     {%- else %}{{ mapped_column(part, part.columns.get(name), is_owner) }}{% endif %}
 {%- endmacro %}
 
-{% macro mapped_origin(part) -%}
-    {{ stored('mapped', part.table) if part.table else ref(part.model) }} as origin
+{% macro mapped_origin(part, version_column=none) -%}
+    {{ rows_to_read(stored('mapped', part.table), version_column) if part.table else ref(part.model) }} as origin
 {%- endmacro %}
 
 {# A site's model gives only the rows that stand. #}

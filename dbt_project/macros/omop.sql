@@ -38,3 +38,14 @@
 {% macro omop_care_site_name(site) -%}
     coalesce({{ site }}.care_site_name, {{ site }}.care_site_source_value, {{ site }}.care_site_id)
 {%- endmacro %}
+
+{# The rows of a table to read again. A change to the vocabulary can alter them all. #}
+{% macro omop_rows(table, changed={}, has_versions=true, also_all_after=[]) -%}
+    {% set rows = stored('omop', table) -%}
+    {% set loads = [last_load_of('omop', 'concept')] + also_all_after -%}
+    {{ rows if any_is_new(loads) else rows_to_read(rows, table ~ '_id' if has_versions, changed) }}
+{%- endmacro %}
+
+{% macro omop_rows_of_visits(table, changed={}, has_versions=true, also_all_after=[]) -%}
+    {{ omop_rows(table, dict(changed, visit_occurrence_id=changed_ids('omop_visits')), has_versions, also_all_after) }}
+{%- endmacro %}

@@ -57,8 +57,11 @@
         same_fact as (partition by _row_key, _fault, _unused is null, {{ key }})
 {%- endmacro %}
 
-{# A diagnosis that is recorded again, at a later visit say, has been known since the first time. #}
-{% macro first_recordings(rows) -%}
+{#
+    A diagnosis that is recorded again, at a later visit say, has been known since the first time.
+    `rows` has all the rows of `people`, a query, and their versions under anyone else.
+#}
+{% macro first_recordings(rows, people) -%}
     select
         {{ contract_columns('diagnoses') | join(', ') }}, _load_id, _file_id, _line, _fault,
         case
@@ -70,6 +73,7 @@
             ) > 1 then 'recorded_before'
         end as _unused
     from ({{ with_replaced_versions('diagnoses', rows) }}) as versions
+    where {{ if_reading_changes('patient_id in (' ~ people ~ ')') }}
 {%- endmacro %}
 
 {# A look-up table's own bad lines, as rows of `table`, so that they are reported. #}

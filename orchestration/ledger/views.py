@@ -14,6 +14,7 @@ from pathlib import Path
 import jinja2
 
 from orchestration.ledger.events import event_within
+from orchestration.ledger.terms import join_terms
 from orchestration.warehouse.base import identifier, quoted
 from scoring.registry import MODELS
 
@@ -50,6 +51,7 @@ class View:
 def reporting_views(engine: str = "duckdb") -> list[View]:
     """Render every view, each after those that it reads. This needs no warehouse."""
     names = {"models": MODELS, "engine": engine, "event_within": event_within}
+    names |= {"join_terms": join_terms}
     names |= vars(_JINJA.get_template("views/macros.jinja").module)
 
     def rendered(file: Path) -> str:

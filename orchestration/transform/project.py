@@ -148,6 +148,7 @@ def _graph_variables(site: Site, own: Files) -> dict[str, Any]:
     """Return the variables that parsing needs. Sites that agree on them share a parsed project."""
     source, mapping = source_of(site), mapping_of(site)
     models = {Path(name).stem for name in own if re.fullmatch(r"models/.*\.(sql|py)", name)}
+    origins = mapping.parts if mapping else {}
     return {
         "source": source.dbt_folder,
         "source_has_labels": source.labels_observations,
@@ -159,13 +160,21 @@ def _graph_variables(site: Site, own: Files) -> dict[str, Any]:
         "input_tables": {table.name: table.counted_by for table in tables_of(site)},
         "mapped_from": {
             name: [[part["table"], part["model"]] for part in parts]
-            for name, parts in (mapping.parts if mapping else {}).items()
+            for name, parts in origins.items()
         },
+        # A row that leaves a site's own model gives no sign, so what is made of one is not kept.
+        "kept_tables": [name for name, parts in origins.items() if _are_stored(parts)]
+        if mapping
+        else [table.name for table in CONTRACT if source.keeps_rows or source.is_contract],
         "replaced_tables": [
             table.name for table in CONTRACT if REPLACEMENT_PREFIX + table.name in models
         ],
         "blood_tests": [test["concept"] for test in _blood_tests()],
     }
+
+
+def _are_stored(parts: list[dict[str, Any]]) -> bool:
+    return bool(parts) and all(part["table"] for part in parts)
 
 
 def _input_source(site: Site) -> dict[str, Any]:

@@ -1,5 +1,7 @@
-{# Several models read this, and another source's SQL costs too much to run for each. #}
-{% if not var('source') and 'observations' not in var('replaced_tables') %}{{ config(materialized='view') }}{% endif %}
+{# Several models read this, and SQL that is not kept costs too much to run for each. #}
+{% if 'observations' in var('kept_tables') and 'observations' not in var('replaced_tables') %}
+    {{ config(materialized='view') }}
+{% endif %}
 
 with source as (
     select

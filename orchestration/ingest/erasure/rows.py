@@ -119,9 +119,11 @@ def _remove_reports(site: Site, warehouse: Warehouse) -> None:
 def _erase_staging(warehouse: Warehouse) -> None:
     """Delete the patient's staged rows, and empty the tables with no ids until the rebuild."""
     seeds = _packaged("seeds/**/*.csv")
+    # A source's own models may name the patient in any column, or under an earlier id.
+    of_sources = _packaged("models/sources/**/*.sql") - _packaged("models/sources/derived/*.sql")
     for name, columns in warehouse.columns_by_table("{staging}").items():
         if name not in seeds:
-            where = _is_erased(columns) or "true"
+            where = "true" if name in of_sources else _is_erased(columns) or "true"
             warehouse.execute(f"delete from {relation('{staging}', name)} where {where}")
 
 

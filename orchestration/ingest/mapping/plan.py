@@ -55,6 +55,7 @@ def read_plan(site: Site) -> MappingPlan:
             parts[contract.name].append(origin.select(part, contract))
     for selected in (each for of_table in parts.values() for each in of_table if each["table"]):
         selected["row_key"] = origins[selected["table"]].key
+        selected["version_column"] = origins[selected["table"]].indexed_key
     stored = {name: origin for name, origin in origins.items() if origin.is_stored}
     return MappingPlan(
         tuple(origin.stored(mapping) for origin in stored.values()),
@@ -123,6 +124,12 @@ class _MappedTable:
         return self._with("declared_key") or self._with("key") or self._with("code")
 
     @property
+    def indexed_key(self) -> str | None:
+        """A column of the key by which a row's other versions are quick to find."""
+        owners = [name for name in self._with("owner") if name in self.key]
+        return next(iter(self._with("declared_key") or owners or self.key), None)
+
+    @property
     def is_stored(self) -> bool:
         """Whether a load stores it. A table that only gives labels is not stored."""
         return bool(self._feeds or self._table.columns)
@@ -141,6 +148,7 @@ class _MappedTable:
             "table": self._name,
             "model": part.model,
             "row_key": [],
+            "version_column": None,
             "has_row_id": bool(self._table.key),
             "columns": {
                 name: self._column(column, name, contract) for name, column in part.columns.items()

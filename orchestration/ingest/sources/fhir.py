@@ -12,6 +12,7 @@ from orchestration.ingest import limits
 from orchestration.ingest.input_table import InputTable, names, plain_name
 from orchestration.ingest.sources.source import Source
 
+_LINKS = ("encounter_id", "medication_id", "parent_id", "part", "result_id")
 _TYPE = re.compile(rb'"resourceType"\s*:\s*"(\w+)"')
 
 
@@ -29,7 +30,8 @@ def _fhir(name: str, columns: str, **rest: Any) -> InputTable:
         patient_ids=("id" if name == "patient" else "patient_id",),
         admission_ids=("id" if name == "encounter" else "encounter_id",),
         lists_admissions=name == "encounter",
-        **({"lookups": ("id",)} | rest),
+        lookups=("id", *(column for column in own if column in _LINKS)),
+        **rest,
     )
 
 
@@ -55,7 +57,6 @@ _TABLES = (
         "observation",
         "part result_id patient_id encounter_id status loinc local_code label value value_code"
         " unit specimen no_value_because observed_at issued_at",
-        lookups=("id", "result_id"),
         has_parts=True,
         holds_observations=True,
         must_exist=True,
@@ -100,6 +101,7 @@ FHIR = Source(
     "fhir",
     _TABLES,
     dbt_folder="fhir",
+    keeps_rows=True,
     formats=(".ndjson",),
     table_by_content=_resource_table,
     missing_file_cure="Add a file of that resource that ends in .ndjson or .ndjson.gz",
@@ -113,5 +115,5 @@ FHIR = Source(
         select labels as kind, count(distinct id) as stays,
             count(distinct id) filter (where id = admission_id) as admissions
         from {raw}.fhir_encounter inner join {staging}.fhir_encounters using (id)
-        where part is null group by kind""",
+        where part is null and took_place is not null group by kind""",
 )

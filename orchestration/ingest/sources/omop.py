@@ -14,7 +14,7 @@ def _omop(name: str, required: str, optional: str, **rest: Any) -> InputTable:
     columns = names(f"{required} {optional}")
     settings: dict[str, Any] = {
         "owner": "person_id" if "person_id" in columns else columns[0],
-        "lookups": columns[:1],
+        "lookups": tuple(each for each in columns if each in (columns[0], "visit_occurrence_id")),
         "absence": ABSENT,
     }
     return InputTable(
@@ -123,6 +123,7 @@ OMOP = Source(
     "omop",
     _TABLES,
     dbt_folder="omop",
+    keeps_rows=True,
     example_terms="9201, 262",
     # A number is a concept's id, and text is a source value.
     number_term_prefix="concept:",
@@ -130,8 +131,7 @@ OMOP = Source(
     needs_inspection=True,
     labels_observations=True,
     visit_kinds_sql="""
-        select visit_concept_id as kind, count(*) as stays,
-            count(omop_admissions.visit_occurrence_id) as admissions
+        select visit_concept_id as kind, count(*) as stays, count(admission_id) as admissions
         from {raw}.omop_visit_occurrence
-        left join {staging}.omop_admissions using (visit_occurrence_id) group by kind""",
+        left join {staging}.omop_visits on id = visit_occurrence_id group by kind""",
 )

@@ -22,6 +22,8 @@ class Source:
     FOLDER__TABLE, one for each of the contract's tables. None if its tables are the contract's."""
     has_mapping: bool = False
     """Whether the site describes the tables itself, in mapping.toml."""
+    keeps_rows: bool = False
+    """Whether its models are kept from run to run, by the macros of kept.sql."""
 
     formats: tuple[str, ...] = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
     table_by_content: Callable[[Path, str], InputTable | None] | None = None

@@ -1,14 +1,16 @@
 select
-    history.admission_id,
-    history.model,
-    history.kind,
-    history.prediction_time,
-    history.revision,
-    history.run_id,
+    revisions.admission_id,
+    revisions.model,
+    revisions.kind,
+    revisions.prediction_time,
+    revisions.revision,
+    revisions.run_id,
     terms.term,
     terms.value,
     terms.contribution,
-    history.score_id,
-    history.revision_id
-from {ledger}.score_terms as terms
-inner join {reporting}.score_history as history on terms.revision_id = history.revision_id
+    revisions.score_id,
+    revisions.revision_id
+from {ledger}.score_revisions as revisions
+{{ join_published("revisions") }}
+{{ join_terms("revisions") }}
+where revisions.shadow_of is null

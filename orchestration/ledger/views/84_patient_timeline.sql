@@ -16,9 +16,11 @@ select
     ) as {{ sign }}{{ "," if not loop.last }}
     {% endfor %}
 from {reporting}.scores as scores
-left join {ledger}.score_terms as terms
-    on case when scores.model in ('news2', 'dynamic_stay') and scores.status != 'withheld' then scores.revision_id end
-        = terms.revision_id
+left join {ledger}.score_revisions as revisions
+    on scores.admission_id = revisions.admission_id
+        and case when scores.model in ('news2', 'dynamic_stay') and scores.status != 'withheld' then scores.revision_id end
+        = revisions.revision_id
+{{ join_terms("revisions", "left") }}
         and terms.term in ({% for sign in signs %}'{{ sign }}', '{{ latest(sign) }}'{{ ", " if not loop.last }}{% endfor %})
 where scores.kind in ('landmark', 'current') and {{ is_on_show("scores") }}
 group by scores.admission_id, scores.admission_key, scores.prediction_time, scores.prediction_time_local

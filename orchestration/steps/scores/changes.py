@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pandas as pd
 
+from orchestration.ledger.terms import join_terms
 from orchestration.steps.scores.discredited import FAULTY_REVISIONS
 from orchestration.warehouse import Warehouse
 from scoring.board.trend import LOOK_BACK, a_day_before
@@ -18,7 +19,8 @@ def read_recent_scores(warehouse: Warehouse, as_of: datetime) -> pd.DataFrame:
     return warehouse.read(
         f"""
         select admission_id, model, kind, prediction_time, revision_id, release_id, risk,
-            linear_predictor, coalesce(linear_predictor, points) as total
+            linear_predictor, coalesce(linear_predictor, points) as total,
+            coalesce(terms_base_id, revision_id) as first_id
         from (
             select *, max(revision_id) over (partition by score_id) as newest_id
             from {{ledger}}.score_revisions
@@ -57,16 +59,23 @@ def read_changes(warehouse: Warehouse, recent: pd.DataFrame, as_of: datetime) ->
 
 def _changed_terms(warehouse: Warehouse, pairs: pd.DataFrame) -> dict[int, list[Change]]:
     ids = pairs[["revision_id", "revision_id_before"]].to_numpy()
-    terms = f"(select * from {{ledger}}.score_terms where revision_id >= {ids.min()})"
+    first_id = pairs[["first_id", "first_id_before"]].to_numpy().min()
     changes = defaultdict(list)
     for row in warehouse.execute(
         f"""
+        with paired as (
+            select revisions.revision_id, terms.term, terms.value, terms.contribution
+            from {{ledger}}.score_revisions as revisions
+            {join_terms("revisions", first_id=first_id)}
+            where revisions.revision_id >= {ids.min()}
+                and revisions.revision_id in ({", ".join(map(str, ids.ravel()))})
+        )
         select pairs.later_id, later.term, earlier.value as earlier, later.value as later,
             later.contribution - earlier.contribution as effect
         from (values {", ".join(f"({later}, {earlier})" for later, earlier in ids)})
             as pairs (later_id, earlier_id)
-        inner join {terms} as later on later.revision_id = pairs.later_id
-        inner join {terms} as earlier
+        inner join paired as later on later.revision_id = pairs.later_id
+        inner join paired as earlier
             on earlier.revision_id = pairs.earlier_id and earlier.term = later.term
         where abs(later.contribution - earlier.contribution) >= {SMALLEST_EFFECT}
             or later.term = '{INTERCEPT}'

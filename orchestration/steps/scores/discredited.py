@@ -16,6 +16,7 @@ from orchestration.ingest.sources import source_of
 from orchestration.ingest.store import raw_relation
 from orchestration.ingest.tables import is_incremental, tables_of
 from orchestration.ledger.rows import append_rows
+from orchestration.ledger.terms import join_terms
 from orchestration.steps.scores.batches import Batch
 from orchestration.warehouse import Warehouse
 from scoring.board.takedowns import Takedown
@@ -154,7 +155,10 @@ def _current_scores_reached(
 ) -> Iterator[pd.DataFrame]:
     """Yield the earlier current scores that a fault reaches. No revision will replace them."""
     earlier = batch.read(
-        ["admission_id", "model", "release_id", "prediction_time", "revision_id", "shadow_of"],
+        [
+            *("admission_id", "model", "release_id", "prediction_time", "revision_id", "shadow_of"),
+            "coalesce(terms_base_id, revision_id) as first_id",
+        ],
         "{ledger}.score_revisions",
         "kind = 'current' and status in ('scored', 'rank_only')"
         " and prediction_time >= :since and prediction_time < :as_of"
@@ -167,9 +171,10 @@ def _current_scores_reached(
         return
     ids = earlier["revision_id"]
     recorded = batch.warehouse.read(
-        "select revision_id, term from {ledger}.score_terms"
-        " where value is not null and revision_id between :first and :last"
-        f" and revision_id in ({batch.query(['revision_id'], '{ledger}.score_revisions')})",
+        "select revisions.revision_id, terms.term from {ledger}.score_revisions as revisions"
+        + join_terms("revisions", first_id=earlier["first_id"].min())
+        + " where terms.value is not null and revisions.kind = 'current'"
+        f" and revisions.revision_id between :first and :last and {batch.condition}",
         first=int(ids.min()),
         last=int(ids.max()),
     ).to_pandas()

@@ -1,7 +1,7 @@
 """A run's scores, written to the ledger, where no reader sees them until the run publishes."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pandas as pd
 
@@ -19,6 +19,7 @@ from orchestration.steps.scores.batches import Batch, plan_batches
 from orchestration.steps.scores.discredited import mark_faulty_scores
 from orchestration.steps.scores.revisions import SHOWN_COLUMNS, changes
 from orchestration.steps.scores.shadows import shadow_scores
+from orchestration.steps.scores.shared_terms import share_terms
 from orchestration.warehouse import Warehouse
 from scoring.apply import Scores, columns_needed, score
 from scoring.faults import Fault
@@ -27,6 +28,8 @@ from scoring.registry import MODELS, POINTS_SCORES
 _BATCH_TABLES = ("score_revisions", "admission_outcomes", "faulty_scores")
 _RUN_TABLES = (*_BATCH_TABLES, *board.TABLES)
 _REVISIONS_THAT_OUTDATE_STATISTICS = 50_000
+# A daily run's scores share too few terms with yesterday's to be worth comparing.
+_OLDEST_BASE = timedelta(hours=13)
 # A revision's id is its run's id times this, plus its place in the run. It fits a double exactly.
 REVISIONS_PER_RUN = 10**10
 
@@ -98,6 +101,14 @@ def score_batch(
     shadow_of, in_shadow = shown.pop("shadow_of"), shadows(warehouse)
     results = [each.result for each in applied] or [_no_scores()]
     revisions, terms = changes(results, shown[shadow_of.isna()], as_of, ids.start)
+    bases = batch.read(
+        ["admission_id", "model", "revision_id"],
+        "{ledger}.score_revisions",
+        "kind = 'current' and status in ('scored', 'rank_only') and shadow_of is null"
+        " and terms_base_id is null and prediction_time > :since",
+        since=as_of - _OLDEST_BASE,
+    )
+    revisions, terms = share_terms(warehouse, revisions, terms, bases)
     for release in in_shadow:
         results = shadow_scores(site, batch, release, as_of, absent, exposures) or [_no_scores()]
         stored = shown[shadow_of == release.release_id]

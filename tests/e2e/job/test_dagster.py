@@ -105,7 +105,7 @@ def test_each_view_has_its_own_parents_and_description(site):
         return {key.to_user_string() for key in node.parent_keys}
 
     assert parents("discharge_review") == {"reporting/ward_board"}
-    assert parents("score_inputs") == {"ledger/scores", "reporting/score_history"}
+    assert parents("score_inputs") == {"ledger/scores"}
     assert parents("quality_results") == {"marts/run_profile"}
     assert "ledger/bed_forecast" in parents("bed_forecast")
     assert "ledger/scores" in parents("ward_board_history") & parents("ward_summary")

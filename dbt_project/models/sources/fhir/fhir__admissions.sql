@@ -1,5 +1,4 @@
-{# Many models read this, and its windows make each of them work through every row. #}
-{{ config(materialized='table') }}
+{{ keep_by_line('admissions') }}
 
 {% set first_death_load -%}(
     select min(dead._load_id) from {{ stored('fhir', 'patient') }} as dead
@@ -9,12 +8,29 @@
 {% set is_unclassed = 'standing.took_place and standing.admission_id is null and standing.encounter_class is null' %}
 {% set is_under_way = "lower(encounters.status) in ('arrived', 'triaged', 'in-progress', 'onleave', 'on-hold')" %}
 
-with arrivals as (
+-- A change to an encounter can move the arrival of one that it is, or was, a part of.
+with changed as ({{ changed_ids('fhir_encounters') }}),
+
+with_parents as ({{ with_linked('changed', 'encounter', 'id', 'parent_id') }}),
+
+with_grandparents as ({{ with_linked('with_parents', 'encounter', 'id', 'parent_id') }}),
+
+to_read as (
+    select * from {{ fhir_rows(
+        'encounter',
+        {'id': 'select id from with_grandparents', 'patient_id': new_values('fhir', 'patient', 'id')},
+        also_all_after=[first_death_load]
+    ) }} as encounters
+),
+
+arrivals as (
     select
         admission_id,
         min({{ read_time('started_at') }}) as arrived_at
     from {{ ref('fhir_encounters') }}
-    where is_emergency and took_place and id != admission_id
+    where
+        is_emergency and took_place and id != admission_id
+        and {{ if_reading_changes('admission_id in (select id from to_read)') }}
     group by admission_id
 ),
 
@@ -67,7 +83,7 @@ encounters as (
             when standing.admission_id is null then 'not_an_admission'
             when standing.admission_id != encounters.id then 'part_of_an_admission'
         end as _unused
-    from {{ stored('fhir', 'encounter') }} as encounters
+    from to_read as encounters
     left join {{ ref('fhir_encounters') }} as standing on encounters.id = standing.id
     left join arrivals on encounters.id = arrivals.admission_id
     left join {{ current_rows('fhir', 'patient', ['id'], may_be_absent=false) }} as patients

@@ -1,3 +1,7 @@
+{{ keep_by_line('diagnoses') }}
+
+{% set people = 'select patient_id from ' ~ fhir_rows_of_encounters('condition') ~ ' as touched' %}
+
 with coded as (
     select
         conditions.patient_id,
@@ -10,7 +14,7 @@ with coded as (
         conditions._line,
         conditions._fault,
         coalesce(conditions.icd_10, {{ meaning_among('fhir', 'conditions.labels', ['U07.1']) }}) as code
-    from {{ stored('fhir', 'condition') }} as conditions
+    from {{ fhir_rows('condition', {'patient_id': people}) }} as conditions
     left join {{ ref('fhir_encounters') }} as encounters on conditions.encounter_id = encounters.id
 ),
 
@@ -24,4 +28,4 @@ judged as (
     from coded
 )
 
-{{ first_recordings('judged') }}
+{{ first_recordings('judged', people) }}

@@ -1,3 +1,5 @@
+{{ keep_by_line('interventions') }}
+
 with procedures as (
     select
         procedures.patient_id,
@@ -15,7 +17,7 @@ with procedures as (
             {{ meaning_among('fhir', 'procedures.labels', intervention_kinds()) }},
             {{ meaning_of('intervention', 'procedures.labels') }}
         ) as kind
-    from {{ stored('fhir', 'procedure') }} as procedures
+    from {{ fhir_rows_of_encounters('procedure') }} as procedures
     left join {{ ref('fhir_encounters') }} as encounters on procedures.encounter_id = encounters.id
 ),
 

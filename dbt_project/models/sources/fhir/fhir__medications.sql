@@ -1,3 +1,5 @@
+{{ keep_by_line('medications') }}
+
 with administrations as (
     select
         given.dose,
@@ -21,7 +23,9 @@ with administrations as (
             when encounters.admission_id is null then 'no_admission'
             when coalesce(given.name, products.name) is null then 'drug_not_named'
         end as _unused
-    from {{ stored('fhir', 'medication_administration') }} as given
+    from {{ fhir_rows_of_encounters(
+        'medication_administration', {'medication_id': new_values('fhir', 'medication', 'id')}
+    ) }} as given
     left join {{ ref('fhir_encounters') }} as encounters on given.encounter_id = encounters.id
     left join {{ current_rows('fhir', 'medication', ['id'], may_be_absent=false) }} as products
         on given.medication_id = products.id

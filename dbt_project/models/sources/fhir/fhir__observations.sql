@@ -1,4 +1,7 @@
+{{ keep_by_line('observations') }}
+
 {% set results = stored('fhir', 'observation') %}
+{% set to_read = fhir_rows_of_encounters('observation', version_column=none) %}
 {% set withdrawn = "('cancelled', 'entered-in-error')" %}
 {% set code = 'coalesce(by_local.code, by_loinc.code, standard.code, other_standard.code, by_name.concept, by_label.concept)' %}
 
@@ -35,7 +38,7 @@ select
         when results.no_value_because is not null then results.no_value_because
         when {{ code }} is null and results.loinc is not null then 'concept_not_needed'
     end as _unused
-from {{ results }} as results
+from {{ to_read }} as results
 left join {{ ref('fhir_encounters') }} as encounters on results.encounter_id = encounters.id
 left join {{ source('raw', 'site_codes') }} as by_local on lower(results.local_code) = lower(by_local.code)
 left join {{ source('raw', 'site_codes') }} as by_loinc on results.loinc = by_loinc.code
@@ -69,7 +72,7 @@ select distinct
     later._line,
     {{ no_text() }} as _fault,
     {{ no_text() }} as _unused
-from {{ results }} as later
+from {{ to_read }} as later
 inner join {{ results }} as earlier
     on later.id = earlier.id and (later._file_id, later._line) > (earlier._file_id, earlier._line)
 where

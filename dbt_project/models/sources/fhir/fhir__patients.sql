@@ -1,10 +1,24 @@
--- A part of a Patient is the id of a record that it `replaces`.
-with versions as (
+{{ keep_by_line('patients') }}
+{% set is_read = if_reading_changes('versions.id in (select id from to_read)') %}
+
+-- A part of a Patient is the id of a record that it `replaces`. A change to either bears on both.
+with fresh as ({{ new_values('fhir', 'patient', 'id') }}),
+
+{% for name, ids in {'to_read': 'fresh', 'related': 'to_read'}.items() %}
+    {{ name }} as (
+        {{ with_linked(ids, 'patient', 'id', 'part') }}
+        union
+        {{ with_linked(ids, 'patient', 'part', 'id') }}
+    ),
+{% endfor %}
+
+versions as (
     select
         *,
         _file_id = max(_file_id) over same_resource as is_current,
         max(_load_id) over same_resource as last_load_id
     from {{ stored('fhir', 'patient') }} as versions
+    where {{ if_reading_changes('id in (select id from related)') }}
     window same_resource as (partition by id)
 ),
 
@@ -38,7 +52,7 @@ patients as (
         {{ no_text() }} as _unused
     from versions
     left join replaced on versions.id = replaced.id
-    where versions.part is null
+    where versions.part is null and {{ is_read }}
 
     union all
 
@@ -58,7 +72,7 @@ patients as (
         case when not versions.is_current or own.id is not null then 'replaced' end as _unused
     from versions
     left join exported as own on versions.part = own.id
-    where versions.part != ''
+    where versions.part != '' and {{ is_read }}
 )
 
 {{ with_replaced_versions('patients', 'patients') }}

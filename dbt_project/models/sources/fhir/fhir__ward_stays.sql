@@ -1,3 +1,5 @@
+{{ keep_by_line('ward_stays') }}
+
 with stays as (
     select
         stays.started_at,
@@ -22,7 +24,7 @@ with stays as (
                 then 'did_not_take_place'
             when encounters.admission_id is null then 'no_admission'
         end as _unused
-    from {{ stored('fhir', 'encounter') }} as stays
+    from {{ fhir_rows('encounter', {'id': changed_ids('fhir_encounters')}) }} as stays
     left join {{ ref('fhir_encounters') }} as encounters on stays.id = encounters.id
     left join {{ ref('fhir_places') }} as places on stays.location_id = places.id
     where stays._fault is null

@@ -2,9 +2,9 @@ models:
   - name: omop_terms
     description: >
       One row per term and meaning, standard or the site's own.
-  - name: omop_admissions
+  - name: omop_visits
     description: >
-      One row for each visit that is now an admission, for other tables to join.
+      One row for each visit, with its id again as `admission_id` if it is now an admission.
   - name: omop__patients
     description: >
       The contract's patients, one row for each version of a person.

@@ -1,5 +1,4 @@
-{# Many models read this, and its windows make each of them work through every row. #}
-{{ config(materialized='table') }}
+{{ keep_by_line('admissions') }}
 
 {% set destination = 'coalesce(visits.discharged_to_concept_id, visits.discharge_to_concept_id)' %}
 {% set destination_value = 'coalesce(visits.discharged_to_source_value, visits.discharge_to_source_value)' %}
@@ -18,7 +17,11 @@ classed as (
     select
         visits.*,
         {{ omop_visit_class('visits') }} as visit_class
-    from {{ stored('omop', 'visit_occurrence') }} as visits
+    from {{ omop_rows(
+        'visit_occurrence',
+        {'person_id': new_values('omop', 'death', 'person_id')},
+        also_all_after=[first_death_load, last_load_of('omop', 'care_site')]
+    ) }} as visits
 ),
 
 visits as (
@@ -70,4 +73,4 @@ visits as (
 
 union all
 
-{{ bad_lines_as('admissions', stored('omop', 'death')) }}
+{{ bad_lines_as('admissions', rows_to_read(stored('omop', 'death'))) }}

@@ -1,10 +1,13 @@
+{{ keep_by_line('diagnoses') }}
+
+{% set people = 'select person_id from ' ~ omop_rows_of_visits('condition_occurrence') ~ ' as touched' %}
 {% set started_at = omop_time('conditions.condition_start') %}
 {% set icd_shape = '^([A-Z][0-9][0-9A-Z][.]?[0-9A-Z]{0,4}|E?[0-9]{3}[.]?[0-9]{0,2})$' %}
 
 with coded as (
     select
         conditions.person_id as patient_id,
-        admissions.visit_occurrence_id as admission_id,
+        admissions.admission_id,
         conditions.condition_occurrence_id as _row_key,
         conditions._load_id,
         conditions._file_id,
@@ -26,14 +29,14 @@ with coded as (
         case
             when conditions.available_at is not null then conditions.available_at
             when
-                admissions.visit_occurrence_id is null
+                admissions.admission_id is null
                 or conditions.condition_status_concept_id = '32890'
                 or conditions.condition_type_concept_id = '32840'
                 then {{ started_at }}
         end as recorded_at
-    from {{ stored('omop', 'condition_occurrence') }} as conditions
-    left join {{ ref('omop_admissions') }} as admissions
-        on conditions.visit_occurrence_id = admissions.visit_occurrence_id
+    from {{ omop_rows('condition_occurrence', {'person_id': people}) }} as conditions
+    left join {{ ref('omop_visits') }} as admissions
+        on conditions.visit_occurrence_id = admissions.admission_id
     left join {{ ref('omop_concepts') }} as standard on conditions.condition_concept_id = standard.concept_id
     left join {{ omop_concepts() }} as vocabulary on conditions.condition_source_concept_id = vocabulary.concept_id
 ),
@@ -45,4 +48,4 @@ judged as (
     from coded
 )
 
-{{ first_recordings('judged') }}
+{{ first_recordings('judged', people) }}

@@ -1,7 +1,9 @@
+{{ keep_by_line('interventions') }}
+
 with procedures as (
     select
         procedures.person_id as patient_id,
-        admissions.visit_occurrence_id as admission_id,
+        admissions.admission_id,
         procedures.procedure_occurrence_id as _row_key,
         procedures._load_id,
         procedures._file_id,
@@ -19,9 +21,9 @@ with procedures as (
         ) as kind,
         {{ omop_time('procedures.procedure') }} as started_at,
         {{ omop_time('procedures.procedure_end') }} as ended_at
-    from {{ stored('omop', 'procedure_occurrence') }} as procedures
-    left join {{ ref('omop_admissions') }} as admissions
-        on procedures.visit_occurrence_id = admissions.visit_occurrence_id
+    from {{ omop_rows_of_visits('procedure_occurrence') }} as procedures
+    left join {{ ref('omop_visits') }} as admissions
+        on procedures.visit_occurrence_id = admissions.admission_id
 ),
 
 judged as (

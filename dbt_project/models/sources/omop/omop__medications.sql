@@ -1,7 +1,9 @@
+{{ keep_by_line('medications') }}
+
 with named as (
     select
         exposures.*,
-        admissions.visit_occurrence_id is not null as is_admitted,
+        admissions.admission_id is not null as is_admitted,
         'type:' || nullif(exposures.drug_type_concept_id, '0') as record_type,
         -- An ingredient's name does not tell a cream from a tablet, which the source's may.
         case
@@ -13,9 +15,9 @@ with named as (
         -- A concept that is neither in the seed nor in the vocabulary may be a product too.
         standard.reads_as is null and coalesce(exposures.drug_concept_id, '0') != '0'
         and coalesce({{ matches('vocabulary.concept_name', '[0-9]') }}, true) as is_product
-    from {{ stored('omop', 'drug_exposure') }} as exposures
-    left join {{ ref('omop_admissions') }} as admissions
-        on exposures.visit_occurrence_id = admissions.visit_occurrence_id
+    from {{ omop_rows_of_visits('drug_exposure') }} as exposures
+    left join {{ ref('omop_visits') }} as admissions
+        on exposures.visit_occurrence_id = admissions.admission_id
     left join {{ ref('omop_concepts') }} as standard on exposures.drug_concept_id = standard.concept_id
     left join {{ omop_concepts() }} as vocabulary on nullif(exposures.drug_concept_id, '0') = vocabulary.concept_id
     left join {{ ref('omop_concepts') }} as routes on exposures.route_concept_id = routes.concept_id

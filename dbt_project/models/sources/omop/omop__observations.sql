@@ -1,3 +1,5 @@
+{{ keep_by_line('observations') }}
+
 {% for table in ['measurement', 'observation'] %}
     {% set is_measurement = table == 'measurement' %}
     {% set concept_id = 'results.' ~ table ~ '_concept_id' %}
@@ -41,7 +43,7 @@
         {% else %}
             {{ observed_at }} as observed_at,
         {% endif %}
-        admissions.visit_occurrence_id as admission_id,
+        admissions.admission_id,
         -- The number may have been converted, so a source unit counts only where no standard one is set.
         case
             when coalesce(results.unit_concept_id, '0') = '0' then results.unit_source_value
@@ -61,9 +63,9 @@
             when results._fault is null and {{ code }} is null {{ 'and not ' ~ is_unmapped if is_measurement }}
                 then 'concept_not_needed'
         end as _unused
-    from {{ stored('omop', table) }} as results
-    left join {{ ref('omop_admissions') }} as admissions
-        on results.visit_occurrence_id = admissions.visit_occurrence_id
+    from {{ omop_rows_of_visits(table, has_versions=false) }} as results
+    left join {{ ref('omop_visits') }} as admissions
+        on results.visit_occurrence_id = admissions.admission_id
     left join {{ source('raw', 'site_codes') }} as by_value
         on lower({{ source_value }}) = lower(by_value.code)
     left join {{ source('raw', 'site_codes') }} as by_id on nullif({{ concept_id }}, '0') = by_id.code

@@ -1,3 +1,5 @@
+{{ keep_by_line('patients') }}
+
 {% set month = "coalesce(people.month_of_birth, '7')" %}
 {% set day = "coalesce(people.day_of_birth, case when people.month_of_birth is null then '1' else '15' end)" %}
 
@@ -19,7 +21,7 @@ with patients as (
         coalesce(sexes.reads_as, people.gender_source_value) as sex,
         coalesce(races.reads_as, people.race_source_value) as ethnicity,
         case {{ omop_absence('people') }} end as _unused
-    from {{ stored('omop', 'person') }} as people
+    from {{ omop_rows('person') }} as people
     left join {{ ref('omop_concepts') }} as sexes on people.gender_concept_id = sexes.concept_id
     left join {{ ref('omop_concepts') }} as races on people.race_concept_id = races.concept_id
 )

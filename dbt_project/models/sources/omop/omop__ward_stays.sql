@@ -1,3 +1,5 @@
+{{ keep_by_line('ward_stays') }}
+
 {% set ward = "coalesce(" ~ omop_care_site_name('sites') ~ ", details.care_site_id, 'Ward not recorded')" %}
 {% set labels = omop_labels('details.visit_detail_concept_id', 'details.visit_detail_source_value') %}
 
@@ -28,11 +30,11 @@ with stays as (
         {{ no_text() }} as status,
         case
             {{ omop_absence('details') }}
-            when admissions.visit_occurrence_id is null then 'no_admission'
+            when admissions.admission_id is null then 'no_admission'
         end as _unused
-    from {{ stored('omop', 'visit_detail') }} as details
-    left join {{ ref('omop_admissions') }} as admissions
-        on details.visit_occurrence_id = admissions.visit_occurrence_id
+    from {{ omop_rows_of_visits('visit_detail', also_all_after=[last_load_of('omop', 'care_site')]) }} as details
+    left join {{ ref('omop_visits') }} as admissions
+        on details.visit_occurrence_id = admissions.admission_id
     left join {{ omop_care_sites() }} as sites on details.care_site_id = sites.care_site_id
 )
 

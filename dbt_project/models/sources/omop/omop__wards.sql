@@ -13,8 +13,8 @@ with sites as (
             when
                 not exists (
                     select 1 from {{ stored('omop', 'visit_detail') }} as details
-                    inner join {{ ref('omop_admissions') }} as admissions
-                        on details.visit_occurrence_id = admissions.visit_occurrence_id
+                    inner join {{ ref('omop_visits') }} as admissions
+                        on details.visit_occurrence_id = admissions.admission_id
                     where details.care_site_id = sites.care_site_id
                 )
                 then 'not_a_ward'
