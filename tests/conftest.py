@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from orchestration.cli import GC_THRESHOLDS
+from orchestration.core.memory import GC_THRESHOLDS
 from tests.postgres_server import PostgresServer
 
 TESTS = Path(__file__).parent

@@ -13,9 +13,7 @@ from pathlib import Path
 import click
 
 from orchestration.core.errors import WardcastError
-
-# dbt and Dagster keep millions of objects, which the collector would walk again and again.
-GC_THRESHOLDS = (200_000, 20, 100)
+from orchestration.core.memory import GC_THRESHOLDS
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})

@@ -24,7 +24,7 @@ from orchestration.core.text import progress
     envvar="WARDCAST_DASHBOARDS_URL",
     show_envvar=True,
     metavar="URL",
-    help="A PostgreSQL account for the dashboards, with its password in "
+    help="A PostgreSQL or Trino account for the dashboards, with its password in "
     "WARDCAST_DASHBOARDS_PASSWORD. Default: the job's.",
 )
 @click.option(

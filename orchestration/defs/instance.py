@@ -2,12 +2,14 @@
 
 import json
 import os
-import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
+from filelock import FileLock, Timeout
 from sqlalchemy.engine import make_url
 from sqlalchemy.exc import ArgumentError
 
@@ -17,7 +19,6 @@ from orchestration.defs.names import QUEUE_TAG
 
 URL_VARIABLE = "WARDCAST_DAGSTER_URL"
 PASSWORD_VARIABLE = "WARDCAST_DAGSTER_PASSWORD"
-_CODE_SERVER_TAG = ".dagster/grpc_info"
 _SETTINGS = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
@@ -31,6 +32,7 @@ _SETTINGS = {
     },
     # A run that hangs must not hold that turn for ever.
     "run_monitoring": {"enabled": True, "max_runtime_seconds": 12 * 3600},
+    "run_launcher": {"module": "orchestration.defs.launcher", "class": "StandbyLauncher"},
     "run_retries": {"enabled": True},
 }
 
@@ -57,11 +59,19 @@ def open_instance(home: Path) -> dg.DagsterInstance:
 def fail_abandoned_runs(instance: dg.DagsterInstance) -> None:
     """Dagster would queue new runs behind one that died with its machine."""
     for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])):
-        path = json.loads(run.tags.get(_CODE_SERVER_TAG, "{}")).get("socket")
-        # The server that launched a run stays up until the run has ended.
-        with socket.socket(socket.AF_UNIX) as probe:
-            if not path or probe.connect_ex(path) != 0:
-                instance.report_run_failed(run, "The run's process had gone when Dagster started.")
+        with suppress(Timeout), process_lock(instance, run.run_id):
+            instance.report_run_failed(run, "The run's process had gone when Dagster started.")
+
+
+@contextmanager
+def process_lock(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
+    """Held by a run's process while it lives."""
+    path = Path(instance.root_directory, f"{run_id}.lock")
+    with FileLock(path, timeout=0):
+        try:
+            yield
+        finally:
+            path.unlink(missing_ok=True)
 
 
 def _storage() -> dict[str, Any]:

@@ -5,6 +5,7 @@ segment holds one table's rows for a range of runs. A run writes its own rows an
 newest segments when they rival the one before, so their number grows with the log of history.
 """
 
+import hashlib
 import json
 import shutil
 import time
@@ -16,7 +17,7 @@ import duckdb
 
 from orchestration.core.site import Site
 from orchestration.ledger.runs import marts_are_published
-from orchestration.ledger.views import create_views
+from orchestration.ledger.views import create_views, views_digest
 from orchestration.warehouse.base import Warehouse, quoted, with_schemas
 from orchestration.warehouse.embedded.reader import DATA_FOLDER_VARIABLE, own_reader_file
 
@@ -49,6 +50,8 @@ class Contents:
     """When `last_run` ended. It changes if that run is resumed, and so do that run's rows."""
     marts_run: int = 0
     format: int = 0
+    digest: str = ""
+    """Of the reader file, and of all that its reporting views were made from."""
 
     @property
     def files(self) -> set[str]:
@@ -195,6 +198,9 @@ def _tables(warehouse: Warehouse, schema: str) -> dict[str, dict[str, str]]:
 
 def _write_reader_file(site: Site, folder: Path, contents: Contents) -> None:
     draft = folder / f"{uuid.uuid4().hex}.draft"
+    # Making and describing the reporting views takes longer than all the rest.
+    if keeps_views := own_reader_file(site).exists() and contents.digest == _digest(site, contents):
+        shutil.copyfile(own_reader_file(site), draft)
     with duckdb.connect(draft) as reader:
 
         def execute(sql: str) -> duckdb.DuckDBPyConnection:
@@ -202,7 +208,7 @@ def _write_reader_file(site: Site, folder: Path, contents: Contents) -> None:
 
         reader.begin()
         for schema in ("{ledger}", "{staging}", "{marts}", "{reporting}"):
-            execute(f"create schema {schema}")
+            execute(f"create schema if not exists {schema}")
         # wardcast sets the variable, so its own commands still work once the site has moved.
         root = f"coalesce(getvariable('{DATA_FOLDER_VARIABLE}'), {quoted(folder)})"
         for table, segments in contents.segments.items():
@@ -216,15 +222,25 @@ def _write_reader_file(site: Site, folder: Path, contents: Contents) -> None:
                     f"select mart.* exclude (_run) from ({query}) as mart semi join {_BUILDS}"
                     f" as builds on builds.owner = {_OWNERS[table]} and builds._run = mart._run"
                 )
-            execute(f"create view {table} as {query}")
+            execute(f"create or replace view {table} as {query}")
             for column, comment in contents.comments.get(table, {}).items():
                 if comment:
                     execute(f"comment on column {table}.{column} is {quoted(comment)}")
-        create_views(execute, lambda view: reader.sql(with_schemas(f"from {view}", site)).columns)
+        if not keeps_views:
+            create_views(
+                execute, lambda view: reader.sql(with_schemas(f"from {view}", site)).columns
+            )
         reader.commit()
     # A tool that opens the public file for writing locks it, so wardcast reads a copy of its own.
     shutil.copyfile(draft, draft.with_suffix(".copy")).replace(own_reader_file(site))
     draft.replace(site.published_file)
+    contents.digest = _digest(site, contents)
+
+
+def _digest(site: Site, contents: Contents) -> str:
+    prefix, tables = site.settings.warehouse.schema_prefix, sorted(contents.segments)
+    made_from = repr([views_digest("duckdb"), duckdb.__version__, contents.format, prefix, tables])
+    return hashlib.sha256(made_from.encode() + own_reader_file(site).read_bytes()).hexdigest()
 
 
 def _read_contents(folder: Path) -> Contents:

@@ -87,12 +87,18 @@ class DbtProject:
 
     def manifest_file(self) -> Path:
         """Return manifest.json, from which Dagster draws the assets. It needs no connection."""
-        url = self._site.settings.warehouse.url
-        database = unquote(urlsplit(url).path[1:]) if url else ""
-        parsed = self._cache_folder(database)
+        parsed = self._cache_folder(self._database)
         if not (parsed / "complete").exists():
-            self._parse(database)
+            self.parse()
         return parsed / "manifest.json"
+
+    def parse(self) -> None:
+        self._parse(self._database)
+
+    @property
+    def _database(self) -> str:
+        url = self._site.settings.warehouse.url
+        return unquote(urlsplit(url).path[1:]) if url else ""
 
     @cached_property
     def own_nodes(self) -> dict[str, Node]:

@@ -68,6 +68,11 @@ class Warehouse(ABC):
         """Open a DB-API connection that takes no writer's lock, to read input tables."""
 
     @staticmethod
+    def in_dialect(query: str) -> str:
+        """Return a query in the SQL that DuckDB and PostgreSQL share as this engine takes it."""
+        return query
+
+    @staticmethod
     def check_backups() -> None:
         """Refuse, on an engine that wardcast cannot back up."""
 

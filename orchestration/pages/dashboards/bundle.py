@@ -12,6 +12,7 @@ from orchestration.pages.dashboards.database import Database
 from orchestration.pages.dashboards.datasets import dataset
 from orchestration.pages.dashboards.definitions import Dashboard, read_dashboards
 from orchestration.pages.dashboards.layout import identifier, page
+from orchestration.warehouse import adapter_of
 from orchestration.warehouse.base import with_schemas
 
 # Never cache, whatever the importing Superset's default: a cached figure is a stale one.
@@ -55,7 +56,7 @@ def _documents(dashboard: Dashboard, site: Site) -> Iterator[tuple[str, dict[str
             "uuid": identifier("dataset", slug, query.title),
             "database_uuid": _DATABASE,
             "schema": with_schemas("{reporting}", site),
-            "sql": with_schemas(document["sql"], site),
+            "sql": adapter_of(site).in_dialect(with_schemas(document["sql"], site)),
         }
         yield f"datasets/wardcast/{slug}-{place}", document
     for place, panel in enumerate(charts):

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
-from sqlalchemy.engine import make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import create_engine
+from sqlalchemy.engine import URL, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from orchestration.core.errors import (
     ConfigurationError,
@@ -25,6 +26,10 @@ PASSWORD_VARIABLE = "WARDCAST_DASHBOARDS_PASSWORD"
 _MASK = "X" * 10
 # The time limit keeps a dashboard's locks from holding up a run that replaces the views.
 _SESSION = "-c default_transaction_read_only=on -c statement_timeout=60s -c jit=off"
+_UNREADABLE = (
+    "The dashboards cannot read the warehouse: {}. Check the server, the account's password, and "
+    "its right to read the reporting views."
+)
 
 
 @dataclass(frozen=True)
@@ -36,14 +41,12 @@ class Database:
 
 def database_of(site: Site, own_url: str | None) -> Database:
     """Return Superset's connection, as the account in `own_url` or else as the job's."""
-    if site.engine == "trino":
-        raise ConfigurationError(
-            "The Superset dashboards read DuckDB and PostgreSQL, and not Trino. Use the morning "
-            "report, or point your own BI tool at the reporting schema."
-        )
     url = own_url or site.settings.warehouse.url
     if url is None:
         return _published_file(site)
+    variable = PASSWORD_VARIABLE if own_url else JOB_PASSWORD_VARIABLE
+    if site.engine == "trino":
+        return _trino(url, variable)
     try:
         address = make_url(url)
     except (ArgumentError, ValueError):
@@ -52,7 +55,6 @@ def database_of(site: Site, own_url: str | None) -> Database:
         raise ConfigurationError(
             "The dashboards' database URL cannot be read. Use postgresql://USER@HOST:PORT/DATABASE."
         )
-    variable = PASSWORD_VARIABLE if own_url else JOB_PASSWORD_VARIABLE
     refuse_password(url, "The database URL", variable)
     password = os.environ.get(variable)
     address = address.set(drivername="postgresql+psycopg2", password=_MASK if password else None)
@@ -69,6 +71,9 @@ def require_readable(site: Site, database: Database) -> None:
         if not Path(database.url.removeprefix("duckdb:///")).exists():
             raise NothingYetError
         return
+    if site.engine == "trino":
+        _require_readable_cluster(site, database)
+        return
     url = database.url.replace("+psycopg2", "", 1)
     try:
         with psycopg.connect(url, password=database.password, **database.connect_args) as session:
@@ -76,11 +81,35 @@ def require_readable(site: Site, database: Database) -> None:
     except psycopg.errors.UndefinedTable:
         raise NothingYetError from None
     except psycopg.Error as error:
-        cause = connection_cause(error)
-        raise WardcastError(
-            f"The dashboards cannot read the warehouse: {cause}. Check the server, the account's "
-            "password, and its right to read the reporting views."
-        ) from None
+        raise WardcastError(_UNREADABLE.format(connection_cause(error))) from None
+
+
+def _trino(url: str, password_variable: str) -> Database:
+    from orchestration.warehouse.trino.cluster import read_address
+
+    found = read_address(url, "The database URL", password_variable)
+    password = os.environ.get(password_variable)
+    account = found["user"], _MASK if password else None
+    address = URL.create("trino", *account, found["host"], found["port"], found["database"])
+    return Database(
+        address.render_as_string(hide_password=False),
+        {"http_scheme": found["http_scheme"], "verify": found["cert"], "timezone": "UTC"},
+        password,
+    )
+
+
+def _require_readable_cluster(site: Site, database: Database) -> None:
+    from trino.exceptions import HttpError
+
+    url = make_url(database.url).set(password=database.password)
+    try:
+        with create_engine(url, connect_args=database.connect_args).connect() as session:
+            session.exec_driver_sql(with_schemas("select 1 from {reporting}.data_status", site))
+    except (DBAPIError, HttpError) as error:
+        cause = getattr(getattr(error, "orig", None), "error_name", None) or "no answer"
+        if cause in ("SCHEMA_NOT_FOUND", "TABLE_NOT_FOUND"):
+            raise NothingYetError from None
+        raise WardcastError(_UNREADABLE.format(cause)) from None
 
 
 def _published_file(site: Site) -> Database:

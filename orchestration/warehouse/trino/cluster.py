@@ -20,21 +20,24 @@ _FORM = "Use trino+https://USER@HOST:PORT/CATALOG, or trino:// for a cluster wit
 
 
 def cluster_address(site: Site) -> dict[str, Any]:
+    return read_address(site.settings.warehouse.url or "", "warehouse.url", PASSWORD_VARIABLE)
+
+
+def read_address(text: str, setting: str, password_variable: str) -> dict[str, Any]:
     """Return the address under the keys of a dbt profile, without the password."""
-    text = site.settings.warehouse.url or ""
-    refuse_password(text, "The warehouse URL", PASSWORD_VARIABLE)
+    refuse_password(text, setting, password_variable)
     url = urlsplit(text)
     is_secure, options = url.scheme == "trino+https", dict(parse_qsl(url.query))
     try:
         port = url.port or (443 if is_secure else 8080)
     except ValueError:
-        raise ConfigurationError(f"warehouse.url has a wrong port. {_FORM}") from None
+        raise ConfigurationError(f"{setting} has a wrong port. {_FORM}") from None
     if not (url.username and url.hostname and url.path[1:].isidentifier()):
-        raise ConfigurationError(f"warehouse.url lacks a user, a host or a catalogue. {_FORM}")
+        raise ConfigurationError(f"{setting} lacks a user, a host or a catalogue. {_FORM}")
     if options.keys() - {"cert"}:
         raise ConfigurationError("The only option of a Trino URL is ?cert=, a certificate's path.")
-    if os.environ.get(PASSWORD_VARIABLE) and not is_secure:
-        raise ConfigurationError(f"Trino takes {PASSWORD_VARIABLE} only over TLS. {_FORM}")
+    if os.environ.get(password_variable) and not is_secure:
+        raise ConfigurationError(f"Trino takes {password_variable} only over TLS. {_FORM}")
     return {
         "host": url.hostname,
         "port": port,

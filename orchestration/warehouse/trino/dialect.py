@@ -54,6 +54,10 @@ def _rule(node: exp.Expr) -> exp.Expr | None:
             values = exp.Array(expressions=[node.this, *node.expressions])
             extreme = "array_max" if isinstance(node, exp.Greatest) else "array_min"
             return _written(f"{extreme}(filter(:x, v -> v is not null))", x=values)
+        case exp.RegexpReplace(args={"replacement": exp.Literal() as by}):
+            # Trino replaces every match, and names a group as $1.
+            by = exp.Literal.string(by.name.replace("\\", "$"))
+            return exp.RegexpReplace(this=node.this, expression=node.expression, replacement=by)
         case exp.MD5():
             return _written("lower(to_hex(md5(to_utf8(:x))))", x=node.this)
         case exp.Anonymous(name="timezone"):

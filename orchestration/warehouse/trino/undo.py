@@ -60,14 +60,18 @@ class UndoLog:
 
     def roll_back(self) -> None:
         self._stop_statements()
-        for note in self._run(f"select * from {_NOTES}") if self._exists(_NOTES) else ():
+        if self._exists(_NOTES):
+            self._undo_noted()
+        self._needs_rollback = False
+
+    def _undo_noted(self) -> None:
+        for note in self._run(f"select * from {_NOTES}"):
             table, snapshot = note["name"], note["snapshot"]
             if snapshot is None:
                 self._run(f"drop table if exists {table}")
             elif self._snapshot_of(table) not in (snapshot, None):
                 self._restore(table, snapshot)
-        self._run(f"drop view if exists {_NOTES}")
-        self._needs_rollback = False
+        self._run(f"drop view {_NOTES}")
 
     def _restore(self, table: str, snapshot: int) -> None:
         try:

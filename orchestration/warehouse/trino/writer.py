@@ -21,6 +21,7 @@ from orchestration.warehouse.trino.cluster import (
 )
 from orchestration.warehouse.trino.compaction import compact_tables
 from orchestration.warehouse.trino.dialect import statements, text_of
+from orchestration.warehouse.trino.lease import PREFIX, Lease
 from orchestration.warehouse.trino.transfer import Transfer, restored_column
 from orchestration.warehouse.trino.undo import UndoLog
 
@@ -52,12 +53,33 @@ class TrinoWarehouse(RemoteWarehouse):
         self._transfer = Transfer(site, self._run)
         self._connection = connect_to_cluster(site, _SCRATCH, source=self._source)
         self._undo = UndoLog(self._run, self._exists, self._stop_leftover_queries)
+        self._lease = self._take_lease()
         if is_only_writer:
-            self._run(f"create schema if not exists {self._connection.schema}")
-            self._undo.roll_back()
-            self._transfer.clear()
-            for table in self._tables_in([self._connection.schema]):
-                self._run(f"drop table {table}")
+            try:
+                self._become_only_writer()
+            except BaseException:
+                self.close()
+                raise
+
+    def _take_lease(self) -> Lease:
+        try:
+            return Lease(self._site, self._query)
+        except TrinoUserError:
+            self._query(f"create schema if not exists {self._connection.schema}")
+            return Lease(self._site, self._query)
+
+    def _become_only_writer(self) -> None:
+        """Refuse a live writer, and clear up after a dead one."""
+        found = self._run(
+            "select table_name, table_type from information_schema.tables"
+            f" where table_schema = {quoted(self._connection.schema)}"
+        )
+        self._lease.refuse_others([row["table_name"] for row in found])
+        self._undo.roll_back()
+        self._transfer.clear()
+        for row in found:
+            if row["table_type"] == "BASE TABLE":
+                self._run("drop table {table_name}".format(**row))
 
     @staticmethod
     def open_driver(site: Site) -> Any:
@@ -69,6 +91,11 @@ class TrinoWarehouse(RemoteWarehouse):
             "wardcast backs up DuckDB and PostgreSQL sites. Copy this site's folder, and back up "
             "its warehouse with the tools of its storage."
         )
+
+    @staticmethod
+    def in_dialect(query: str) -> str:
+        (statement,) = statements(query, {})
+        return text_of(statement)
 
     def execute(self, sql: str, **parameters: Any) -> list[Row]:
         rows: list[Row] = []
@@ -126,6 +153,7 @@ class TrinoWarehouse(RemoteWarehouse):
         }
 
     def close(self) -> None:
+        self._lease.release()
         self._connection.close()
 
     @property
@@ -138,6 +166,7 @@ class TrinoWarehouse(RemoteWarehouse):
         while running := self._run(
             "select query_id from system.runtime.queries where user = current_user"
             " and state not in ('FINISHED', 'FAILED') and query not like '%system.runtime.%'"
+            f" and query not like 'create or replace view {PREFIX}%'"
             f" and (source = '{self._source}'"
             f" or source like 'dbt-trino%' and regexp_like(query, '{schemas}'))"
         ):
@@ -159,7 +188,11 @@ class TrinoWarehouse(RemoteWarehouse):
         compact_tables(self._run, self._connection.catalog, tables, keep_days, below)
 
     def _run(self, sql: str) -> list[Row]:
-        """Run SQL in Trino's own dialect, unchanged."""
+        """Run SQL in Trino's own dialect, unchanged, unless the lease has lapsed."""
+        self._lease.require()
+        return self._query(sql)
+
+    def _query(self, sql: str) -> list[Row]:
         with connection_errors():
             cursor = self._connection.cursor().execute(sql)
             rows = cursor.fetchall()

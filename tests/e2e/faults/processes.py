@@ -7,8 +7,8 @@ import threading
 import time
 from contextlib import contextmanager
 
-from orchestration.cli import GC_THRESHOLDS
 from orchestration.core.errors import QueryError, TransientError, WardcastError
+from orchestration.core.memory import GC_THRESHOLDS
 from orchestration.ledger.reading import reading
 from orchestration.steps import state
 from tests.sites import SiteUnderTest

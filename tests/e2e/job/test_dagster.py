@@ -1,19 +1,16 @@
 """The definitions, the schedule and the sensor, and a real daemon."""
 
 import gzip
-import json
-import socket
 
 import dagster as dg
 import pandas as pd
 import pytest
-from dagster._core.storage.tags import GRPC_INFO_TAG
 from dagster._core.test_utils import create_run_for_test
 
 from orchestration.core.errors import ConfigurationError
 from orchestration.defs.alerts import failure_sensor
 from orchestration.defs.definitions import site_definitions
-from orchestration.defs.instance import fail_abandoned_runs, open_instance
+from orchestration.defs.instance import fail_abandoned_runs, open_instance, process_lock
 from orchestration.defs.names import Namespace
 from orchestration.defs.triggers import extract_sensor
 from tests.browser import chromium, new_page
@@ -198,17 +195,14 @@ def test_a_failed_daily_run_alerts_though_it_never_reached_the_warehouse(site, m
     assert result.run_id in site.cli("status").out
 
 
-def test_only_a_run_whose_launcher_has_gone_is_taken_as_abandoned(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("home")
-    with open_instance(folder) as instance, socket.socket(socket.AF_UNIX) as launcher:
-        launcher.bind(str(folder / "up"))
-        launcher.listen()
-        for name in ("up", "gone"):
-            tags = {GRPC_INFO_TAG: json.dumps({"socket": str(folder / name)})}
-            create_run_for_test(
-                instance, job_name=name, status=dg.DagsterRunStatus.STARTED, tags=tags
-            )
-        fail_abandoned_runs(instance)
+def test_only_a_run_whose_process_has_gone_is_taken_as_abandoned(tmp_path):
+    with open_instance(tmp_path) as instance:
+        up, _ = (
+            create_run_for_test(instance, job_name=name, status=dg.DagsterRunStatus.STARTED)
+            for name in ("up", "gone")
+        )
+        with process_lock(instance, up.run_id):
+            fail_abandoned_runs(instance)
         found = {run.job_name: run.status.name for run in instance.get_runs()}
     assert found == {"up": "STARTED", "gone": "FAILURE"}
 

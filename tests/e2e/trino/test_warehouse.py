@@ -1,7 +1,9 @@
 """What the job asks of any warehouse, and what Trino needs besides."""
 
+import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
@@ -9,10 +11,12 @@ import pyarrow as pa
 import pytest
 
 from orchestration.core.errors import ConfigurationError, TransientError
+from orchestration.core.site import Site
 from orchestration.ingest.load import load_input
 from orchestration.ingest.withdrawal import withdraw_load
 from orchestration.ledger.schema import migrate
 from orchestration.warehouse import connect
+from orchestration.warehouse.trino import lease
 from tests.e2e.job.wards import admission, rounds
 from tests.postgres_server import free_port
 from tests.sites import SiteUnderTest
@@ -145,3 +149,31 @@ def test_a_cluster_that_is_down_is_a_passing_fault(tmp_path):
 def test_a_wrong_setting_is_named(url, cause, tmp_path):
     with pytest.raises(ConfigurationError, match=cause):
         connect(SiteUnderTest.create(tmp_path, url).site)
+
+
+def test_a_copy_of_the_folder_cannot_write_or_clear_up_beside_a_writer(site, tmp_path_factory):
+    copy = Site.open(shutil.copytree(site.folder, tmp_path_factory.mktemp("copy") / "site"))
+    for is_only_writer in (True, False):
+        with connect(site, is_only_writer=is_only_writer) as first, first.transaction():
+            first.insert("{raw}.things", n=1)
+            with pytest.raises(TransientError, match="Another wardcast command is writing"):
+                connect(copy)
+    with connect(copy) as second:
+        assert things(second) == [0, 1, 1]
+
+
+def test_a_lease_lasts_while_it_is_renewed_and_then_lapses(site, tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(lease, "LEASE_SECONDS", 9)
+    copy = Site.open(shutil.copytree(site.folder, tmp_path_factory.mktemp("copy") / "site"))
+    with connect(site) as first:
+        time.sleep(10)
+        with pytest.raises(TransientError):
+            connect(copy)
+        # As when its machine is suspended.
+        first._lease._ended.set()
+        time.sleep(11)
+        with connect(copy) as second:
+            second.insert("{raw}.things", n=2)
+        with pytest.raises(TransientError, match="lost touch"):
+            first.insert("{raw}.things", n=1)
+        assert things(first) == [0, 2]

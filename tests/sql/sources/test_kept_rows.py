@@ -129,7 +129,8 @@ def built(site, source, run_id, *options, **variables):
         project.raise_first_error(project.run(warehouse, arguments, {"run_id": run_id} | variables))
         return {
             name: Counter(
-                tuple(row.values()) for row in warehouse.execute(f"select * from {{staging}}.{name}")
+                tuple(row.values())
+                for row in warehouse.execute(f"select * from {{staging}}.{name}")
             )
             for name in warehouse.columns_by_table("{staging}")
             if name.startswith(f"{source}__")
