@@ -78,6 +78,14 @@ class TrinoCluster:
         with trino.dbapi.connect("127.0.0.1", self.port, "wardcast", max_attempts=1) as connection:
             return connection.cursor().execute(sql).fetchall()
 
+    def statements(self):
+        """Trino's own record of each statement of the last quarter of an hour or so, by id."""
+        answer = requests.get(
+            f"http://127.0.0.1:{self.port}/v1/query", headers={"X-Trino-User": "wardcast"}
+        )
+        answer.raise_for_status()
+        return {each["queryId"]: each for each in answer.json()}
+
     def _wait_for_nodes(self):
         deadline = time.monotonic() + 600
         while time.monotonic() < deadline:

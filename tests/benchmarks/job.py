@@ -13,7 +13,7 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from tests.benchmarks import commands, runs, windows
+from tests.benchmarks import cluster, commands, runs, windows, year
 from tests.benchmarks.harness import Bench
 
 MEASURES = {
@@ -27,17 +27,24 @@ MEASURES = {
     "sources": commands.other_sources,
     "studies": commands.slow_commands,
 }
+# Run only when named. The replays fork, so each needs a command of its own.
+LONG_MEASURES = {
+    "year": year.daily_year,
+    "fortnight": year.hourly_fortnight,
+    "trino": cluster.trino_runs,
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measures", nargs="*", help=f"of {', '.join(MEASURES)}; default: all")
+    names = f"default: {', '.join(MEASURES)}; also: {', '.join(LONG_MEASURES)}"
+    parser.add_argument("measures", nargs="*", help=names)
     parser.add_argument("--engines", nargs="+", default=["duckdb", "postgres"])
     parser.add_argument("--sizes", nargs=3, type=int, default=[1_000, 10_000, 100_000])
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--keep", action="store_true", help="keep the sites and the server")
     options = parser.parse_args()
-    measures = [MEASURES[name] for name in options.measures or MEASURES]
+    measures = [(MEASURES | LONG_MEASURES)[name] for name in options.measures or MEASURES]
     folder = Path(tempfile.mkdtemp(prefix="wardcast-bench-"))
     # Each site then parses the dbt project in its first run, as a new user's does.
     os.environ.pop("WARDCAST_CACHE", None)
