@@ -74,9 +74,9 @@ def report(work, ours, theirs, limit=None, unit="s"):
 class Bench:
     """Builds each extract and site once, however many measures use it."""
 
-    def __init__(self, folder, seed, sizes, engines):
+    def __init__(self, folder, seed, sizes, engines, sources=()):
         self.folder, self.seed, self.sizes, self.engines = folder, seed, sizes, engines
-        self._server = None
+        self.sources, self._server = sources, None
         self.extracts = cache(self._extracts)
         self.first_run = cache(self._first_run)
         self.daily_run = cache(self._daily_run)
@@ -97,6 +97,12 @@ class Bench:
         site = SiteUnderTest.create(self.new_folder(f"{engine}-{name}"), url, timezone, **sections)
         write_codes(site.site.codes_file)
         return site
+
+    def remove(self, site):
+        """Free the disk of a site that no other measure uses."""
+        for name in site.databases():
+            self._server.drop(name)
+        shutil.rmtree(site.folder)
 
     def hospital(self, admissions):
         """From 10,000 admissions up there are about 1,000 inpatients, and only history grows."""

@@ -13,7 +13,7 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from tests.benchmarks import cluster, commands, runs, windows, year
+from tests.benchmarks import cluster, commands, refresh, runs, sources, windows, year
 from tests.benchmarks.harness import Bench
 
 MEASURES = {
@@ -24,11 +24,12 @@ MEASURES = {
     "stay": runs.long_stays,
     "extract": runs.full_extracts,
     "real": runs.real_sets,
-    "sources": commands.other_sources,
+    "refresh": refresh.refreshes,
     "studies": commands.slow_commands,
 }
 # Run only when named. The replays fork, so each needs a command of its own.
 LONG_MEASURES = {
+    "sources": sources.source_runs,
     "year": year.daily_year,
     "fortnight": year.hourly_fortnight,
     "trino": cluster.trino_runs,
@@ -40,6 +41,7 @@ def main():
     names = f"default: {', '.join(MEASURES)}; also: {', '.join(LONG_MEASURES)}"
     parser.add_argument("measures", nargs="*", help=names)
     parser.add_argument("--engines", nargs="+", default=["duckdb", "postgres"])
+    parser.add_argument("--sources", nargs="+", default=["mapped", "omop", "fhir", "database"])
     parser.add_argument("--sizes", nargs=3, type=int, default=[1_000, 10_000, 100_000])
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--keep", action="store_true", help="keep the sites and the server")
@@ -49,7 +51,7 @@ def main():
     # Each site then parses the dbt project in its first run, as a new user's does.
     os.environ.pop("WARDCAST_CACHE", None)
     print(f"{os.cpu_count()} cores, seed {options.seed}, in {folder}", flush=True)
-    bench = Bench(folder, options.seed, options.sizes, options.engines)
+    bench = Bench(folder, options.seed, options.sizes, options.engines, options.sources)
     status = 0
     try:
         for measure in measures:

@@ -60,7 +60,7 @@ def first_runs(bench, engine):
         site, timings[size] = bench.first_run(engine, size)
         rows = site.value("select rows_stored from runs")
         assert rows == sum(path.read_bytes().count(b"\n") - 1 for path in files)
-        limit = {"duckdb": 8, "postgres": 25}[engine] if size == bench.sizes[-1] else None
+        limit = {"duckdb": 6, "postgres": 15}[engine] if size == bench.sizes[-1] else None
         report(
             f"{engine}, first run of {size:,} admissions ({rows:,} rows) / reading them as text",
             timings[size].seconds,
@@ -82,11 +82,12 @@ def daily_runs(bench, engine):
     sites = [bench.first_run(engine, size)[0] for size in (large, middle)]
     census = " and ".join(f"{site.value('select count(*) from ward_board'):,}" for site in sites)
     work = f"{engine}, daily run after {large:,} / {middle:,} admissions ({census} inpatients)"
-    report(work, long, short, 1.25)
+    report(work, long, short, 1.2)
     project, models = _trivial_project(bench, engine, sites[1].site)
     python(_TRIVIAL_BUILD, project)
     trivial = median_of(3, lambda: python(_TRIVIAL_BUILD, project))
-    report(f"{engine}, daily run / imports and {models} trivial models", short, trivial, 1.5)
+    limit = {"duckdb": 1.2, "postgres": 1.5}[engine]
+    report(f"{engine}, daily run / imports and {models} trivial models", short, trivial, limit)
 
 
 def _trivial_project(bench, engine, site):

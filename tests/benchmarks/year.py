@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import shutil
 import statistics
+from concurrent.futures import ProcessPoolExecutor
 from datetime import timedelta
 from importlib import import_module
 
@@ -32,8 +33,8 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 def in_own_process(work, *arguments):
     """Forked, to save the imports. This process must therefore open no database itself."""
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        return pool.apply(work, arguments)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def _prepare(site, hospital, folder, times):
@@ -59,7 +60,7 @@ def _run(site, extract, time):
 
 def _findings(site):
     return site.rows(
-        "select check_name, subject, count(*) as runs, min(run_id) as first_run, min(message) as text"
+        "select check_name, subject, count(*) as runs, min(run_id) as run, min(message) as text"
         " from quality_results where not passed group by check_name, subject"
     )
 
