@@ -37,13 +37,24 @@
 {%- endmacro %}
 
 {# Trino has no index of patients, but skips the data files that a list of numbers rules out. #}
-{% macro in_files_of_scope() -%}
+{% macro in_files_of(patients) -%}
     {% if target.type != 'trino' %}{{ return('true') }}{% endif -%}
     {% set query -%}
-        select distinct _file_id from {{ ref('scope_observation_files') }} where {{ in_scope('patient_id') }}
+        select distinct _file_id from {{ ref('scope_observation_files') }} where patient_id in ({{ patients }})
     {%- endset -%}
     {% if rebuilds_everyone() or not execute %}true
     {%- else %}_file_id in ({{ (run_query(query).columns[0] | map('int') | list or [0]) | join(', ') }}){% endif %}
+{%- endmacro %}
+
+{% macro in_files_of_scope() %}{{ in_files_of('select patient_id from ' ~ ref('scope_patients')) }}{% endmacro %}
+
+{# The files of everyone who has had a result that has also been under a patient in scope. #}
+{% macro in_files_of_moved() -%}
+    {% set moved = ref('scope_moved_observations') -%}
+    {{ in_files_of(
+        'select patient_id from ' ~ moved ~ ' where observation_id in (select observation_id from ' ~ moved
+        ~ ' where ' ~ in_scope('patient_id') ~ ')'
+    ) }}
 {%- endmacro %}
 
 {#

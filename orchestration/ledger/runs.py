@@ -28,15 +28,12 @@ class Request:
 
 def last_publication(warehouse: Warehouse) -> Publication | None:
     rows = warehouse.execute(
-        "select run_id, as_of, faults from {ledger}.run_ends"
-        " where status = 'published' order by run_id desc limit 1"
+        "select run_id, coalesce(min(rewinds.to_as_of), as_of) as as_of, faults from ("
+        " select * from {ledger}.run_ends where status = 'published' order by run_id desc limit 1"
+        ") as last left join (select after_run, to_as_of from {ledger}.rewinds) as rewinds"
+        " on after_run = run_id group by run_id, as_of, faults"
     )
-    if not rows:
-        return None
-    rewound_to = warehouse.value(
-        "select min(to_as_of) from {ledger}.rewinds where after_run = :run", run=rows[0]["run_id"]
-    )
-    return Publication(**rows[0] | {"as_of": rewound_to or rows[0]["as_of"]})
+    return Publication(**rows[0]) if rows else None
 
 
 def newest_run(warehouse: Warehouse) -> int | None:

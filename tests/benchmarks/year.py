@@ -1,8 +1,8 @@
 """A year of daily runs, and a fortnight of hourly ones, with the clock moved.
 
-Each run is the Dagster job in a process of its own, with Dagster's state kept as under `serve`.
-The site is copied early on. At the end the copy's next runs are timed in turn with the last ones,
-so that the machine's own drift falls on both.
+Each run is the Dagster job, with Dagster's state kept as under `serve`. The site is copied early
+on. At the end the copy's next runs are timed in turn with the last ones, each in a process of its
+own, so that the machine's own drift falls on both.
 """
 
 import multiprocessing
@@ -27,7 +27,7 @@ from tests.unit.scoring import invented_releases
 
 # About 35 inpatients. The history before the first run is enough for a forecast.
 ADMISSIONS_A_DAY, HISTORY_DAYS = 5, 100
-COPIED_AFTER, COMPARED = 10, 5
+COPIED_AFTER, COMPARED, RUNS_A_PROCESS = 9, 5, 10
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
@@ -56,6 +56,10 @@ def _run(site, extract, time):
         if page.stat().st_mtime > END.timestamp() + 86400:
             os.utime(page, (time.timestamp(),) * 2)
     return seconds
+
+
+def _run_each(site, extracts, times, numbers):
+    return [_run(site, extracts / str(number), times[number]) for number in numbers]
 
 
 def _findings(site):
@@ -99,12 +103,13 @@ def replay(bench, name, step, runs, **schedule):
     def run(site, number):
         return in_own_process(_run, site, extracts / str(number), times[number])
 
-    for number in range(runs + 1 - COMPARED):
-        seconds = run(site, number)
-        if number == COPIED_AFTER:
+    untimed = range(runs + 1 - COMPARED)
+    for first in untimed[::RUNS_A_PROCESS]:
+        numbers = untimed[first : first + RUNS_A_PROCESS]
+        in_own_process(_run_each, site, extracts, times, numbers)
+        if numbers[-1] == COPIED_AFTER:
             early = site.copy(bench.new_folder(name) / "early")
-        if number % 50 == 0:
-            print(f"{name}, run {number} of {runs}: {seconds:.1f} s", flush=True)
+        print(f"{name}: run {numbers[-1]} of {runs}", flush=True)
     pairs = [
         (run(site, runs + 1 - COMPARED + number), run(early, COPIED_AFTER + 1 + number))
         for number in range(COMPARED)

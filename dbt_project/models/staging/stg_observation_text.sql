@@ -1,5 +1,5 @@
-{# Several models read this, and SQL that is not kept costs too much to run for each. #}
-{% if 'observations' in var('kept_tables') and 'observations' not in var('replaced_tables') %}
+{# Several models read this. It costs too much to run for each on Trino, or over SQL that is not kept. #}
+{% if target.type != 'trino' and 'observations' in var('kept_tables') and 'observations' not in var('replaced_tables') %}
     {{ config(materialized='view') }}
 {% endif %}
 
@@ -24,7 +24,7 @@ with source as (
                 select moved.observation_id from {{ moved }} as moved
                 where {{ in_scope('moved.patient_id') }}
             )
-            and not {{ in_scope('source.patient_id') }}
+            and not {{ in_scope('source.patient_id') }} and {{ in_files_of_moved() }}
     {% endif %}
 )
 

@@ -18,6 +18,7 @@ with versions as (
                 and source.observation_id not like '{{ loop.index }}:%'
             {% endif %}
         {% endfor %}
+        and {{ in_files_of_moved() }}
         and source.observation_id in (
             select moved.observation_id from {{ ref('scope_moved_observations') }} as moved
             where {{ in_scope('moved.patient_id') }}

@@ -53,20 +53,27 @@ class Lease:
                 "Run again."
             )
 
-    def release(self) -> None:
+    def release(self, is_tidy: bool) -> None:
+        """A lease that is left, though ended, tells the next writer to clear up."""
         self._ended.set()
         self._renewing.join()
         # If the cluster is gone, the lease lapses.
         with suppress(Exception):
-            self._run(f"drop view if exists {self._name}")
+            if is_tidy:
+                self._run(f"drop view if exists {self._name}")
+            else:
+                self._announce(ends_at=0)
 
     def _renew(self) -> None:
         began = time.time()
+        self._announce(began + LEASE_SECONDS)
+        self._renewed_at = began
+
+    def _announce(self, ends_at: float) -> None:
         self._run(
             f"create or replace view {self._name} as"
-            f" select {quoted(self._holder)} as holder, {began + LEASE_SECONDS:.0f} as ends_at"
+            f" select {quoted(self._holder)} as holder, {ends_at:.0f} as ends_at"
         )
-        self._renewed_at = began
 
     def _keep_renewing(self) -> None:
         while not self._ended.wait(LEASE_SECONDS / 6):

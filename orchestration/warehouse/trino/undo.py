@@ -84,8 +84,11 @@ class UndoLog:
             self._run(f"call system.rollback_to_snapshot({names}, {snapshot})")
 
     def _snapshot_of(self, table: str) -> int | None:
-        if not self._exists(table):
-            return None
         schema, name = table.split(".")
-        (row,) = self._run(f"select snapshot_id from {schema}.\"{name}$refs\" where name = 'main'")
+        try:
+            (row,) = self._run(f"select * from {schema}.\"{name}$refs\" where name = 'main'")
+        except TrinoUserError:
+            if self._exists(table):
+                raise
+            return None
         return row["snapshot_id"]

@@ -53,12 +53,14 @@ class TrinoWarehouse(RemoteWarehouse):
         self._transfer = Transfer(site, self._run)
         self._connection = connect_to_cluster(site, _SCRATCH, source=self._source)
         self._undo = UndoLog(self._run, self._exists, self._stop_leftover_queries)
+        self._column_types: dict[str, dict[str, str]] = {}
+        self._has_failed = False
         self._lease = self._take_lease()
         if is_only_writer:
             try:
                 self._become_only_writer()
-            except BaseException:
-                self.close()
+            except BaseException as error:
+                self.__exit__(error)
                 raise
 
     def _take_lease(self) -> Lease:
@@ -74,6 +76,9 @@ class TrinoWarehouse(RemoteWarehouse):
             "select table_name, table_type from information_schema.tables"
             f" where table_schema = {quoted(self._connection.schema)}"
         )
+        if len(found) == 1:
+            # Only this writer's lease, so the last one ended well.
+            return
         self._lease.refuse_others([row["table_name"] for row in found])
         self._undo.roll_back()
         self._transfer.clear()
@@ -123,7 +128,11 @@ class TrinoWarehouse(RemoteWarehouse):
         with self._transfer.table_of(rows) as source:
             if source is None:
                 return
-            types = {row["Column"]: row["Type"] for row in self._run(f"describe {table}")}
+            if not (types := self._column_types.get(table)):
+                described = self._run(f"describe {table}")
+                types = self._column_types[table] = {
+                    row["Column"]: row["Type"] for row in described
+                }
             names = ", ".join(map(identifier, rows.schema.names))
             values = ", ".join(
                 f"cast({restored_column(field)} as {types[field.name]})" for field in rows.schema
@@ -152,8 +161,12 @@ class TrinoWarehouse(RemoteWarehouse):
             **(login if has_password else {"method": "none"}),
         }
 
+    def __exit__(self, *raised: object) -> None:
+        self._has_failed |= any(raised)
+        self.close()
+
     def close(self) -> None:
-        self._lease.release()
+        self._lease.release(is_tidy=not self._has_failed)
         self._connection.close()
 
     @property
@@ -211,6 +224,8 @@ class TrinoWarehouse(RemoteWarehouse):
     def _prepare(self, statement: exp.Expr) -> bool:
         """Suit a statement that writes to Iceberg. Returns whether it still needs to run."""
         is_new_table = isinstance(statement, exp.Create) and statement.kind == "TABLE"
+        if isinstance(statement, exp.Alter | exp.Create):
+            self._column_types.clear()
         if isinstance(statement, exp.Alter):
             # A rollback restores rows and not columns, so a migration may add one twice.
             for column in statement.find_all(exp.ColumnDef):

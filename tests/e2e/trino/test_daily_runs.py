@@ -13,6 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from orchestration.core.errors import BlockedError, TransientError
+from orchestration.pages.dashboards.definitions import read_dashboards
+from tests.e2e.dashboards.serving import serving
+from tests.e2e.dashboards.viewer import signed_in
 from tests.e2e.job import test_incremental as incremental
 from tests.e2e.job import test_no_look_ahead as no_look_ahead
 from tests.e2e.job.comparing import assert_same, contents
@@ -156,6 +159,19 @@ def test_sql_reads_only_reporting_and_marts(story, query):
     assert story.site.cli("sql", f"select count(*) from {prefix}marts.census").status == 0
     outcome = story.site.cli("sql", query.format(prefix=prefix))
     assert outcome.status != 0 and "only" in outcome.err
+
+
+def test_the_dashboards_show_what_they_do_on_duckdb(story, on_duckdb, superset_cache):
+    def tables(site):
+        with (
+            serving(site, superset_cache) as served,
+            signed_in(served.url, served.password) as viewer,
+        ):
+            return [viewer.every_tab(each.slug) for each in read_dashboards()]
+
+    (ours, history, *_), (theirs, their_history, *_) = map(tables, (story.site, on_duckdb.site))
+    assert ours["Inpatients, most urgent first"] == theirs["Inpatients, most urgent first"] != []
+    assert history["This stay"] == their_history["This stay"] != []
 
 
 def test_a_load_is_read_without_reading_the_others(story, cluster):

@@ -10,6 +10,7 @@ from tests.e2e.job.comparing import assert_same, contents
 from tests.sites import SiteUnderTest
 from tests.sql.marts.awkward_hospital import AS_OF, AwkwardHospital
 from tests.sql.sources import writers
+from tests.sql.sources.test_kept_rows import assert_kept_rows_are_right
 
 pytestmark = pytest.mark.slow
 # In London these never occur, occur twice, border on both, or are no time at all.
@@ -87,3 +88,9 @@ def test_mapped_tables_with_enough_history_to_forecast_and_fit(cluster, tmp_path
 def test_mimic_iv(cluster, public_data, tmp_path):
     settings = {"source": "mimic-iv", "path": str(public_data / "mimic_iv"), "shifted_dates": True}
     assert_same_on_both(cluster, tmp_path, lambda site: None, "latest", "UTC", **settings)
+
+
+@pytest.mark.parametrize("source", ["mapped", "omop", "fhir"])
+def test_kept_rows(source, cluster, tmp_path):
+    site = SiteUnderTest.create(tmp_path, cluster.new_warehouse(), input={"source": source})
+    assert_kept_rows_are_right(site, source, [3, 1])

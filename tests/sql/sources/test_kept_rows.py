@@ -139,10 +139,14 @@ def built(site, source, run_id, *options, **variables):
 
 @pytest.mark.parametrize("source", ["mapped", "omop", "fhir"])
 def test_kept_rows_equal_a_build_from_nothing(sites, source):
-    site, models = sites.new(input={"source": source}), f"sources.{source}"
+    assert_kept_rows_are_right(sites.new(input={"source": source}), source, [3, 2, 0.5, 0.3])
+
+
+def assert_kept_rows_are_right(site, source, rows_of_a_family):
+    models = f"sources.{source}"
     if source == "mapped":
         (site.folder / "mapping.toml").write_text(MAPPING)
-    for number, rows_each in enumerate([3, 2, 0.5, 0.3], start=1):
+    for number, rows_each in enumerate(rows_of_a_family, start=1):
         deliver(site, source, number, rows_each)
         run_id = load.start(site.site, Request(None, False))
         load.load(site.site, run_id, lambda text: None)
