@@ -4,11 +4,13 @@
 #}
 
 {% macro keep_by_line(table) -%}
-    {% set indexes = [{'columns': ['_file_id', '_line']}] -%}
-    {% for name in ['_load_id'] + contract_columns(table) if name in ('_load_id', 'patient_id', 'admission_id', 'observation_id') -%}
-        {% if name != 'admission_id' or table in ('admissions', 'ward_stays', 'medications') %}{% do indexes.append({'columns': [name]}) %}{% endif -%}
-    {% endfor -%}
-    {{ keep_by(['_file_id', '_line'], indexes) }}
+    {% set owners = {
+        'admissions': ['admission_id', 'patient_id'], 'observations': ['patient_id', 'observation_id'],
+        'ward_stays': ['admission_id'], 'medications': ['admission_id'], 'wards': [],
+    }.get(table, ['patient_id']) -%}
+    {% set indexes = [{'columns': ['_file_id', '_line']}, {'columns': ['_load_id']}] -%}
+    {% for name in owners %}{% do indexes.append({'columns': [name]}) %}{% endfor -%}
+    {{ keep_by(['_file_id', '_line'], indexes) if can_read_changes() }}
 {%- endmacro %}
 
 {% macro keep_by(key, indexes) -%}
@@ -18,7 +20,10 @@
     ) }}
 {%- endmacro %}
 
-{% macro reads_changes() %}{{ return(is_incremental() and not rebuilds_everyone()) }}{% endmacro %}
+{# Following versions and links takes more stages than Trino allows. Observations have none to follow. #}
+{% macro can_read_changes() %}{{ return(target.type != 'trino' or model.name.endswith('__observations')) }}{% endmacro %}
+
+{% macro reads_changes() %}{{ return(can_read_changes() and is_incremental() and not rebuilds_everyone()) }}{% endmacro %}
 
 {# Whether any of these SQL values is the number of a load since the last publication. #}
 {% macro any_is_new(loads) -%}

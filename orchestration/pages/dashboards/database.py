@@ -93,7 +93,13 @@ def _trino(url: str, password_variable: str) -> Database:
     address = URL.create("trino", *account, found["host"], found["port"], found["database"])
     return Database(
         address.render_as_string(hide_password=False),
-        {"http_scheme": found["http_scheme"], "verify": found["cert"], "timezone": "UTC"},
+        {
+            "http_scheme": found["http_scheme"],
+            "verify": found["cert"],
+            "timezone": "UTC",
+            # Trino plans a view again at each use, which takes the meeting's past its usual 150.
+            "session_properties": {"query_max_stage_count": "300"},
+        },
         password,
     )
 
