@@ -9,11 +9,17 @@
 {% set is_under_way = "lower(encounters.status) in ('arrived', 'triaged', 'in-progress', 'onleave', 'on-hold')" %}
 
 -- A change to an encounter can move the arrival of one that it is, or was, a part of.
-with changed as ({{ changed_ids('fhir_encounters') }}),
+with changed as (
+    {{ changed_ids('fhir_encounters') }}
+),
 
-with_parents as ({{ with_linked('changed', 'encounter', 'id', 'parent_id') }}),
+with_parents as (
+    {{ with_linked('changed', 'encounter', 'id', 'parent_id') }}
+),
 
-with_grandparents as ({{ with_linked('with_parents', 'encounter', 'id', 'parent_id') }}),
+with_grandparents as (  -- noqa: ST03
+    {{ with_linked('with_parents', 'encounter', 'id', 'parent_id') }}
+),
 
 to_read as (
     select * from {{ fhir_rows(

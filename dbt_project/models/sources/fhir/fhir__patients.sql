@@ -2,7 +2,9 @@
 {% set is_read = if_reading_changes('versions.id in (select id from to_read)') %}
 
 -- A part of a Patient is the id of a record that it `replaces`. A change to either bears on both.
-with fresh as ({{ new_values('fhir', 'patient', 'id') }}),
+with fresh as (
+    {{ new_values('fhir', 'patient', 'id') }}
+),
 
 {% for name, ids in {'to_read': 'fresh', 'related': 'to_read'}.items() %}
     {{ name }} as (

@@ -1,13 +1,23 @@
 -- An encounter's admission depends on its parent and grandparent.
-with fresh as ({{ new_values('fhir', 'encounter', 'id') }}),
+with fresh as (
+    {{ new_values('fhir', 'encounter', 'id') }}
+),
 
-children as ({{ with_linked('fresh', 'encounter', 'parent_id', 'id') }}),
+children as (
+    {{ with_linked('fresh', 'encounter', 'parent_id', 'id') }}
+),
 
-to_read as ({{ with_linked('children', 'encounter', 'parent_id', 'id') }}),
+to_read as (
+    {{ with_linked('children', 'encounter', 'parent_id', 'id') }}
+),
 
-with_parents as ({{ with_linked('to_read', 'encounter', 'id', 'parent_id') }}),
+with_parents as (
+    {{ with_linked('to_read', 'encounter', 'id', 'parent_id') }}
+),
 
-related as ({{ with_linked('with_parents', 'encounter', 'id', 'parent_id') }}),
+related as (  -- noqa: ST03
+    {{ with_linked('with_parents', 'encounter', 'id', 'parent_id') }}
+),
 
 encounters as (
     select
