@@ -57,12 +57,13 @@ def _installed_at() -> float:
 
 
 def _stop_when_cancelled(instance: dg.DagsterInstance, run_id: str) -> None:
-    ending = (dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED)
+    # Dagster marks a run that has taken too long as failed, without waiting for it to stop.
+    ending = ("CANCELING", "CANCELED", "FAILURE")
     while True:
         time.sleep(2)
         # Dagster's database may be restarting.
         with suppress(Exception):
-            if (run := instance.get_run_by_id(run_id)) and run.status in ending:
+            if (run := instance.get_run_by_id(run_id)) and run.status.name in ending:
                 os.kill(os.getpid(), signal.SIGINT)
                 return
 

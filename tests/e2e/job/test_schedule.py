@@ -173,3 +173,19 @@ def test_a_killed_run_is_alerted_and_started_again(site, instance, victim):
         dg.DagsterRunStatus.FAILURE,
         dg.DagsterRunStatus.SUCCESS,
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_timed_out", [False, True])
+def test_a_terminated_run_stops(site, instance, has_timed_out):
+    site.edit_settings("settle_seconds = 0", "settle_seconds = 5")
+    deliver_recent_patient(site)
+    mark = site.folder / "state" / "running.pid"
+    with serving(site, "--only", "daemon"):
+        wait_for(mark.read_text, pause=0.1)
+        (run,) = instance.get_runs()
+        assert instance.run_launcher.terminate(run.run_id)
+        if has_timed_out:
+            instance.report_run_failed(run)
+        wait_for(lambda: site.rows("select 1 from runs where run_id = 1 and status = 'failed'"))
+    assert "stopped" in site.value("select message from runs where run_id = 1")
