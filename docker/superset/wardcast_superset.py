@@ -11,11 +11,12 @@ from typing import Any
 from zipfile import ZipFile
 
 import flask_migrate
-from flask import Flask, g, redirect, request, session
+from flask import Flask, Response, g, redirect, request, session
 from flask_login import user_logged_in
 from superset import appbuilder, db, security_manager
 from superset.app import create_app
 from wardcast_downloads import tidy_downloads
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 ACCOUNT = "wardcast"
 _EDITING = {("can_write", "Chart"), ("can_write", "Dashboard")}
@@ -36,6 +37,8 @@ def application() -> Flask:
         _admit_viewer()
         db.session.commit()
     app.before_request(lambda: redirect("/dashboard/list/") if request.path == "/" else None)
+    # No event is kept. The sign-in page's last report would also undo the sign-in, by its cookie.
+    app.wsgi_app = DispatcherMiddleware(app.wsgi_app, {"/superset/log": Response(status=204)})
     tidy_downloads(app)
     user_logged_in.connect(_renew_session, app)
     for handler in logging.getLogger().handlers + app.logger.handlers:

@@ -37,6 +37,9 @@ def publish(site: Site, run_id: int, say: Say) -> None:
         _record_end(warehouse, run_id, state, "published", None)
     try:
         with connect(site) as warehouse:
+            # Every view joins this table, which is too small for PostgreSQL to analyse by itself.
+            # Its planner would then expect one row in 200, and join row by row.
+            warehouse.analyze("{ledger}.run_ends")
             _show_to_readers(site, warehouse, run_id, has_new_marts=False)
             if run_id % _RUNS_BETWEEN_COMPACTIONS == 0:
                 say("Compacting the warehouse")

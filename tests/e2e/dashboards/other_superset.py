@@ -6,10 +6,11 @@ Run by Superset's Python, with the file and the database's password. Prints its 
 import json
 import sys
 from pathlib import Path
-from threading import Lock
 
 from superset import db, security_manager
 from superset.app import create_app
+from werkzeug import Response
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.serving import make_server
 
 bundle, password = sys.argv[1:]
@@ -28,15 +29,8 @@ with Path(bundle).open("rb") as file:
     answer = client.post("/api/v1/dashboard/import/", data=form)
 assert answer.status_code == 200, answer.text
 
-turn = Lock()
-
-
-def one_at_a_time(*request):
-    """A stock Superset logs each request to SQLite, where a writer that waits too long fails."""
-    with turn:
-        return app(*request)
-
-
-server = make_server("127.0.0.1", 0, one_at_a_time, threaded=True)
+# The sign-in page reports its events as it closes, and the answer's cookie can undo the sign-in.
+without_events = DispatcherMiddleware(app, {"/superset/log": Response(status=204)})
+server = make_server("127.0.0.1", 0, without_events, threaded=True)
 print(f"http://127.0.0.1:{server.port}", flush=True)
 server.serve_forever()

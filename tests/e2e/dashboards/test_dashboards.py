@@ -5,6 +5,7 @@ import io
 import re
 import subprocess
 from datetime import timedelta
+from urllib.request import urlopen
 from zipfile import ZipFile
 
 import openpyxl
@@ -328,6 +329,11 @@ def test_secrets_and_patients_stay_out_of_the_output(served, viewer):
     output = served.printed + (folder / "superset.log").read_text()
     assert not [text for text in (served.password, DATABASE_PASSWORD, "A1001") if text in output]
     assert [path.stat().st_mode & 0o077 for path in (folder, folder / "password")] == [0, 0]
+
+
+def test_a_late_report_of_the_sign_in_pages_events_sets_no_cookie(served):
+    with urlopen(f"{served.url}/superset/log/?explode=events", data=b"events=[]") as answer:
+        assert (answer.status, answer.headers["Set-Cookie"]) == (204, None)
 
 
 def test_a_second_server_for_the_site_is_refused(served):
