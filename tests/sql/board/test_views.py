@@ -336,3 +336,12 @@ def test_with_hourly_runs_the_data_is_late_once_the_next_is_missed(sites):
     with mock.patch.object(dimensions, "now", return_value=datetime(2025, 10, 26, 7, 2)):
         site.run_steps(first="check")
     assert site.value("select late_at from data_status") == datetime(2025, 10, 26, 7, 50)
+
+
+def test_postgresqls_planner_knows_how_many_runs_have_published(postgres_sites):
+    week = postgres_sites.shared(story.week)
+    with connect(week.site) as warehouse:
+        plan = warehouse.value(
+            "explain (format json) select * from {ledger}.run_ends where status = 'published'"
+        )
+    assert plan[0]["Plan"]["Plan Rows"] == week.value("select count(*) from runs") == 3
