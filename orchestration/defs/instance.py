@@ -39,7 +39,7 @@ _SETTINGS = {
 
 def open_instance(home: Path) -> dg.DagsterInstance:
     """Writes dagster.yaml, and creates Dagster's tables if there are none."""
-    file, text = home / "dagster.yaml", json.dumps(_SETTINGS | _storage(), indent=2)
+    file, text = home / "dagster.yaml", json.dumps(_SETTINGS | _storage(home), indent=2)
     # The daemon and the web server may be starting side by side.
     if not file.exists() or file.read_text(encoding="utf-8") != text:
         file.write_text(text, encoding="utf-8")
@@ -74,9 +74,12 @@ def process_lock(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
             path.unlink(missing_ok=True)
 
 
-def _storage() -> dict[str, Any]:
+def _storage(home: Path) -> dict[str, Any]:
     if not (text := os.environ.get(URL_VARIABLE)):
-        return {}
+        kind = {"module": "orchestration.defs.event_log", "class": "PooledEventLog"}
+        # Dagster's own place for these files.
+        folder = home.resolve() / "history" / "runs"
+        return {"event_log_storage": kind | {"config": {"base_dir": str(folder)}}}
     refuse_password(text, URL_VARIABLE, PASSWORD_VARIABLE)
     try:
         url = make_url(text)

@@ -1,6 +1,7 @@
 """The definitions, the schedule and the sensor, and a real daemon."""
 
 import gzip
+from queue import SimpleQueue
 
 import dagster as dg
 import pandas as pd
@@ -205,6 +206,24 @@ def test_only_a_run_whose_process_has_gone_is_taken_as_abandoned(tmp_path):
             fail_abandoned_runs(instance)
         found = {run.job_name: run.status.name for run in instance.get_runs()}
     assert found == {"up": "STARTED", "gone": "FAILURE"}
+
+
+def test_the_live_log_gets_events_while_their_writer_is_connected(tmp_path):
+    seen = SimpleQueue()
+    with open_instance(tmp_path) as writer, open_instance(tmp_path) as web_server:
+        run = create_run_for_test(writer)
+        writer.report_engine_event("first", run)
+        web_server.watch_event_logs(run.run_id, None, lambda event, _: seen.put(event.message))
+        writer.report_engine_event("second", run)
+        assert [seen.get(timeout=60) for _ in range(2)] == ["first", "second"]
+
+
+def test_runs_that_dagsters_own_event_log_stored_are_still_shown(tmp_path):
+    with dg.DagsterInstance.local_temp(str(tmp_path)) as earlier:
+        run = create_run_for_test(earlier)
+        earlier.report_engine_event("kept", run)
+    with open_instance(tmp_path) as instance:
+        assert [event.message for event in instance.all_logs(run.run_id)] == ["kept"]
 
 
 @pytest.mark.parametrize(
