@@ -58,6 +58,11 @@ def median_of(repeats, measure):
     return statistics.median(measure().seconds for _ in range(repeats))
 
 
+def medians_in_turn(*timings):
+    """Takes one from each lazy series in turn, so that the machine's own drift falls on all."""
+    return [statistics.median(each) for each in zip(*zip(*timings, strict=True), strict=True)]
+
+
 def clocked(work):
     began = time.perf_counter()
     result = work()
@@ -79,7 +84,7 @@ class Bench:
         self.sources, self._server = sources, None
         self.extracts = cache(self._extracts)
         self.first_run = cache(self._first_run)
-        self.daily_run = cache(self._daily_run)
+        self.daily_runs = cache(self._daily_runs)
 
     def close(self):
         if self._server:
@@ -91,6 +96,9 @@ class Bench:
     def new_database(self):
         self._server = self._server or PostgresServer(durable=True)
         return self._server.new_database()
+
+    def drop_database(self, url):
+        self._server.drop(url.rpartition("/")[2])
 
     def new_site(self, engine, name, timezone="Europe/London", **sections):
         url = self.new_database() if engine == "postgres" else None
@@ -121,11 +129,13 @@ class Bench:
         site = self.new_site(engine, admissions)
         return site, deliver_and_run(site, self.extracts(admissions)[0])
 
-    def _daily_run(self, engine, admissions):
-        """The median of the days' runs."""
+    def _daily_runs(self, engine):
+        """The median of the days' runs, after the largest history and after the middle one."""
+        return medians_in_turn(*(self._days(engine, size) for size in self.sizes[:0:-1]))
+
+    def _days(self, engine, admissions):
         site, _ = self.first_run(engine, admissions)
-        days = [deliver_and_run(site, files) for files in self.extracts(admissions)[1:]]
-        return statistics.median(day.seconds for day in days)
+        return (deliver_and_run(site, files).seconds for files in self.extracts(admissions)[1:])
 
 
 def deliver_and_run(site, files):

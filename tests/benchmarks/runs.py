@@ -50,6 +50,8 @@ def read_as_text(bench, engine, files):
     target = bench.new_database() if engine == "postgres" else folder / "text.duckdb"
     timing = python(_READ_AS_TEXT[engine], target, *files)
     shutil.rmtree(folder)
+    if engine == "postgres":
+        bench.drop_database(target)
     return timing.seconds
 
 
@@ -78,7 +80,7 @@ def first_runs(bench, engine):
 
 def daily_runs(bench, engine):
     _, middle, large = bench.sizes
-    short, long = (bench.daily_run(engine, size) for size in (middle, large))
+    long, short = bench.daily_runs(engine)
     sites = [bench.first_run(engine, size)[0] for size in (large, middle)]
     census = " and ".join(f"{site.value('select count(*) from ward_board'):,}" for site in sites)
     work = f"{engine}, daily run after {large:,} / {middle:,} admissions ({census} inpatients)"
@@ -141,7 +143,7 @@ def full_extracts(bench, engine):
     until = END - timedelta(days=2)
     files = write_extract(bench.hospital(size), bench.new_folder("full"), until=until)
     whole = deliver_and_run(site, files).seconds
-    parts = bench.daily_run(engine, size) + read_as_text(bench, engine, files)
+    parts = bench.daily_runs(engine)[1] + read_as_text(bench, engine, files)
     stored = "select rows_stored from runs where run_id = 2"
     # A result that is corrected today comes with its earlier version, and both are stored.
     assert site.value(stored) < 1.05 * bench.first_run(engine, size)[0].value(stored)

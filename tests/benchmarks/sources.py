@@ -4,13 +4,12 @@ The tests' writers go row by row, which at these sizes would take hours, so thes
 """
 
 import shutil
-import statistics
 
 import duckdb
 import psycopg
 
 from orchestration.ingest.contract import CONTRACT
-from tests.benchmarks.harness import report, wardcast
+from tests.benchmarks.harness import medians_in_turn, report, wardcast
 from tests.benchmarks.runs import read_as_text
 
 _MACROS = """
@@ -143,38 +142,45 @@ def _write_tables(url, files):
         database.execute("vacuum analyze")
 
 
-def first_and_daily_run(bench, engine, source, size):
-    """Return the first run's seconds, the median of the daily runs', and the inpatients."""
+def _runs(bench, engine, source, size):
+    """Return a new site, and the seconds of its first and daily runs, each run when asked for."""
     extracts, settings = bench.extracts(size), {"source": source}
     if source == "database":
         changes = {table.name: "edit" for table in CONTRACT}
         settings = {"path": bench.new_database(), "change_columns": changes}
-    site, seconds = bench.new_site(engine, source, input=settings), []
-    for day, files in enumerate(extracts):
+    site = bench.new_site(engine, source, input=settings)
+
+    def run(day):
         if source == "database":
-            _write_tables(settings["path"], files)
+            _write_tables(settings["path"], extracts[day])
         elif source == "mapped":
-            _write_mapped(site, files)
+            _write_mapped(site, extracts[day])
         else:
             _write_converted(site, source, extracts, day)
-        seconds.append(wardcast(site, "run", "--as-of", "latest").seconds)
+        return wardcast(site, "run", "--as-of", "latest").seconds
+
+    return site, map(run, range(len(extracts)))
+
+
+def _inpatients(site):
     census = site.row(
         "select count(*) as inpatients, count(news2_points) as scored from ward_board"
     )
     assert census["scored"] > 0.8 * census["inpatients"], census
-    bench.remove(site)
-    return seconds[0], statistics.median(seconds[1:]), census["inpatients"]
+    return census["inpatients"]
 
 
 def source_runs(bench, engine):
     _, middle, large = bench.sizes
     for source in bench.sources:
-        firsts, dailies, censuses = zip(
-            *(first_and_daily_run(bench, engine, source, size) for size in (large, middle)),
-            strict=True,
-        )
-        work = f"{engine}, {source}, daily run after {large:,} / {middle:,} admissions"
-        report(f"{work} ({censuses[0]:,} and {censuses[1]:,} inpatients)", *dailies, 1.2)
+        sites, runs = zip(*(_runs(bench, engine, source, n) for n in (large, middle)), strict=True)
+        first, _ = map(next, runs)
         limit = {"duckdb": 6, "postgres": 15}[engine] if source == "mapped" else None
         work = f"{engine}, {source}, first run of {large:,} / reading the native files as text"
-        report(work, firsts[0], read_as_text(bench, engine, bench.extracts(large)[0]), limit)
+        report(work, first, read_as_text(bench, engine, bench.extracts(large)[0]), limit)
+        dailies = medians_in_turn(*runs)
+        census = " and ".join(f"{_inpatients(site):,}" for site in sites)
+        work = f"{engine}, {source}, daily run after {large:,} / {middle:,} admissions"
+        report(f"{work} ({census} inpatients)", *dailies, 1.2)
+        for site in sites:
+            bench.remove(site)
