@@ -26,10 +26,7 @@ def ui_metadata(context: Context, site: Site, count: Callable[[Warehouse], Metad
     return counts
 
 
-def count_rows(warehouse: Warehouse, rows: str) -> int:
-    return int(warehouse.value(f"select count(*) from {rows}"))
-
-
 def rows_of_run(warehouse: Warehouse, relation: str, run_id: int) -> dict[str, Any]:
     """For a relation that holds history, which would cost more to count with every run."""
-    return {"rows_of_run": count_rows(warehouse, f"{relation} where run_id = {run_id}")}
+    rows = warehouse.value(f"select count(*) from {relation} where run_id = {run_id}")
+    return {"rows_of_run": int(rows)}

@@ -144,6 +144,10 @@ class Warehouse(ABC):
     def analyze(self, table: str) -> None:
         """Tell the planner about a table that has grown, on an engine that needs telling."""
 
+    def count_rows(self, relation: str) -> int:
+        """An engine that would scan a very large table to count it gives an estimate."""
+        return int(self.value(f"select count(*) from {relation}"))
+
     def compact(self) -> None:
         """Tidy the stored files, on an engine that does not do so by itself."""
 

@@ -10,7 +10,7 @@ from dagster_dbt import DagsterDbtTranslator, dbt_assets
 
 from orchestration.core.errors import WardcastError
 from orchestration.core.site import Site
-from orchestration.defs.metadata import ROW_COUNT, Metadata, count_rows, ui_metadata
+from orchestration.defs.metadata import ROW_COUNT, Metadata, ui_metadata
 from orchestration.defs.names import Namespace
 from orchestration.defs.resource import session_of
 from orchestration.steps import build
@@ -98,7 +98,7 @@ def _dbt_events(
 def _counts(warehouse: Warehouse, nodes: Iterable[dict[str, Any]]) -> Metadata:
     """A view is not counted, since that would run its query once more."""
     return {
-        node["name"]: {ROW_COUNT: count_rows(warehouse, f'{node["schema"]}."{node["alias"]}"')}
+        node["name"]: {ROW_COUNT: warehouse.count_rows(f'{node["schema"]}."{node["alias"]}"')}
         for node in nodes
         if node["config"]["materialized"] in ("table", "incremental", "seed")
     }

@@ -7,7 +7,7 @@ from typing import Any
 import dagster as dg
 
 from orchestration.core.site import Site
-from orchestration.defs.metadata import ROW_COUNT, Metadata, count_rows, rows_of_run, ui_metadata
+from orchestration.defs.metadata import ROW_COUNT, Metadata, rows_of_run, ui_metadata
 from orchestration.defs.names import FORECAST, MONITORING, SCORES, Namespace
 from orchestration.defs.resource import session_of
 from orchestration.ledger.views import View, reporting_views
@@ -74,9 +74,10 @@ def _counts(warehouse: Warehouse, views: Iterable[View], run_id: int) -> Metadat
     for view in views:
         own, relation = columns[view.name], "{reporting}." + view.name
         schema = dg.TableSchema([dg.TableColumn(name, "", text) for name, text in own.items()])
-        counts[view.name] = {"dagster/column_schema": schema} | (
-            rows_of_run(warehouse, relation, run_id)
-            if "run_id" in own
-            else {ROW_COUNT: count_rows(warehouse, relation)}
-        )
+        counts[view.name] = {"dagster/column_schema": schema}
+        if "run_id" in own:
+            counts[view.name] |= rows_of_run(warehouse, relation, run_id)
+        # To count a view of all admissions would work through the whole history in every run.
+        elif "admission_id" not in own:
+            counts[view.name][ROW_COUNT] = warehouse.count_rows(relation)
     return counts

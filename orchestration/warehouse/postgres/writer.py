@@ -20,6 +20,7 @@ from orchestration.warehouse.postgres.purge import purge
 from orchestration.warehouse.postgres.server import connect_to_server, server_address
 from orchestration.warehouse.remote import RemoteWarehouse
 
+_MOST_ROWS_COUNTED = 1_000_000
 _ARROW_TYPES = {
     "bool": pa.bool_(),
     "int2": pa.int16(),
@@ -124,6 +125,13 @@ class PostgresWarehouse(RemoteWarehouse):
 
     def analyze(self, table: str) -> None:
         self.execute(f"analyze {table}")
+
+    def count_rows(self, relation: str) -> int:
+        estimate = self.value(
+            "select reltuples from pg_class where oid = cast(:name as regclass)",
+            name=self.qualify(relation),
+        )
+        return int(estimate) if estimate > _MOST_ROWS_COUNTED else super().count_rows(relation)
 
     def back_up(self, folder: Path) -> None:
         schemas = [self.qualify(f"--schema={{{schema}}}") for schema in SCHEMAS]

@@ -87,6 +87,8 @@ def test_a_run_resumes_from_each_step(sites, instance, is_multiprocess):
         "select count(*) from score_history where run_id = 3"
     )
     assert count("reporting", "promotions") == site.value("select count(*) from promotions")
+    with pytest.raises(KeyError):
+        count("reporting", "patient_timeline")
 
 
 def materialise(site, *keys):

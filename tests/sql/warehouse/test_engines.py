@@ -28,6 +28,15 @@ def warehouse(new_warehouse, tmp_path):
         yield opened
 
 
+@pytest.mark.parametrize("rows", [0, 3, 1_000_001])
+def test_rows_are_counted(warehouse, rows):
+    warehouse.append("{raw}.things", pa.table({"n": pa.array(range(rows), pa.int64())}))
+    warehouse.analyze("{raw}.things")
+    warehouse.execute("create view {raw}.few as select * from {raw}.things where n < 2")
+    assert warehouse.count_rows("{raw}.things") == pytest.approx(rows, rel=0.01)
+    assert warehouse.count_rows("{raw}.few") == min(rows, 2)
+
+
 def test_bulk_rows_come_back_unchanged(warehouse):
     rows = pa.table(
         {
