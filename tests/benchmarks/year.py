@@ -50,7 +50,11 @@ def _run(site, extract, time):
     home.mkdir(parents=True, exist_ok=True)
     with time_machine.travel(time + timedelta(minutes=5)), open_instance(home) as instance:
         job = site_definitions(site.folder).resolve_job_def(JOB_NAME)
-        seconds, _ = clocked(lambda: job.execute_in_process(QUIET, instance))
+        seconds, result = clocked(
+            lambda: job.execute_in_process(QUIET, instance, raise_on_error=False)
+        )
+    # A blocked run is reported with the findings.
+    assert result.success or site.value("select max_by(status, run_id) from runs") == "blocked"
     # Retention goes by the files' times, which follow the real clock.
     for page in site.folder.glob("data_docs/*.html"):
         if page.stat().st_mtime > END.timestamp() + 86400:

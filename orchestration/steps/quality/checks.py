@@ -12,8 +12,8 @@ from orchestration.steps.quality.reversals import outcomes_not_reversed
 from scoring.feeds.absence import absent_feeds, span_of
 from scoring.measures import VITAL_SIGNS
 
-# Fewer admissions and discharges than this can fail to happen by chance: e⁻¹⁰ is 1 in 22,000.
-_SURPRISING_MOVEMENTS = 10
+# A weekend is half as busy, and ten movements can fail to happen by chance: e⁻¹⁰ is 1 in 22,000.
+_SURPRISING_MOVEMENTS = 20
 # What the models that every site starts with cannot do without.
 _BEDSIDE_FEEDS = (*VITAL_SIGNS, "oxygen", "consciousness")
 _LAST_DELIVERY = f"""

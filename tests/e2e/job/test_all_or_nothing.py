@@ -96,6 +96,20 @@ def test_a_busy_hospital_whose_admissions_stop_is_blocked(site):
     assert failed_checks(site) == {"admissions_fresh", "patients_moving"}
 
 
+def test_a_small_hospitals_quiet_weekend_is_not_blocked(site):
+    # Twelve movements a day, and then none for two nights and the day between.
+    visits = [
+        admission(f"v{hour}", admitted_at=day(2, -hour - 2), discharged_at=day(2, -hour))
+        for hour in range(-14, 14 * 24, 4)
+    ]
+    site.deliver(admissions=visits, observations=rounds(3, 4))
+    site.run_steps(day(4))
+    row = site.row(
+        "select * from quality_results where check_name = 'admissions_fresh' and run_id = 2"
+    )
+    assert (row["passed"], row["observed_value"]) == (True, 34)
+
+
 def test_a_run_that_fails_after_writing_scores_shows_none_of_them(sites):
     site = sites.copy(next_day_built)
     before = shown(site)
