@@ -107,7 +107,7 @@ def test_a_small_hospitals_quiet_weekend_is_not_blocked(site):
     row = site.row(
         "select * from quality_results where check_name = 'admissions_fresh' and run_id = 2"
     )
-    assert (row["passed"], row["observed_value"]) == (True, 34)
+    assert (row["passed"], row["observed"]) == (True, 34)
 
 
 def test_a_run_that_fails_after_writing_scores_shows_none_of_them(sites):
