@@ -70,7 +70,8 @@ def assets(site: Site, names: Namespace) -> dg.AssetsDefinition:
 
 
 def _counts(warehouse: Warehouse, views: Iterable[View], run_id: int) -> Metadata:
-    columns, counts = warehouse.columns_by_table("{reporting}", views=True), {}
+    columns = warehouse.columns_by_table("{reporting}", views=True)
+    counts: Metadata = {}
     for view in views:
         own, relation = columns[view.name], "{reporting}." + view.name
         schema = dg.TableSchema([dg.TableColumn(name, "", text) for name, text in own.items()])
