@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.job [MEASURE ...] [--engines ...] [--sizes ...] [--seed N]
 
-Leave the machine idle. All of it takes about 40 minutes on two cores, and 40 GB of disk.
+Leave the machine idle. The default measures take about two hours on two cores, and 40 GB of disk.
 """
 
 import argparse
