@@ -19,8 +19,9 @@ demo: install
 test: install programs
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint pytest
 
+# A test that hangs fails after a quarter of an hour, with each thread's traceback.
 pytest: install
-	$(PARALLEL_PYTEST)
+	$(PARALLEL_PYTEST) -o faulthandler_timeout=900 -o faulthandler_exit_on_timeout=true
 
 # Adds the slow tests: every point of failure, the deployments, and a Trino cluster.
 test-all: test

@@ -1,13 +1,17 @@
 """Headless Firefox, from the PATH. Playwright drives only its own build, so this speaks BiDi."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from websockets.sync.client import connect
+
+from tests.e2e.job.serving import wait_for
 
 _FROM_CONDA = Path(__file__).parents[1] / ".firefox/bin/firefox"
 
@@ -47,10 +51,12 @@ def firefox(profile):
     program = shutil.which("firefox-esr") or shutil.which("firefox") or shutil.which(_FROM_CONDA)
     assert program, "Firefox is not on the PATH. `make programs` installs it."
     options = ["--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"]
-    with subprocess.Popen([program, *options], stderr=subprocess.PIPE, text=True) as process:
+    announcement = profile / "WebDriverBiDiServer.json"
+    with subprocess.Popen([program, *options], start_new_session=True) as process:
         try:
-            address = next(line for line in process.stderr if "ws://" in line).split()[-1]
-            with connect(f"{address}/session", max_size=None, proxy=None) as socket:
+            port = json.loads(wait_for(announcement.read_text, seconds=120, pause=0.2))["ws_port"]
+            with connect(f"ws://127.0.0.1:{port}/session", max_size=None, proxy=None) as socket:
                 yield Tab(socket)
         finally:
-            process.terminate()
+            # The profile is thrown away, so nothing is gained by waiting for an orderly exit.
+            os.killpg(process.pid, signal.SIGKILL)
