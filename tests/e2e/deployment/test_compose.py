@@ -19,6 +19,7 @@ from orchestration.pages.dashboards.installation import installed
 from tests.e2e.dashboards.viewer import signed_in
 from tests.e2e.deployment.packages import files_in_wheel, files_to_package
 from tests.e2e.job.serving import deliver_recent_patient, wait_for
+from tests.e2e.job.wards import NORMAL
 from tests.postgres_server import ROOT, PostgresServer, free_port
 from tests.sites import SiteUnderTest
 
@@ -220,7 +221,7 @@ def test_the_services_work_together_as_plain_processes(deployment, server, tmp_p
     with ExitStack() as stack:
         for name in ("daemon", "webserver"):
             stack.enter_context(host.running(name))
-        deliver_recent_patient(host.site, "planted")
+        deliver_recent_patient(host.site, "planted", NORMAL)
         request = urllib.request.Request(
             f"http://127.0.0.1:{host.ports['3000']}/graphql",
             json.dumps(
@@ -234,7 +235,7 @@ def test_the_services_work_together_as_plain_processes(deployment, server, tmp_p
 
     url = f"http://127.0.0.1:{host.ports['8088']}"
     with host.running("superset"), signed_in(url, "changed") as viewer:
-        assert "planted" in str(viewer.open("bed-manager"))
+        assert "planted" in str(viewer.every_tab("bed-manager"))
     assert as_administrator("superset", "select count(*) from dashboards") == [(4,)]
     kept = "select count(*) from key_value where resource = 'superset_metastore_cache'"
     assert as_administrator("superset", kept) == [(0,)]

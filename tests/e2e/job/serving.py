@@ -12,6 +12,8 @@ from pathlib import Path
 from orchestration.core.errors import NothingYetError
 from tests.e2e.job.wards import admission, day, observation
 
+_PULSE_ALONE = {"heart_rate": 80}
+
 
 def wait_for(condition, seconds=300, pause=1):
     deadline = time.monotonic() + seconds
@@ -23,11 +25,11 @@ def wait_for(condition, seconds=300, pause=1):
     raise TimeoutError
 
 
-def deliver_recent_patient(site, name="a"):
+def deliver_recent_patient(site, name="a", values=_PULSE_ALONE):
     recently = datetime.now(UTC) - timedelta(hours=1)
     site.deliver(
         admissions=[admission(name, admitted_at=day(0))],
-        observations=[observation(name, "heart_rate", 80, recently.isoformat())],
+        observations=[observation(name, *sign, recently.isoformat()) for sign in values.items()],
     )
 
 
