@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import dagster as dg
+from dagster._core.storage.event_log import SqlEventLogStorage
+from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable
 
 from orchestration.core.settings.sections import Days
 from orchestration.core.site import SCRATCH_FOLDERS, Site
@@ -86,6 +88,7 @@ def _prune_dagster(instance: dg.DagsterInstance, before: float) -> None:
     old = dg.RunsFilter(statuses=_FINISHED, updated_before=datetime.fromtimestamp(before, UTC))
     for run_id in instance.get_run_ids(old, limit=RUNS_AT_ONCE):
         instance.compute_log_manager.delete_logs(prefix=[run_id])
+        _delete_check_results(instance, run_id)
         instance.delete_run(run_id)
         # On SQLite each run's events have a file of their own, which Dagster only empties.
         if path_of := getattr(instance.event_log_storage, "path_for_shard", None):
@@ -93,3 +96,11 @@ def _prune_dagster(instance: dg.DagsterInstance, before: float) -> None:
                 Path(path_of(run_id) + ending).unlink(missing_ok=True)
     for trigger in instance.all_instigator_state():
         instance.purge_ticks(trigger.instigator_origin_id, trigger.selector_id, before)
+
+
+def _delete_check_results(instance: dg.DagsterInstance, run_id: str) -> None:
+    """Dagster leaves a deleted run's asset checks behind, and has no call to delete them."""
+    if isinstance(storage := instance.event_log_storage, SqlEventLogStorage):
+        checks = AssetCheckExecutionsTable
+        with storage.index_transaction() as connection:
+            connection.execute(checks.delete().where(checks.c.run_id == run_id))

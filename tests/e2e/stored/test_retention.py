@@ -62,14 +62,15 @@ def test_an_old_cache_goes_unless_it_is_in_use(tmp_path, monkeypatch):
     assert {path.name for path in site.state_folder.glob("dbt/*")} == {in_use, "recent"}
 
 
-def test_dagster_forgets_finished_runs_with_their_logs_and_ticks(tmp_path, monkeypatch):
-    @dg.op
+def test_dagster_forgets_finished_runs_with_their_logs_checks_and_ticks(tmp_path, monkeypatch):
+    check = dg.AssetCheckSpec("is_heard", asset="speak")
+
+    @dg.asset(check_specs=[check])
     def speak():
         print("A line for the compute log")
+        return dg.MaterializeResult(check_results=[dg.AssetCheckResult(passed=True)])
 
-    @dg.job
-    def job():
-        speak()
+    job = dg.Definitions([speak], jobs=[dg.define_asset_job("job")]).resolve_job_def("job")
 
     site = SiteUnderTest.create(tmp_path / "site", None).site
     other_site = SiteUnderTest.create(tmp_path / "other", None).site
@@ -99,7 +100,10 @@ def test_dagster_forgets_finished_runs_with_their_logs_and_ticks(tmp_path, monke
                 patch.setattr(retention.time, "time", lambda: later)
                 retention.prune(site, instance)
             files = {path.parent.name for path in home.rglob(f"{finished}*")}
-            return set(instance.get_run_ids()), files, len(instance.get_ticks(*ids))
+            checks = instance.event_log_storage.get_asset_check_execution_history(check.key, 10)
+            runs = set(instance.get_run_ids())
+            assert {each.run_id for each in checks} == runs
+            return runs, files, len(instance.get_ticks(*ids))
 
         assert prune_after(89) == ({finished, waiting}, {"runs", "storage"}, 1)
         assert prune_after(91, other_site) == prune_after(89)
