@@ -2,10 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-# Files start in the order of their folders, so the long ones come first and tests/unit fills the
-# gaps. Each worker has one core, which numerical libraries' own threads would only fight over.
-PARALLEL_PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+# A test that takes longer fails as hung, with each thread's traceback.
+HUNG_SECONDS := 900
+MARKERS := not slow
 
 # Tests start many processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -19,15 +18,18 @@ demo: install
 test: install programs
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint pytest
 
-# A test that hangs fails after a quarter of an hour, with each thread's traceback.
+# Files start in the order of their folders, so the long ones come first and tests/unit fills the
+# gaps. Each worker has one core, which numerical libraries' own threads would only fight over.
 pytest: install
-	$(PARALLEL_PYTEST) -o faulthandler_timeout=900 -o faulthandler_exit_on_timeout=true
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -m "$(MARKERS)" \
+		-n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder \
+		-o faulthandler_timeout=$(HUNG_SECONDS) -o faulthandler_exit_on_timeout=true
 
 # Adds the slow tests: every point of failure, the deployments, and a Trino cluster.
-test-all: test
+# One pytest runs them all, so that they share built warehouses and no core stands idle.
+test-all: install
 	@sh scripts/install-test-programs.sh trino
-	$(PARALLEL_PYTEST) -m slow --ignore tests/e2e/trino
-	$(BIN)/pytest -m slow tests/e2e/trino
+	@$(MAKE) --no-print-directory test MARKERS= HUNG_SECONDS=5400
 
 # BENCH names some measures or options, such as BENCH="windows --engines duckdb".
 bench: install programs

@@ -24,7 +24,9 @@ _ACTIVE_NODES = "select node_id from system.runtime.nodes where state = 'active'
 
 
 class TrinoCluster:
-    def __init__(self):
+    def __init__(self, remembered_minutes=2):
+        """Trino's upkeep of past statements costs the square of their number, so few are kept."""
+        self.remembered_minutes = remembered_minutes
         self.home = PROGRAMS / "opt" / "trino-server"
         assert self.home.exists(), "Trino is not installed: `make test-all` installs it"
         self.folder = Path(tempfile.mkdtemp(prefix="wardcast-trino-"))
@@ -79,7 +81,7 @@ class TrinoCluster:
             return connection.cursor().execute(sql).fetchall()
 
     def statements(self):
-        """Trino's own record of each statement of the last quarter of an hour or so, by id."""
+        """Trino's own record of each statement that it still remembers, by id."""
         answer = requests.get(
             f"http://127.0.0.1:{self.port}/v1/query", headers={"X-Trino-User": "wardcast"}
         )
@@ -118,6 +120,7 @@ class TrinoCluster:
                 "optimizer.optimize-hash-generation": "false",
                 "task.concurrency": 1,
                 "task.max-writer-count": 1,
+                "query.min-expire-age": f"{self.remembered_minutes}m",
                 "query.remote-task.max-error-duration": "20s",
                 **({"node-scheduler.include-coordinator": "false"} if is_coordinator else {}),
             },

@@ -34,7 +34,7 @@ def trino_runs(bench, engine):
     if engine != bench.engines[0]:
         return
     small, middle, _ = bench.sizes
-    cluster = TrinoCluster()
+    cluster = TrinoCluster(remembered_minutes=15)
     try:
         runs = [
             first_and_daily_run(bench, cluster, size, 64 * size // small)
